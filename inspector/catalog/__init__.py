@@ -1,0 +1,1 @@
+"""Name to `Spec`: bundled, downloaded, or found on this computer."""

@@ -1,0 +1,1 @@
+"""Text to tokens: one engine that runs any `Spec`."""

@@ -1,0 +1,20 @@
+"""The last stage: from one piece of text to ids."""
+
+from inspector.engine.models.merging import BpeEncoder
+from inspector.engine.models.unigram import UnigramEncoder
+from inspector.engine.models.wordpiece import WordLevelEncoder, WordPieceEncoder
+from inspector.engine.spec import Bpe, Model, Unigram, WordLevel, WordPiece
+
+Encoder = BpeEncoder | UnigramEncoder | WordPieceEncoder | WordLevelEncoder
+
+
+def encoder_for(model: Model) -> Encoder:
+    match model:
+        case Bpe():
+            return BpeEncoder(model)
+        case Unigram():
+            return UnigramEncoder(model)
+        case WordPiece():
+            return WordPieceEncoder(model)
+        case WordLevel():
+            return WordLevelEncoder(model)

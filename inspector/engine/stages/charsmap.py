@@ -1,0 +1,124 @@
+"""SentencePiece's compiled normalisation rules: a double-array trie of byte strings, then their replacements."""
+
+import re
+import sys
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, compress
+
+import regex
+
+from inspector.engine.memo import Memo
+from inspector.engine.records import utf8
+from inspector.engine.spec import Charsmap
+from inspector.engine.stages.rewrite import Change, Rewriter, Rewritten, apply_changes
+from inspector.engine.stages.stage import Position
+from inspector.errors import TokviewError
+
+_LABEL = 0x8000_00FF
+_HAS_VALUE = 0x100
+_SHORT_GRAPHEME = 6
+_LONGEST_RULE = 64
+_STICKY = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
+
+
+class _Trie:
+    def __init__(self, blob: bytes) -> None:
+        size = int.from_bytes(blob[:4], "little")
+        if not size or size % 4 or 4 + size > len(blob):
+            raise TokviewError("the precompiled normaliser is cut short")
+        self._units = array("I", blob[4 : 4 + size])
+        if sys.byteorder == "big":
+            self._units.byteswap()
+        self._replacements = blob[4 + size :]
+
+    def _base(self, node: int) -> int:
+        unit = self._units[node]
+        return node ^ (unit >> 10 << ((unit & 0x200) >> 6))
+
+    def prefixes(self, data: bytes) -> Iterator[tuple[int, str]]:
+        """The length and the replacement of each rule that `data` starts with, shortest first."""
+        try:
+            base = self._base(0)
+            for length, byte in enumerate(data, 1):
+                node = base ^ byte
+                if not byte or node >= len(self._units) or self._units[node] & _LABEL != byte:
+                    return
+                base = self._base(node)
+                if self._units[node] & _HAS_VALUE:
+                    start = self._units[base] & 0x7FFF_FFFF
+                    yield length, self._replacements[start : self._replacements.index(0, start)].decode()
+        except (IndexError, ValueError):
+            raise TokviewError("the precompiled normaliser is corrupt") from None
+
+    def later_bytes(self) -> set[int]:
+        """The bytes that some rule has after its first."""
+        children = defaultdict(list)
+        for node, unit in enumerate(self._units):
+            if 0 < unit & _LABEL < 256:
+                children[node ^ unit & _LABEL].append(node)
+        seen: set[int] = set()
+        level = children[self._base(0)]
+        while level := list({child for node in level for child in children[self._base(node)]} - seen):
+            seen.update(level)
+        return {self._units[node] & _LABEL for node in seen}
+
+
+class CharsmapNormalizer(Rewriter):
+    def __init__(self, step: Charsmap) -> None:
+        self._step = step
+        self._trie = _Trie(step.blob)
+        self._keep = re.compile("|".join(map(re.escape, sorted(step.keep, key=len, reverse=True))) or "(?!)")
+        self._changes = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
+
+    @cached_property
+    def _openers(self) -> str:
+        """Characters that no rule reaches into from the left."""
+        if self._step.by_grapheme:
+            return " "
+        inner = self._trie.later_bytes() | {ord(char) for symbol in self._step.keep for char in symbol[1:]}
+        return "".join(char for char in " \n" if ord(char) not in inner)
+
+    @cached_property
+    def _words(self) -> "regex.Pattern[str]":
+        if self._step.by_grapheme:
+            return regex.compile(r"(?s).(?:[^ ]++|(?<=\p{GCB=Prepend}) )*+")
+        return regex.compile(f"(?s).[^{self._openers}]*" if self._openers else "(?s).+")
+
+    def keeps_apart(self, left: str, right: str) -> bool:
+        return not regex.search(_STICKY, left + right) if self._step.by_grapheme else right in self._openers
+
+    def rewrite(self, text: str, position: Position) -> Rewritten:
+        words = self._words.findall(text, concurrent=False)
+        changes = list(map(self._changes.__getitem__, words))
+        changed = compress(zip(accumulate(map(len, words), initial=0), changes), changes)
+        return apply_changes(text, [(at + start, at + end, new) for at, inner in changed for start, end, new in inner])
+
+    def _by_longest_match(self, word: str) -> list[Change]:
+        changes, at = [], 0
+        while at < len(word):
+            ahead = utf8(word[at : at + _LONGEST_RULE])
+            if kept := self._keep.match(word, at):
+                at = kept.end()
+            elif rules := list(self._trie.prefixes(ahead)):
+                length, new = rules[-1]
+                end = at + len(ahead[:length].decode(errors="replace"))
+                changes.append((at, end, new))
+                at = end
+            else:
+                at += 1
+        return changes
+
+    def _by_grapheme(self, word: str) -> list[Change]:
+        """The shortest rule replaces the whole of a short grapheme; a long one goes a character at a time."""
+        changes = []
+        for found in regex.finditer(r"\X", word):
+            start, end = found.span()
+            data = utf8(found[0])
+            if len(data) < _SHORT_GRAPHEME and (rule := next(self._trie.prefixes(data), None)):
+                changes.append((start, end, rule[1]))
+            elif end - start > 1:
+                changes += [(at, at + 1, new) for at in range(start, end) for _, _, new in self._changes[word[at]]]
+        return changes

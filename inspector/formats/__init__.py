@@ -1,0 +1,1 @@
+"""File to `Spec`: one module a format."""

@@ -1,0 +1,101 @@
+"""What the readers share: limits, text and JSON, and the two ways that vocabularies spell text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import webencodings
+
+from inspector.engine.alphabet import BYTE_OF_LETTER
+from inspector.engine.patterns.known import literal
+from inspector.engine.spec import JOINT, MAX_SLOTS, Replace, Spec
+from inspector.errors import TokviewError
+
+MAX_FILE_BYTES = 100_000_000
+SPACE_MARK = "▁"
+# Files turn spaces into ▁. The engine keeps the spaces, which are one byte wide like the user's, and turns ▁ into
+# spaces instead; the model then spells them back.
+UNMARK_SPACES = Replace(literal(SPACE_MARK), " ")
+
+_OUTSIDE_ALPHABET = re.compile(f"[^{re.escape(''.join(BYTE_OF_LETTER))}{JOINT}\ufffe]")
+_UNSPELL = {ord(letter): byte for letter, byte in BYTE_OF_LETTER.items()}
+
+
+class Reading(NamedTuple):
+    """A file's description. If the file does not state its split, `lacks` says so; `assumed` marks a usual default."""
+
+    spec: Spec
+    lacks: str = ""
+    assumed: bool = False
+
+
+def read_limited(path: Path) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(min(path.stat().st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise TokviewError(f"it is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer")
+    return data
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, or what a byte-order mark says."""
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        raise TokviewError(f"it is not valid {error.encoding.upper()} at byte {error.start}") from None
+    return text
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        raise TokviewError(f"its JSON is broken or cut short ({error})") from None
+    except RecursionError:
+        raise TokviewError("its JSON is nested too deeply") from None
+
+
+def lines_of(text: str) -> list[str]:
+    """`str.splitlines` would also break at characters that entries hold, such as U+2028."""
+    return text.replace("\r\n", "\n").split("\n")
+
+
+def checked_id(id: object) -> int:
+    if type(id) is not int or not 0 <= id < MAX_SLOTS:
+        raise TokviewError(f"{str(id)[:40]} is not an id: ids are whole numbers from 0 to {MAX_SLOTS - 1:,}")
+    return id
+
+
+def entries_by_id(ids: Mapping[str, int]) -> list[str]:
+    if not ids:
+        raise TokviewError("its vocabulary is empty")
+    checked_id(min(ids.values()))
+    entries = [""] * (checked_id(max(ids.values())) + 1)
+    for entry, id in ids.items():
+        if entries[id]:
+            raise TokviewError(f"id {id} is given to two entries")
+        entries[id] = entry
+    return entries
+
+
+def unspell_entries(spellings: list[str]) -> tuple[list[str], frozenset[int]]:
+    """Byte-level entries from their `Ġ` spelling, and the ids of those not so spelled, which no text can match."""
+    foreign = frozenset(id for id, text in enumerate(spellings) if _OUTSIDE_ALPHABET.search(text) or JOINT in text)
+    entries = [text.translate(_UNSPELL) for text in spellings]
+    for id in foreign:
+        entries[id] = spellings[id].encode().decode("latin-1")
+    return entries, foreign
+
+
+def joined_merges(merges: Iterable[Any], *, byte_level: bool) -> list[str]:
+    """Merges written "a b" or ["a", "b"], in the form that a Spec holds."""
+    joined = [m[:1] + m[1:].replace(" ", JOINT, 1) if type(m) is str else JOINT.join(m) for m in merges]
+    if bad := next((f"{n}, {m.replace(JOINT, ' ')[:40]!r}," for n, m in enumerate(joined) if m.count(JOINT) != 1), ""):
+        raise TokviewError(f"merge {bad} is not a pair")
+    if not byte_level or not joined:
+        return joined
+    # A letter from outside the alphabet must not come to look like a byte.
+    text = _OUTSIDE_ALPHABET.sub("\ufffd", "\ufffe".join(merge.replace("\ufffe", "\ufffd") for merge in joined))
+    return text.translate(_UNSPELL).split("\ufffe")

@@ -1,0 +1,88 @@
+"""Packs: a UTOK1 table that any reader can use, then a skippable zstd frame with the whole `Spec`."""
+
+import hashlib
+import struct
+
+import msgspec
+import zstandard
+from msgspec.structs import replace
+
+from inspector.engine.models import BpeEncoder
+from inspector.engine.spec import Bpe, Source, Spec
+from inspector.errors import TokviewError
+from inspector.formats import utok
+from inspector.formats.checks import check_packable
+from inspector.formats.common import Reading
+
+FORMAT_VERSION = 1
+_SKIPPABLE_FRAME = struct.Struct("<II")
+_SKIPPABLE_MAGIC = 0x184D2A50
+_HEADER = struct.Struct("<8sI")
+_SIGNATURE = b"TOKVIEW\n"
+_LEVEL = 19
+
+
+def with_unmergeable(spec: Spec) -> Spec:
+    if not isinstance(spec.model, Bpe):
+        return spec
+    return replace(spec, model=replace(spec.model, unmergeable=BpeEncoder(spec.model).unmergeable))
+
+
+def table_of(spec: Spec) -> bytes:
+    """The UTOK1 table. Added tokens are left out, and so are entries known to be out of the tokenizer's reach."""
+    model = spec.model
+    unmergeable = model.unmergeable or frozenset() if isinstance(model, Bpe) else frozenset[int]()
+    looks_up = isinstance(model, Bpe) and model.lookup == "always"
+    added = {token.id for token in spec.added}
+    left_out = model.reserved | (added & unmergeable if looks_up else unmergeable)
+    encoding = "latin-1" if model.byte_level else "utf-8"
+    entries = [b"" if id in left_out else entry.encode(encoding) for id, entry in enumerate(model.entries)]
+    while entries and not entries[-1] and len(entries) - 1 in added:
+        entries.pop()
+    return utok.write_table(entries)
+
+
+def fingerprint(spec: Spec) -> str:
+    """Identifies a vocabulary by its entries and their ids, whatever file it came in."""
+    return hashlib.sha256(table_of(spec)).hexdigest()
+
+
+def _compress(data: bytes, level: int, dictionary: bytes = b"") -> bytes:
+    known = zstandard.ZstdCompressionDict(dictionary, zstandard.DICT_TYPE_RAWCONTENT) if dictionary else None
+    return zstandard.ZstdCompressor(level, known, write_checksum=True).compress(data)
+
+
+def serialize(spec: Spec, level: int = _LEVEL) -> bytes:
+    """A pack of the Spec as it is, unchecked."""
+    table = table_of(spec)
+    # With the table as its dictionary, the second copy of the entries costs little.
+    described = _compress(msgspec.msgpack.encode(spec, order="deterministic"), level, table)
+    body = _HEADER.pack(_SIGNATURE, FORMAT_VERSION) + described
+    return _compress(table, level) + _SKIPPABLE_FRAME.pack(_SKIPPABLE_MAGIC, len(body)) + body
+
+
+def write_pack(spec: Spec, *, bare: bool = False) -> bytes:
+    check_packable(spec)
+    spec = with_unmergeable(spec)
+    if not bare:
+        return serialize(spec)
+    if not (isinstance(spec.model, Bpe) and spec.model.byte_level):
+        raise TokviewError("a bare UTOK1 table describes byte-level BPE only; leave out --bare")
+    return _compress(table_of(spec), _LEVEL)
+
+
+def read_pack(data: bytes) -> Reading:
+    """A pack, or a bare table."""
+    table, rest = utok.inflate(data)
+    if not rest:
+        return utok.read_table(table)
+    body = rest[_SKIPPABLE_FRAME.size :]
+    if len(body) < _HEADER.size or not body.startswith(_SIGNATURE):
+        raise TokviewError("what follows its table is cut short, or is not a tokview pack")
+    if (version := _HEADER.unpack_from(body)[1]) != FORMAT_VERSION:
+        raise TokviewError(f"it is a version {version} pack, and this tokview reads version {FORMAT_VERSION}; upgrade")
+    try:
+        spec = msgspec.msgpack.decode(utok.inflate(body[_HEADER.size :], table)[0], type=Spec)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise TokviewError(f"its description is corrupt ({error})") from None
+    return Reading(spec if spec.source.format else replace(spec, source=Source("pack")))

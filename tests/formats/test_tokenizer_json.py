@@ -1,0 +1,78 @@
+import json
+import shutil
+import subprocess
+import sys
+from functools import cache
+
+import pytest
+from hypothesis import given
+
+import inspector
+from tests.support import built, oracles, sources, texts
+
+VERSION_2_SCRIPT = """
+import json, sys, tokenizers
+source, target, texts = json.load(sys.stdin)
+tokenizers.Tokenizer.from_file(source).save(target)
+tokenizer = tokenizers.Tokenizer.from_file(target).compile()
+print(json.dumps([list(tokenizer.encode(text, add_special_tokens=True).ids) for text in texts]))
+"""
+
+
+@pytest.mark.parametrize("name", built.RECIPES)
+def test_each_component_gives_the_ids_of_tokenizers(name):
+    path = built.built_path(name)
+    tokenizer, oracle = inspector.load(path), oracles.from_tokenizers(path)
+
+    @given(texts.mixed_text(tokenizer))
+    def check(text):
+        texts.assert_matches(tokenizer, oracle, text)
+
+    check()
+    texts.assert_matches(tokenizer, oracle, "\n".join(built.CORPUS), ["parse"])
+
+
+@cache
+def tokenizers_1():
+    """Version 1 has another API, so it runs in an environment of its own."""
+    if not shutil.which("uv"):
+        pytest.skip("uv is needed to run tokenizers 1.0")
+    return ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", sys.executable, "--with", "tokenizers>=1,<2"]
+
+
+@pytest.mark.parametrize("name", ["gpt2", "smollm2", "roberta", "t5", "xlm-r", "bert", "llama2", "prefix-space", "clip"])
+def test_version_2_files_give_the_ids_of_tokenizers_1(name, tmp_path):
+    source = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
+    samples = [a + b + c for a in texts.AWKWARD for b in ("", " ", "<mask> ", "</s>") for c in ("", "\n x ")]
+    target = tmp_path / "tokenizer.json"
+    request = json.dumps([str(source), str(target), samples])
+    reply = subprocess.run([*tokenizers_1(), "python", "-c", VERSION_2_SCRIPT], input=request, text=True, capture_output=True)
+    assert json.loads(target.read_bytes())["version"] == "2.0", reply.stderr
+    tokenizer = inspector.load(target)
+    for text, ids in zip(samples, json.loads(reply.stdout), strict=True):
+        assert tokenizer.encode(text, add_special=True) == ids, text
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"normalizer": {"type": "Rot13"}}, "Rot13"),
+        ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "UnicodeScripts"),
+        ({"post_processor": {"type": "Shuffle"}}, "Shuffle"),
+        ({"decoder": {"type": "CTC"}}, "CTC"),
+        ({"model": {"type": "Neural", "vocab": {"a": 0}}}, "Neural"),
+        ({"model": {"vocab": {"a": 0}, "merges": [], "dropout": 0.1}}, "dropout"),
+        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": r"(a)\1"}}}, r"\\1"),
+        ({"version": "3.0"}, "3.0"),
+    ],
+)
+def test_what_is_not_implemented_is_refused_by_name(change, named):
+    with pytest.raises(inspector.TokviewError, match=named):
+        inspector.load(oracles.saved({"model": {"vocab": {"a": 0}, "merges": []}} | change))
+
+
+def test_added_tokens_take_the_ids_that_tokenizers_gives_them():
+    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
+    added = [{"id": id, "content": content, **flags} for id, content in [(20, "X"), (9, "b"), (7, "Y"), (30, "X")]]
+    path = oracles.saved({"added_tokens": added, "model": {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}})
+    assert inspector.load(path).encode("XbYa") == oracles.from_tokenizers(path)("XbYa")

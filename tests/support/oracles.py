@@ -1,0 +1,114 @@
+"""The reference libraries behind one face: `oracle(text, specials, add_special)` gives ids."""
+
+import json
+from functools import cache
+from itertools import pairwise
+
+import sentencepiece
+import tiktoken
+import tokenizers
+from tokenizers import AddedToken, Regex, models, normalizers, pre_tokenizers
+
+from tests.support import sources
+
+_LETTERS = sorted(pre_tokenizers.ByteLevel.alphabet())
+_UNPRINTABLE = [byte for byte in range(256) if chr(byte) not in _LETTERS]
+_SPELLING = dict(zip(_UNPRINTABLE, _LETTERS[-len(_UNPRINTABLE) :]))
+
+
+def spelled(data):
+    return data.decode("latin-1").translate(_SPELLING)
+
+
+def from_tokenizers(source):
+    tokenizer = source if isinstance(source, tokenizers.Tokenizer) else tokenizers.Tokenizer.from_file(str(source))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+
+    def encode(text, specials="parse", add_special=False):
+        tokenizer.encode_special_tokens = specials == "text"
+        return tokenizer.encode(text, add_special_tokens=add_special).ids
+
+    encode.library = tokenizer
+    return encode
+
+
+def from_tiktoken(ranks, pattern, special_tokens, bos=()):
+    encoding = tiktoken.Encoding("test", pat_str=pattern, mergeable_ranks=ranks, special_tokens=special_tokens)
+
+    def encode(text, specials="parse", add_special=False):
+        ids = encoding.encode(text, allowed_special="all") if specials == "parse" else encoding.encode_ordinary(text)
+        return [*bos, *ids] if add_special else ids
+
+    return encode
+
+
+def from_sentencepiece(path):
+    """The library never matches control tokens, so it speaks only for `specials="text"`."""
+    model = sentencepiece.SentencePieceProcessor(model_file=str(path))
+
+    def encode(text, specials="text", add_special=False):
+        has_bos = model.bos_id() >= 0
+        return model.encode(text, add_bos=add_special and has_bos, add_eos=add_special and not has_bos)
+
+    encode.library = model
+    return encode
+
+
+def from_mistral_common(path):
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    tekken = Tekkenizer.from_file(path)
+    return lambda text, specials="text", add_special=False: tekken.encode(text, bos=add_special, eos=False)
+
+
+def last_merge(ranks, entry):
+    parts = [entry[at : at + 1] for at in range(len(entry))]
+    while len(parts) > 2:
+        rank, at = min((ranks.get(a + b, len(ranks)), at) for at, (a, b) in enumerate(pairwise(parts)))
+        if rank == len(ranks):
+            return None
+        parts[at : at + 2] = [parts[at] + parts[at + 1]]
+    return parts if len(parts) == 2 else None
+
+
+@cache
+def qwen_tokenizer_json(family):
+    """Qwen's tokenizer.json, rebuilt from its ranks: a token's merge is the last step of encoding its own bytes."""
+    ranks, rules = sources.ranks(family), sources.rules(family)
+    merges = [tuple(map(spelled, pair)) for entry in ranks if (pair := last_merge(ranks, entry))]
+    tokenizer = tokenizers.Tokenizer(models.BPE({spelled(entry): rank for entry, rank in ranks.items()}, merges))
+    tokenizer.normalizer = normalizers.NFC()
+    split = pre_tokenizers.Split(Regex(rules["splits"][0]), "isolated")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([split, pre_tokenizers.ByteLevel(False, use_regex=False)])
+    tokenizer.decoder = tokenizers.decoders.ByteLevel()
+    for _, content, kind in rules.get("added_tokens", ()):
+        tokenizer.add_tokens([AddedToken(content, special=kind == "special", normalized=False)])
+    tokenizer.save(str(path := sources.scratch("tokenizer.json")))
+    return path
+
+
+@cache
+def for_family(name):
+    """The oracle of a family, and the modes of `specials` that it can speak for."""
+    if name in ("qwen3", "qwen3.5"):
+        return from_tokenizers(qwen_tokenizer_json(name)), ("parse", "text")
+    if name == "tekken":
+        return from_mistral_common(sources.packaged(name)), ("text",)
+    if name == "mistral-v3":
+        return from_sentencepiece(sources.packaged(name)), ("text",)
+    if name in ("llama3", "llama4"):
+        meta = __import__(f"llama_models.{name}.tokenizer", fromlist=["Tokenizer"]).Tokenizer(sources.packaged(name))
+        pattern = meta.model._pat_str
+        return from_tiktoken(sources.ranks(name), pattern, meta.special_tokens, [meta.bos_id]), ("parse", "text")
+    if name in ("o200k", "cl100k", "kimi-k2", "glm-5"):
+        rules = sources.rules(name)
+        specials = {content: id for id, content, _ in rules.get("added_tokens", ())}
+        return from_tiktoken(sources.ranks(name), rules["splits"][0], specials), ("parse", "text")
+    return from_tokenizers(sources.packaged(name) if name in sources.PACKAGED else sources.hub_file(name)), ("parse", "text")
+
+
+def saved(document):
+    path = sources.scratch("tokenizer.json")
+    path.write_text(document.to_str() if isinstance(document, tokenizers.Tokenizer) else json.dumps(document), "utf-8")
+    return path
