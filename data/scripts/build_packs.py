@@ -3,17 +3,22 @@
 Run it with `uv run --with pip data/scripts/build_packs.py [FAMILY…]`.
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
+import inspector
+from inspector.analysis.audit.auditor import Auditor
+from inspector.analysis.audit.store import file_name, serialize
 from inspector.catalog.download import download_repo
 from inspector.catalog.families import families
 from inspector.catalog.fetch import no_progress
 from inspector.catalog.files import read_path, with_provenance
 from inspector.formats.pack import write_pack
+from inspector.storage import DATA, write_atomically
 
 
 def source_of(family, folder):
@@ -37,6 +42,15 @@ def main(names):
             sys.exit(f"{family.name}: the source's SHA-256 is {spec.source.sha256}, not {family.sha256}")
         family.pack_path.write_bytes(write_pack(spec))
         print(f"{family.name}: {family.pack_path.stat().st_size:,} bytes")
+    rebuild_audits()
+
+
+def rebuild_audits():
+    shutil.rmtree(DATA / "audits", ignore_errors=True)
+    for name in (name for name, family in families().items() if family.bundled):
+        tokenizer = inspector.load(name)
+        audit = Auditor(tokenizer).audit(lambda done, total: None)
+        write_atomically(DATA / "audits" / file_name(tokenizer.spec), serialize(audit))
 
 
 if __name__ == "__main__":

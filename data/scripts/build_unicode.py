@@ -90,11 +90,6 @@ def llama_cpp_clean(char):
     return "" if char == "\ufffd" or unicodedata.category(char) in ("Cc", "Cf", "Co") else char
 
 
-def llama_cpp_strip_accents(char):
-    base = unicodedata.normalize("NFD", char)[0]
-    return "" if unicodedata.category(base).startswith("M") else base
-
-
 def llama_cpp_stands_alone(char):
     category = unicodedata.category(char)
     return category[0] == "P" or (category[0] == "S" and char.isascii()) or LLAMA_CPP_IDEOGRAPHS.match(char)
@@ -118,7 +113,8 @@ def main():
             "space-ideographs": table(bert(handle_chinese_chars=True)),
             "nmt": table(normalizers.Nmt().normalize_str),
             "llama.cpp-clean-controls": table(llama_cpp_clean),
-            "llama.cpp-strip-accents": table(llama_cpp_strip_accents),
+            "llama.cpp-base-letters": table(lambda char: unicodedata.normalize("NFD", char)[0]),
+            "llama.cpp-strip-marks": table(lambda char: "" if unicodedata.category(char)[0] == "M" else char),
             "llama.cpp-lowercase": table(lambda char: char.lower()[0]),
         },
         "stand_ins": {"16": unicode_16, "15.1": stand_ins(unicodedata.category)},

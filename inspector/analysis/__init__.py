@@ -1,0 +1,1 @@
+"""Questions about tokens. A screen and its command call the same function here, and only draw the result."""

@@ -41,7 +41,9 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def origin(self) -> str:
-        return f"huggingface.co/{self.repo}" if self.repo else self.url.removeprefix("https://") or self.package
+        if self.url:
+            return self.url.split("/")[2] + (f" or package {self.installed.partition('/')[0]}" if self.installed else "")
+        return f"huggingface.co/{self.repo}" if self.repo else f"package {self.package}"
 
     @property
     def pack_path(self) -> Path:
@@ -51,11 +53,19 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def is_here(self) -> bool:
         return self.pack_path.is_file()
 
+    @property
+    def state(self) -> str:
+        return "bundled" if self.bundled else "downloaded" if self.is_here else "not yet"
+
 
 @cache
 def families() -> dict[str, Family]:
     rows = tomllib.loads((DATA / "families.toml").read_text("utf-8"))
     return {name: msgspec.convert({"name": name, **row}, Family) for name, row in rows.items()}
+
+
+def installed_families() -> list[str]:
+    return [name for name, family in families().items() if family.is_here]
 
 
 def _key(name: str) -> str:

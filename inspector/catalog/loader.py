@@ -57,6 +57,8 @@ def load_spec(
         return name, fetch.fetch_repo(name, progress or fetch.no_progress, like, pattern)
     if re.search(r"[/\\]", name) or name.lower().endswith(_FILE_SUFFIXES):
         raise TokviewError(f"{name}: no such file or folder")
+    if name.lower() == "claude":
+        raise TokviewError("Claude's tokenizer is not public; `tokview count -m claude` gives an unofficial estimate")
     raise TokviewError(unknown_family_message(name))
 
 
@@ -93,3 +95,22 @@ def _stored(pack: Path, name: str) -> Spec:
     except (TokviewError, OSError) as error:
         raise TokviewError(f"{pack} is damaged ({error}). Run `tokview fetch {name}` to replace it.") from None
     return reading.spec
+
+
+def is_damaged(pack: Path) -> bool:
+    try:
+        _stored(pack, pack.stem)
+    except TokviewError:
+        return True
+    return False
+
+
+def needs_download(name: str) -> bool:
+    """Whether loading this name would fetch it first."""
+    if family := find_family(name):
+        return not family.is_here
+    if existing_path(name) or not is_repo_id(name):
+        return False
+    from inspector.catalog.local import find_local
+
+    return find_local(name) is None

@@ -1,0 +1,91 @@
+"""The `tokview` command: one thin module for each subcommand, imported only when it runs."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from inspector import __version__
+from inspector.cli.output import hint
+from inspector.errors import TokviewError
+
+COMMANDS = ("encode", "explain", "decode", "count", "probe", "audit", "vocab", "parity", "chat", "train", "learn")
+COMMANDS += ("families", "fetch", "pack", "completion", "app")
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"inspector.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that does not start with a command is for the app."""
+        is_for_app = not args or args[0] not in (*COMMANDS, "-h", "--help", "--version")
+        return super().parse_args(ctx, ["app", *args] if is_for_app and not ctx.resilient_parsing else args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        # click would turn both of these into status 1, which here means a mismatch.
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            _silence_stdout()
+            ctx.exit(_PIPE_CLOSED)
+        return result
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="tokview", message="%(prog)s %(version)s")
+def tokview() -> None:
+    """See how several model families cut the same text into tokens, and why they differ.
+
+    With no command, tokview opens the app.
+
+    \b
+    Examples:
+      tokview
+      tokview "47 + 38 = strawberry" -m gpt2 -m qwen3
+      tokview encode -m gpt2 "Hello world"
+    """
+
+
+def _silence_stdout() -> None:
+    """What is still buffered cannot be written, and Python would try again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> int:
+    hint(message)
+    return 2
+
+
+def run(arguments: list[str] | None = None) -> int:
+    try:
+        return tokview.main(arguments, "tokview", standalone_mode=False, windows_expand_args=False) or 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "tokview"
+        return _fail(f"{' '.join(error.format_message().split())} See `{command} --help`.")
+    except TokviewError as error:
+        return _fail(str(error))
+    except OSError as error:
+        if not error.filename:
+            _silence_stdout()
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except MemoryError:
+        return _fail("there is not enough memory for this input")
+    except click.Abort:
+        return _INTERRUPTED
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.exit(run())

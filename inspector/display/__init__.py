@@ -1,0 +1,1 @@
+"""How tokens and results look. The commands and the app share it."""

@@ -14,7 +14,7 @@ from inspector.engine.stages.stage import Position, Stage
 
 # The characters on each side that decide a cut. An edit further away leaves it sound.
 CONTEXT = 10
-_PLACES_TRIED = 400
+PLACES_TRIED = 400
 
 CutTest = Callable[[str, str], bool]
 
@@ -58,7 +58,7 @@ def cuts_at(test: CutTest, text: str, at: int) -> bool:
 
 def find_cut(test: CutTest, text: str, near: int) -> int | None:
     """A cut at or soon after `near`. Blanks are tried first, because that is where most tokenizers can be cut."""
-    window = range(near, min(near + _PLACES_TRIED, len(text)))
+    window = range(near, min(near + PLACES_TRIED, len(text)))
     blanks = (at for at in window if text[at] == " " or text[at - 1] == "\n")
     changes = (at for at in window if text[at] != text[at - 1])
     return next((at for at in chain(blanks, changes) if cuts_at(test, text, at)), None)

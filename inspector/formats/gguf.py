@@ -52,7 +52,8 @@ class _Vocabulary:
         named = (rules for rules in llama_cpp_rules()["pre"] if self.pre in rules["names"])
         self.named_rules = next(named, None) if self.kind in ("gpt2", "gemma4") else {}
         self.rules = llama_cpp_rules()["kinds"][self.kind] | (self.named_rules or {})
-        self.tokens = [token or f"[EMPTY_{id}]" for id, token in enumerate(self.keys["tokens"])]
+        # llama.cpp holds tokens as C strings, which end at a NUL.
+        self.tokens = [token.partition("\0")[0] or f"[EMPTY_{id}]" for id, token in enumerate(self.keys["tokens"])]
         self.types = self.column("token_type", PieceType.NORMAL)
         ids = {role: self.keys.get(f"{key}_token_id") for role, key in _ROLE_KEYS.items()}
         ids = self.rules["ids"] | {role: id for role, id in ids.items() if id is not None and id < len(self.tokens)}
@@ -137,8 +138,7 @@ def _merged_bpe(vocabulary: _Vocabulary) -> dict[str, Any]:
     )
     normalizers: list[Rewrite] = [Replace(literal(old), new) for old, new in rules.get("replace", ())]
     normalizers += [] if byte_level else [UNMARK_SPACES, *_prefix(vocabulary)]
-    dialect = rules.get("dialect", "llama.cpp")
-    splits: list[Step] = [Split(Pattern(_pattern_source(name), dialect)) for name in rules.get("splits", ())]
+    splits: list[Step] = [Split(Pattern(_pattern_source(name), "llama.cpp")) for name in rules.get("splits", ())]
     if vocabulary.option("metaspace_prepend_scheme") == "always":
         splits += [Replace(Pattern(r"\A(?=[^\n ])"), " "), Split(literal(" "), "join-next")]
     return {"model": model, "normalizers": tuple(normalizers), "splits": tuple(splits)}
@@ -146,7 +146,10 @@ def _merged_bpe(vocabulary: _Vocabulary) -> dict[str, Any]:
 
 def _wordpiece(vocabulary: _Vocabulary) -> dict[str, Any]:
     lowercase = vocabulary.keys.get("normalizer.lowercase", True)
-    tables = {"strip-accents": vocabulary.keys.get("normalizer.strip_accents", lowercase), "lowercase": lowercase}
+    strip_accents = vocabulary.keys.get("normalizer.strip_accents", lowercase)
+    # Lone marks go too, but only since llama.cpp has written these keys.
+    strip_marks = strip_accents and any(key.startswith("normalizer.") for key in vocabulary.keys)
+    tables = {"base-letters": strip_accents, "strip-marks": strip_marks, "lowercase": lowercase}
     unknown_id = vocabulary.role_ids.get("unk")
     return {
         "model": WordPiece(entries=vocabulary.tokens, space=SPACE_MARK, unknown_id=unknown_id, max_length=None),

@@ -93,6 +93,20 @@ def _metaspace(mark: str, scheme: str) -> list[Step]:
     return [Replace(literal(" "), mark), *prefix]
 
 
+def _squeeze(mark: str) -> list[Step]:
+    """One space between words and none around them. A word that starts with the mark needs no second one."""
+    return [Strip(True, True), Replace(Pattern(rf"\s(?:\s*{literal(mark).source}|\s+|(?<! ))"), " ")]
+
+
+def words_then_metaspace(components: list[Component]) -> list[Step] | None:
+    """T5's and XLM-R's pair of steps, put so that a word's ▁ covers the space before it rather than nothing."""
+    if [component.get("type") for component in components] != ["WhitespaceSplit", "Metaspace"]:
+        return None
+    mark, steps = components[1]["replacement"], pre_tokenizer_steps(components[1])
+    is_usual = steps == [*_metaspace(mark, "always"), Split(literal(mark), "join-next")]
+    return [*_squeeze(mark), *steps] if is_usual else None
+
+
 def piece_normalizer_steps(component: Component) -> list[Step]:
     """Version 2.0 moves the rewriting half of Metaspace and ByteLevel here."""
     match kind := component.get("type"):
@@ -102,7 +116,7 @@ def piece_normalizer_steps(component: Component) -> list[Step]:
             spaces = component.get("whitespace_match", "only_space")
             if spaces not in ("only_space", "any_unicode"):
                 raise unimplemented("whitespace match", spaces)
-            squeeze = [Strip(True, True), Replace(Pattern(r"\s+"), " ")] if spaces == "any_unicode" else []
+            squeeze = _squeeze(component["replacement"]) if spaces == "any_unicode" else []
             return [*squeeze, *_metaspace(component["replacement"], component["prepend"])]
     raise unimplemented("piece normaliser", kind)
 

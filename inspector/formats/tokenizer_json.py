@@ -61,8 +61,11 @@ def read_tokenizer_json(document: dict[str, Any], format_name: str = "tokenizer.
 def _splits(document: dict[str, Any]) -> tuple[list[Step], bool]:
     """The steps before the model, and whether the model then sees bytes."""
     steps = hf_steps.piece_normalizer_steps(piece) if (piece := document.get("piece_normalizer")) else []
+    components = list(flattened(document.get("pre_tokenizer"), "pretokenizers"))
+    if usual := hf_steps.words_then_metaspace(components):
+        steps, components = steps + usual, []
     spelled = False
-    for component in flattened(document.get("pre_tokenizer"), "pretokenizers"):
+    for component in components:
         more = hf_steps.pre_tokenizer_steps(component)
         if spelled and (component["type"] == "ByteLevel" or not all(isinstance(step, Split) for step in more)):
             raise unimplemented("pre-tokenizer", f"{component['type']} after ByteLevel")

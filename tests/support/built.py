@@ -92,6 +92,7 @@ RECIPES = {
         "pre_tokenizer": p.Sequence([p.Metaspace(prepend_scheme="first"), p.Digits(True)]),
         "fallback": True,
     },
+    "words-then-metaspace": {"pre_tokenizer": p.Sequence([p.WhitespaceSplit(), p.Metaspace()]), "fallback": True},
     "unigram-unsplit": {"pre_tokenizer": p.Metaspace(split=False), "model": models.Unigram, "unknown": True},
     "unigram-fallback": {"pre_tokenizer": p.Metaspace(), "model": models.Unigram, "fallback": True},
     "unigram-bytes": {"model": models.Unigram, "unknown": True},

@@ -1,6 +1,7 @@
 """The BPE model: from a piece to starting symbols, through the merge loop, to ids."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property, lru_cache
 
 from inspector.engine.bpe import NO_MERGE, WINDOW, Step, merge, merge_in_windows
@@ -13,9 +14,8 @@ WORD_START = "\ufffe"
 
 
 class BpeEncoder(PieceEncoder[Bpe]):
-    def __init__(self, model: Bpe, limit: int = NO_MERGE) -> None:
+    def __init__(self, model: Bpe) -> None:
         super().__init__(model)
-        self.limit = limit
         self.joint = "" if model.merges is None else JOINT
         self.symbol_ids = self.ids
         if model.continuing:
@@ -23,6 +23,16 @@ class BpeEncoder(PieceEncoder[Bpe]):
         self.ranks = self._ranks()
         self._is_marked = bool(model.continuing or model.word_end)
         self._is_plain = model.byte_level and not self._is_marked
+        self._stop_at(NO_MERGE)
+
+    def limited(self, limit: int) -> "BpeEncoder":
+        """The same model without the merges from rank `limit` up, and without whole-piece lookup."""
+        smaller = copy(self)
+        smaller._stop_at(limit)
+        return smaller
+
+    def _stop_at(self, limit: int) -> None:
+        model, self.limit = self.model, limit
         # Merging an entry's own spelling gives that entry, save for the few that a pack lists.
         shortcut = model.unmergeable is not None and not self._is_marked
         self._whole = self.ids if limit == NO_MERGE and (shortcut or model.lookup == "always") else {}

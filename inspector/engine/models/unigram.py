@@ -1,7 +1,9 @@
 """The Unigram model: of all ways to cut a piece into entries, take the one whose scores add up highest."""
 
 from array import array
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
@@ -38,7 +40,14 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         return self._adds_exactly
 
     def encode(self, piece: str) -> bytes:
-        return self.records(piece, self.best_path(self.spell(piece)))
+        path = self.best_path(self.spell(piece))
+        return self.records(piece, self._with_unknowns_fused(path) if self.model.byte_fallback else path)
+
+    def _with_unknowns_fused(self, path: list[Run]) -> Iterator[Run]:
+        """`tokenizers` fuses a literal `<unk>` with unknown text beside it, and only then falls back to bytes."""
+        for is_unknown, group in groupby(path, lambda run: run[0] in (None, self.model.unknown_id)):
+            runs = list(group)
+            yield from [(None, sum(length for _, length in runs))] if is_unknown and len(runs) > 1 else runs
 
     def best_path(self, text: str, edges: list[Edge] | None = None) -> list[Run]:
         """Viterbi's search; a tie goes to the path whose last token is longest. Notes each candidate in `edges`."""

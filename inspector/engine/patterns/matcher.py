@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import chain, pairwise
 
 import regex
 
@@ -25,7 +26,7 @@ _ASCII = "".join(map(chr, range(128)))
 @lru_cache(maxsize=4096)
 def _compile(source: str) -> "regex.Pattern[str]":
     # Version 1 has set operations, and also full case folding, which the references do not.
-    return regex.compile(f"(?V1)(?-f:{source})")
+    return regex.compile(f"(?V1)((?-f:{source}))")
 
 
 @cache
@@ -106,6 +107,16 @@ class Matcher:
             if self.can_be_empty:
                 return list(self._spans_with_empty_matches(compiled, text))
             return [found.span() for found in compiled.finditer(text, concurrent=False, timeout=self._patience(text))]
+        except (TimeoutError, MemoryError):
+            raise self._too_slow() from None
+
+    def parts(self, text: str) -> list[str]:
+        """The text between matches at even places, and the matches at odd places."""
+        if self.can_be_empty:
+            return [text[start:end] for start, end in pairwise([0, *chain(*self.spans(text)), len(text)])]
+        compiled = self._older if self._is_reclassed(text) else self._current
+        try:
+            return compiled.split(text, concurrent=False, timeout=self._patience(text))
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 

@@ -4,7 +4,7 @@ Each atom becomes a position, with the positions that may follow it (Glushkov's 
 become positions that peek. The result allows more than the pattern does, so what it rules out is ruled out.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,7 +34,6 @@ class Shape:
         self._looks_behind = self._matcher.can_be_empty
         whole = self._build(self._matcher.tree, peeking=False)
         self._looks_behind |= not self._boundaries.isdisjoint(whole.first)
-        self._first, self._last = whole.first, whole.last
         self._unconditional = Group(":", tuple(b for b in self._matcher.tree.branches if not any(map(_asserts, b))))
         self.positions = Memo(self._positions)
         self.always_matches = Memo(self._always_matches)
@@ -96,12 +95,14 @@ class Shape:
         after = self.positions[right]
         return not self._looks_behind and all(after.isdisjoint(self._follow[p]) for p in self.positions[left])
 
-    def could_hold(self, choices: Sequence[Iterable[str]]) -> bool:
-        """Whether one match could hold a run of characters, each drawn from its own choices."""
-        reached: set[int] | None = None
-        for chars in choices:
-            here = set[int]().union(*(self.positions[char] for char in chars)) - self._peeks
-            reached = here if reached is None else here & set[int]().union(*(self._follow[p] for p in reached))
+    def could_hold(self, text: str, *, after_something: bool = False) -> bool:
+        """Whether this text could lie within one match."""
+        everywhere = set(range(len(self._atoms))) - self._peeks
+        reached = everywhere
+        for at, char in enumerate(text):
+            if at or after_something:
+                reached = everywhere & set[int]().union(*(self._follow[position] for position in reached))
+            reached = reached & self.positions[char]
         return bool(reached)
 
 

@@ -1,7 +1,7 @@
 """Cuts text into pieces at the matches of a pattern. No token crosses a piece's edge."""
 
-from itertools import accumulate, chain, pairwise
-from operator import add
+from itertools import accumulate, groupby, pairwise
+from operator import add, itemgetter
 
 from inspector.engine.alphabet import spell
 from inspector.engine.memo import Memo
@@ -40,14 +40,10 @@ class Splitter:
     def _parts(self, text: str) -> list[str]:
         """The pieces, some of them empty. Those at odd places are the delimiters, if delimiters are removed."""
         subject = spell(utf8(text)) if self.step.on_spelling else text
-        spans = self.matcher.spans(subject)
-        if not spans and not self.step.invert:
-            return [text]
-        edges = [0, *chain.from_iterable(spans), len(subject)]
+        parts = self.matcher.parts(subject)
         if self.step.behavior == "join-runs":
-            inner = [edge for (_, end), (start, _) in pairwise(spans) if end != start for edge in (end, start)]
-            edges = [*edges[:2], *inner, *edges[-2:]] if spans else edges
-        parts = [subject[start:end] for start, end in pairwise(edges)]
+            runs = groupby(((at % 2, part) for at, part in enumerate(parts) if part or at % 2), itemgetter(0))
+            parts = ["".join(part for _, part in run) for _, run in runs]
         if self.step.invert:
             parts = ["", *parts, ""]
         if self.step.behavior == "join-previous":

@@ -1,0 +1,102 @@
+"""What a list of ids says, an id at a time, and which family it most likely came from."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from inspector.engine.tokenizer import Tokenizer
+
+IGNORE_INDEX = -100
+_SAMPLE = 400
+
+
+class DecodedId(NamedTuple):
+    """`label` says why an id is not ordinary text. Without `bytes` it is not in the vocabulary at all."""
+
+    id: int
+    bytes: bytes
+    emitted: str
+    held: bytes
+    label: str
+
+
+class Decoded(NamedTuple):
+    steps: list[DecodedId]
+    text: str
+    # What the text encodes to, and the first place where that is not the ids that were given.
+    reencoded: list[int]
+    differs_at: int | None
+
+    @property
+    def known_ids(self) -> list[int]:
+        return [step.id for step in self.steps if step.bytes]
+
+
+def first_difference(first: Sequence[int], second: Sequence[int]) -> int | None:
+    shorter = None if len(first) == len(second) else min(len(first), len(second))
+    return next((at for at, (a, b) in enumerate(zip(first, second)) if a != b), shorter)
+
+
+def _label(tokenizer: Tokenizer, ids: Sequence[int], at: int) -> str:
+    id, vocabulary = ids[at], tokenizer.vocabulary
+    if id < 0:
+        return "ignored label" if id == IGNORE_INDEX else "negative id"
+    if id >= vocabulary.size:
+        return f"past the vocabulary of {vocabulary.size:,}"
+    if not vocabulary.bytes_of(id):
+        return "empty slot"
+    if not vocabulary.is_special(id):
+        return ""
+    content, roles = vocabulary.added[id].content, tokenizer.spec.roles
+    is_pad = "pad" in content.lower() or (content == roles.get("pad_token") != roles.get("eos_token"))
+    # Many models pad by repeating their end token.
+    return "padding" if is_pad or (at and ids[at - 1] == id) else "special"
+
+
+def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:
+    stream, steps = tokenizer.stream(), []
+    for at, id in enumerate(ids):
+        data = tokenizer.vocabulary.bytes_of(id) if 0 <= id < tokenizer.vocabulary.size else b""
+        emitted = stream.add_token(id) if data else ""
+        steps.append(DecodedId(id, data, emitted, stream.held, _label(tokenizer, ids, at)))
+    text = "".join(step.emitted for step in steps) + stream.flush()
+    known = [step.id for step in steps if step.bytes]
+    # After a special token the tokenizer puts its dummy prefix back by itself.
+    prefixes = tokenizer.spec.decoding.strip != "none"
+    follows_special = [False, *(tokenizer.vocabulary.is_special(id) for id in known)]
+    parts = (s.emitted.removeprefix(" " * (prefixes and after)) for s, after in zip((s for s in steps if s.bytes), follows_special))
+    again = tokenizer.encode("".join(parts) if prefixes else text)
+    return Decoded(steps, text, again, first_difference(known, again))
+
+
+class Guess(NamedTuple):
+    tokenizer: Tokenizer
+    plausibility: float
+    decoded: Decoded
+
+
+def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[Guess]:
+    """A heuristic: ids from the right family are all in range, encode back to themselves, and spell real words."""
+    sample = [id for id in ids if id >= 0][:_SAMPLE]
+    judges = [tokenizer for tokenizer in tokenizers if tokenizer.spec.model.byte_level]
+
+    def word_likeness(text: str) -> float:
+        words = regex.findall(r"\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+", text)
+        fewest = [min((len(judge.encode(f" {word}")) for judge in judges), default=1) for word in words]
+        scores = [1 / count if word.isascii() else min(1, 0.6 * len(word) / count) for word, count in zip(words, fewest)]
+        covered = sum(len(word) * score for word, score in zip(words, scores))
+        return covered / max(len("".join(text.split())), 1)
+
+    guesses = []
+    for tokenizer in tokenizers:
+        decoded = decode_ids(tokenizer, sample)
+        known, again = decoded.known_ids, set(pairwise(decoded.reencoded))
+        kept = sum(pair in again for pair in pairwise(known)) / max(len(known) - 1, 1)
+        plain = "".join(step.emitted for step in decoded.steps if not step.label)
+        stray = sum(step.label == "special" and regex.search(r"\d", step.bytes.decode()) is not None for step in decoded.steps)
+        score = 0.25 * (decoded.differs_at is None) + 0.35 * kept**2 + 0.4 * word_likeness(plain)
+        in_range = (len(known) - stray) / max(len(sample), 1)
+        guesses.append(Guess(tokenizer, score * in_range**3 * 0.7 ** min(plain.count("\ufffd"), 3), decoded))
+    return sorted(guesses, key=lambda guess: -guess.plausibility)

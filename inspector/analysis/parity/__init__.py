@@ -1,0 +1,1 @@
+"""Whether two sets of ids agree, and if not, why."""

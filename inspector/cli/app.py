@@ -1,0 +1,86 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.analysis.buffer import check_size
+from inspector.cli import options
+from inspector.cli.inputs import given_chunks, has_piped_input, load_families
+from inspector.engine.spec import Specials
+from inspector.errors import TokviewError
+
+if TYPE_CHECKING:
+    from inspector.ui.session import Session
+
+
+@click.command("app")
+@options.text
+@options.families
+@options.modes
+def command(
+    text: str | None,
+    file: Path | None,
+    encoding: str | None,
+    names: tuple[str, ...],
+    like: str | None,
+    pattern: str | None,
+    specials: Specials,
+    add_special: bool,
+) -> int:
+    """Open the app; this is what tokview does with no command.
+
+    \b
+    Examples:
+      tokview -m gpt2 -m t5 -m bert
+      tokview -f prompt.txt
+      git log -1 | tokview
+    """
+    chunks, parts, size = given_chunks(text, file, encoding), [], 0
+    for chunk in chunks or ():
+        check_size(size := size + len(chunk.encode()))
+        parts.append(chunk)
+    session = new_session(None if chunks is None else "".join(parts), names, like, pattern)
+    session.specials, session.add_special, session.source_file = specials, add_special, file
+    del parts
+    return launch(session)
+
+
+def new_session(text: str | None, names: Sequence[str], like: str | None, pattern: str | None) -> Session:
+    """What is named and here is opened now, so that a mistake is an error in the shell; the app downloads the rest."""
+    from inspector.catalog.loader import needs_download
+    from inspector.ui.session import MAX_FAMILIES, Session
+
+    if len(names) > MAX_FAMILIES:
+        raise TokviewError(f"the app shows up to {MAX_FAMILIES} families")
+    session = Session(text, like, pattern)
+    session.wanted = [name for name in names if needs_download(name)]
+    if here := [name for name in names if name not in session.wanted]:
+        for name, tokenizer in zip(here, load_families(here, like, pattern)):
+            session.add(name, tokenizer)
+    elif not names:
+        session.open_remembered()
+    return session
+
+
+def launch(session: Session, screen: str = "compare") -> int:
+    if not sys.stdout.isatty():
+        raise TokviewError("the app needs a terminal; in a script or a pipe, use `tokview encode`")
+    if has_piped_input() or sys.stdin is None:
+        _read_keys_from_terminal()
+    from inspector.ui.app import run_app
+
+    return run_app(session, screen)
+
+
+def _read_keys_from_terminal() -> None:
+    """The text came through stdin, so the terminal has to be put back there."""
+    try:
+        terminal = os.open("CONIN$" if sys.platform == "win32" else os.ttyname(sys.stdout.fileno()), os.O_RDWR)
+    except OSError as error:
+        raise TokviewError(f"cannot read keys from the terminal ({error.strerror}); use -f FILE") from None
+    os.dup2(terminal, 0)

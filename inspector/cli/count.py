@@ -1,0 +1,103 @@
+import csv
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from inspector.analysis import claude
+from inspector.analysis.count import Tally, Text, count_texts
+from inspector.cli import options
+from inspector.cli.inputs import STDIN, file_chunks, has_piped_input, load_families
+from inspector.cli.output import hint, palette, print_json, progress_bar, show
+from inspector.display.counts import count_report, spreadsheet_text
+from inspector.engine.spec import Specials
+from inspector.errors import TokviewError
+
+_PROGRESS_FROM_BYTES = 2_000_000
+
+
+@click.command("count")
+@click.argument("paths", nargs=-1, type=options.PATH)
+@options.file
+@options.families
+@options.modes
+@options.output_format("csv")
+def command(
+    paths: tuple[Path, ...],
+    file: Path | None,
+    encoding: str | None,
+    names: tuple[str, ...],
+    like: str | None,
+    pattern: str | None,
+    specials: Specials,
+    add_special: bool,
+    output_format: str,
+) -> None:
+    """Count the tokens of files, folders or stdin, in any size.
+
+    In a folder, version-control folders are left out and binary files are listed as skipped.
+
+    \b
+    Examples:
+      tokview count README.md src/
+      cat corpus.txt | tokview count -m qwen3 --format csv
+    """
+    paths += (file,) if file else ()
+    if not paths and not has_piped_input():
+        raise TokviewError("nothing to count: name files or folders, or pipe text in")
+    files = [found for path in paths or [STDIN] for found in _files(path)]
+    real = [name for name in names if name.lower() != claude.NAME]
+    tokenizers = load_families(real, like, pattern) if real or not names else []
+    estimator = claude.Estimator() if len(real) < len(names) else None
+    total, done = sum(path.stat().st_size for path, _ in files if path != STDIN and path.is_file()), 0
+    texts = (Text("stdin" if p == STDIN else str(p), file_chunks(p, encoding), in_folder) for p, in_folder in files)
+    with progress_bar() as report:
+
+        def advance(size: int) -> None:
+            nonlocal done
+            if (done := done + size) > _PROGRESS_FROM_BYTES:
+                report("counting", done, total or None)
+
+        tallies = count_texts(tokenizers, estimator.watching(texts) if estimator else texts, specials, add_special, advance, total)
+    columns = [tokenizer.name for tokenizer in tokenizers]
+    if estimator:
+        estimator.add_column(tallies)
+        columns.append(claude.LABEL)
+    _write(columns, tallies, output_format)
+
+
+def _files(path: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it was found in a folder rather than named."""
+    if not path.is_dir():
+        if path != STDIN:
+            path.stat()
+        yield path, False
+        return
+    for folder, subfolders, names in os.walk(path, onerror=lambda error: hint(f"{error.filename}: {error.strerror}")):
+        subfolders[:] = sorted(set(subfolders) - {".git", ".hg", ".svn"})
+        yield from ((Path(folder, name), True) for name in sorted(names) if Path(folder, name).is_file())
+
+
+def _write(columns: Sequence[str], tallies: Sequence[Tally], output_format: str) -> None:
+    counted = [tally for tally in tallies if not tally.skipped]
+    total = Tally("total", [sum(t.tokens[n] for t in counted) for n in range(len(columns))], sum(t.bytes for t in counted))
+    if output_format == "table":
+        show(count_report(columns, tallies, total, palette()))
+    elif output_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(["path", "bytes", *map(spreadsheet_text, columns), "skipped"])
+        for tally in (*tallies, total):
+            numbers = [""] * (len(columns) + 1) if tally.skipped else [tally.bytes, *tally.tokens]
+            writer.writerow([spreadsheet_text(tally.name), *numbers, tally.skipped])
+    else:
+        figures = {"tokens": total.tokens, "bytes_per_token": total.bytes_per_token, "ratio_to_best": total.ratios}
+        print_json(
+            {
+                "families": list(columns),
+                "files": [{"path": t.name, "bytes": t.bytes, "tokens": dict(zip(columns, t.tokens))} for t in counted],
+                "skipped": [{"path": t.name, "reason": t.skipped} for t in tallies if t.skipped],
+                "total": {"bytes": total.bytes} | {key: dict(zip(columns, values)) for key, values in figures.items()},
+            }
+        )

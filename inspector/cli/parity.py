@@ -1,0 +1,97 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from inspector.analysis.parity.check import Checker, Mismatch
+from inspector.analysis.parity.corpus import cases_for
+from inspector.analysis.parity.files import corpus_file, read_cases, reference_file
+from inspector.analysis.parity.twins import described_differences, search_differences
+from inspector.analysis.pasted_ids import parse_ids
+from inspector.cli import options
+from inspector.cli.inputs import load_families, load_one, read_file, read_text
+from inspector.cli.output import audited, palette, print_json, progress_bar, save, show
+from inspector.display.parity import causes_summary, mismatch_report, twins_report
+from inspector.display.text import say
+from inspector.engine.spec import Specials
+from inspector.engine.tokenizer import Tokenizer
+from inspector.errors import TokviewError
+
+
+@click.command("parity")
+@click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
+@click.option("--ids", help="The other side's ids for one TEXT.")
+@click.option("--write", "folder", type=options.PATH, metavar="DIR", help="Write corpus.tsv and ref-ids.tsv, to test another engine with.")
+@options.file
+@options.families
+@options.modes
+@options.output_format()
+def command(
+    arguments: tuple[str, ...],
+    ids: str | None,
+    folder: Path | None,
+    file: Path | None,
+    encoding: str | None,
+    names: tuple[str, ...],
+    like: str | None,
+    pattern: str | None,
+    specials: Specials,
+    add_special: bool,
+    output_format: str,
+) -> int:
+    """Check a tokenizer against reference ids or another tokenizer, and say why they differ.
+
+    \b
+    Examples:
+      tokview parity -m model.gguf corpus.tsv ref-ids.tsv
+      tokview parity -m smollm2 "  1" --ids 216,216,33
+      tokview parity -m model.gguf -m tokenizer.json
+      tokview parity -m qwen3 --write cases/
+    """
+    if len(names) == 2 and not (arguments or folder or file or ids is not None):
+        first, second = load_families(names, like, pattern)
+        return _compare_twins(first, second, specials, output_format)
+    if folder and not arguments and ids is None:
+        tokenizer = load_one(names, like, pattern)
+        cases = cases_for(tokenizer, audited(tokenizer), specials)
+        files = {folder / "corpus.tsv": corpus_file(cases), folder / "ref-ids.tsv": reference_file(cases)}
+        if taken := [path for path, content in files.items() if path.exists() and path.read_bytes() != content]:
+            raise TokviewError(f"{taken[0]} exists with other content; remove it, or choose another folder")
+        for path, content in files.items():
+            save(path, content)
+        show(say(f"Wrote {len(cases):,} cases to {' and '.join(map(str, files))}."))
+        return 0
+    if ids is not None and len(arguments) < 2 and not folder:
+        text, theirs = read_text(arguments[0] if arguments else None, file, encoding), parse_ids(ids)[0]
+        tokenizer = load_one(names, like, pattern)
+        mismatch = Checker(tokenizer, specials).check("text", text, theirs, add_special=add_special)
+        return _report(tokenizer, [mismatch] if mismatch else [], 1, output_format)
+    if len(arguments) != 2 or folder or ids is not None:
+        raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
+    corpus, reference = (read_file(Path(name), encoding) for name in arguments)
+    cases, tokenizer = read_cases(corpus, reference, *arguments), load_one(names, like, pattern)
+    return _report(tokenizer, Checker(tokenizer, specials).check_all(cases), len(cases), output_format)
+
+
+def _report(tokenizer: Tokenizer, mismatches: Sequence[Mismatch], total: int, output_format: str) -> int:
+    identical = total - len({mismatch.name for mismatch in mismatches})
+    if output_format == "json":
+        listed = [m._asdict() | {"reasons": [reason._asdict() for reason in m.reasons]} for m in mismatches]
+        print_json({"identical": identical, "cases": total, "mismatches": listed})
+    else:
+        colours = palette()
+        verdict = say(f"{identical}/{total} cases identical", f"bold {colours.bad if mismatches else colours.good}")
+        show(*(mismatch_report(tokenizer, m, colours) for m in mismatches), causes_summary(mismatches, colours), verdict)
+    return int(bool(mismatches))
+
+
+def _compare_twins(first: Tokenizer, second: Tokenizer, specials: Specials, output_format: str) -> int:
+    differences, audits = list(described_differences(first, second)), (audited(first), audited(second))
+    with progress_bar() as report:
+        search = search_differences((first, second), audits, specials, lambda done, total: report("comparing", done, total))
+    if output_format == "json":
+        groups = [g.reason._asdict() | {"smallest": g.smallest, "slots": sorted(g.slots), "texts": g.texts} for g in search.groups]
+        print_json({"descriptions": [d._asdict() for d in differences], **search._asdict(), "groups": groups})
+    else:
+        show(twins_report((first, second), differences, search, palette()))
+    return int(bool(search.groups))

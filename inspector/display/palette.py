@@ -1,0 +1,136 @@
+"""Colours. Every token colour has a contrast of at least 7:1 with the text on it, and none is the only signal."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from rich.style import Style
+
+
+class Ink(IntEnum):
+    """What a cell is. Ordinary tokens take the first few values in turn."""
+
+    TOKEN = 0
+    SPECIAL = 6
+    UNKNOWN = 7
+    DROPPED = 8
+    FLAG = 9
+    PLAIN = 10
+
+
+TOKEN_COLOURS = Ink.SPECIAL.value
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    name: str
+    background: str
+    surface: str
+    text: str
+    muted: str
+    rule: str
+    accent: str
+    good: str
+    warning: str
+    bad: str
+    on_token: str
+    faint_on_token: str
+    tokens: tuple[str, ...]
+    special: str
+    unknown: str
+    lit: str
+    selection: str
+    chart: tuple[str, ...]
+    # Without colour, bars stand between tokens and reverse video stands for the highlight.
+    is_plain: bool = False
+
+    @cached_property
+    def base(self) -> Style:
+        return Style(color=self.text, bgcolor=self.background)
+
+    @lru_cache(maxsize=None)  # noqa: B019, UP033 - there are only three palettes
+    def on_base(self, colour: str, bold: bool = False) -> Style:
+        return Style(color=colour, bgcolor=self.background, bold=bold or None)
+
+    @lru_cache(maxsize=None)  # noqa: B019, UP033
+    def style(self, ink: int, faint: bool = False, disputed: bool = False, lit: bool = False, rewritten: bool = False) -> Style:
+        colour, background = (self.faint_on_token if faint else self.on_token), self.background
+        if ink < TOKEN_COLOURS:
+            background = self.tokens[ink]
+        elif ink in (Ink.SPECIAL, Ink.UNKNOWN):
+            background = self.special if ink == Ink.SPECIAL else self.unknown
+        else:
+            colour = self.bad if ink == Ink.FLAG else self.muted if faint or ink == Ink.DROPPED else self.text
+        if lit and not self.is_plain:
+            colour, background = "#7a6320" if faint else "#16181d", self.lit
+        return Style(
+            color=colour,
+            bgcolor=background,
+            bold=ink in (Ink.SPECIAL, Ink.FLAG) or None,
+            italic=rewritten or None,
+            underline=disputed or None,
+            reverse=(lit and self.is_plain) or None,
+        )
+
+
+DARK = Palette(
+    name="dark",
+    background="#14161c",
+    surface="#1f232d",
+    text="#dde1ea",
+    muted="#8b93a7",
+    rule="#3a4152",
+    accent="#82aaff",
+    good="#7fd1a0",
+    warning="#f0c674",
+    bad="#ff8a8a",
+    on_token="#f5f7fb",
+    faint_on_token="#aab3c5",
+    tokens=("#27508a", "#1c4038", "#6b3f82", "#5e3a17", "#1b5868", "#4d2238"),
+    special="#4f5416",
+    unknown="#8f2424",
+    lit="#ffd866",
+    selection="#34466e",
+    chart=("#5b8def", "#e5786d", "#63c38b", "#d9a441", "#b583e0", "#e58fc0", "#4cc3d0", "#d98a4b", "#9cc25a", "#8f9bf0"),
+)
+LIGHT = Palette(
+    name="light",
+    background="#fbfbf9",
+    surface="#ececef",
+    text="#23262e",
+    muted="#646b7b",
+    rule="#c4c8d2",
+    accent="#2457c5",
+    good="#17733f",
+    warning="#8a5a00",
+    bad="#b8232f",
+    on_token="#16181d",
+    faint_on_token="#5b6372",
+    tokens=("#b3d1ff", "#d5f2dc", "#d9bdf2", "#ffe2c2", "#a5dfe6", "#ffd9e6"),
+    special="#dde39a",
+    unknown="#ff9f9f",
+    lit="#ffd23f",
+    selection="#c5d6fa",
+    chart=("#3b6fd4", "#cf4a3d", "#2c9a5c", "#b98314", "#8c52c4", "#c9559a", "#1a97a6", "#bf6420", "#6c9422", "#5f6cd1"),
+)
+
+
+@lru_cache
+def without_colour(palette: Palette) -> Palette:
+    return replace(palette, is_plain=True)
+
+
+def terminal_palette(*, has_colour: bool) -> Palette:
+    """For commands, which do not know the terminal's background: text takes the terminal's own colours."""
+    return replace(
+        DARK,
+        text="default",
+        background="default",
+        muted="bright_black",
+        rule="bright_black",
+        accent="bright_blue",
+        good="green",
+        warning="yellow",
+        bad="red",
+        is_plain=not has_colour,
+    )

@@ -1,0 +1,69 @@
+"""Small pieces of Rich text. Nothing here reads markup, so a user's `[/x]` stays as typed."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from inspector.display.escape import label_parts, safe
+from inspector.display.palette import TOKEN_COLOURS, Palette
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def say(text: object, style: str = "") -> Text:
+    return Text(safe(str(text)), style)
+
+
+def heading(text: str, palette: Palette, detail: str = "") -> Text:
+    return Text.assemble((safe(text), f"bold {palette.accent}"), (f" · {safe(detail)}" if detail else "", palette.muted))
+
+
+def chip(data: bytes, palette: Palette, ink: int = 0, *, lit: bool = False) -> Text:
+    return Text.assemble(*((text, palette.style(ink, faint, False, lit)) for text, faint in label_parts(data)))
+
+
+def chips(tokens: Iterable[bytes], palette: Palette, lit: Sequence[int] = (), gap: str = "") -> Text:
+    parts = (chip(data, palette, at % TOKEN_COLOURS, lit=at in lit) for at, data in enumerate(tokens))
+    joined = Text("│" if palette.is_plain else gap).join(parts)
+    joined.overflow = "fold"
+    return joined
+
+
+def bar(share: float, width: int, colour: str) -> Text:
+    """
+    >>> bar(0.55, 10, "").plain
+    '█████▌'
+    """
+    whole, part = divmod(round(max(0.0, min(share, 1.0)) * width * 8), 8)
+    return Text(("█" * whole + _EIGHTHS[part]).rstrip(), colour)
+
+
+def _cell(value: object) -> RenderableType:
+    return value if isinstance(value, Text | Table) else say(f"{value:,}" if type(value) is int else value)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Palette) -> Table:
+    """A header that starts with > is for a column of numbers."""
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style=palette.rule, header_style=palette.muted)
+    for header in headers:
+        result.add_column(say(header.removeprefix(">")), justify="right" if header.startswith(">") else "left", overflow="fold")
+    for row in rows:
+        result.add_row(*map(_cell, row))
+    return result
+
+
+def grid(rows: Iterable[Sequence[object]], palette: Palette) -> Table:
+    """Labels on the left, values on the right."""
+    result = Table.grid(padding=(0, 2))
+    result.add_column(style=palette.muted, no_wrap=True)
+    result.add_column(overflow="fold")
+    for row in rows:
+        result.add_row(*map(_cell, row))
+    return result
