@@ -24,7 +24,15 @@ def private_home(tmp_path_factory):
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     """A computer with nothing on it, whose only network is a closed port on loopback."""
-    for name in ("HF_HUB_CACHE", "HF_TOKEN", "HF_HUB_OFFLINE", "OLLAMA_MODELS", "LLAMA_CACHE", "XDG_CACHE_HOME", "NO_COLOR"):
+    for name in (
+        "HF_HUB_CACHE",
+        "HF_TOKEN",
+        "HF_HUB_OFFLINE",
+        "OLLAMA_MODELS",
+        "LLAMA_CACHE",
+        "XDG_CACHE_HOME",
+        "NO_COLOR",
+    ):
         monkeypatch.delenv(name, raising=False)
     folder = tmp_path / "home"
     folder.mkdir()

@@ -33,11 +33,11 @@ _FEW_HITS = 20_000
 
 class Slot(NamedTuple):
     id: int
+    parents: tuple[bytes, bytes] | None
     bytes: bytes
     spelling: str
     rank: int | None
     score: float | None
-    parents: tuple[bytes, bytes] | None
 
 
 class Region(NamedTuple):
@@ -87,7 +87,8 @@ class Browser:
         vocabulary, encoder = self._vocabulary, self.tokenizer.encoder
         made = encoder.making(id) if isinstance(encoder, BpeEncoder) else None
         parents = (vocabulary.bytes_of_entry(made[0]), vocabulary.bytes_of_entry(made[1])) if made else None
-        return Slot(id, vocabulary.bytes_of(id), vocabulary.spelling(id), vocabulary.rank(id), vocabulary.score(id), parents)
+        data, spelling = vocabulary.bytes_of(id), vocabulary.spelling(id)
+        return Slot(id, parents, data, spelling, vocabulary.rank(id), vocabulary.score(id))
 
     def _holding(self, needle: bytes) -> list[int]:
         haystack, starts = self._haystack
@@ -98,7 +99,6 @@ class Browser:
         return list(dict.fromkeys([bisect_right(starts, place) - 1 for place in places]))
 
     def _matching(self, expression: str) -> list[int]:
-
 
         deadline = monotonic() + _REGEX_SECONDS
         try:
@@ -122,7 +122,9 @@ class Browser:
         if by in ("auto", "spelling"):
             needles.append((unspell(query) or b"") if model.byte_level else self._vocabulary.bytes_of_entry(query))
         # "face" and "2024" are hex too, but hardly meant so.
-        is_hex = _HEX.fullmatch(query) and (by == "hex" or (by == "auto" and not query.isalpha() and not query.isdigit()))
+        is_hex = _HEX.fullmatch(query) and (
+            by == "hex" or (by == "auto" and not query.isalpha() and not query.isdigit())
+        )
         if is_hex:
             needles.append(bytes.fromhex(re.sub(r"0[xX]|\\[xX]|,", "", query)))
         elif by == "hex":
@@ -193,7 +195,9 @@ class Overlap(NamedTuple):
 
 
 def overlap(first: Browser, second: Browser, query: str = "", by: SearchBy = "auto") -> Overlap:
-    ours, theirs = ({data: b.id_of[data] for id in b.search(query, by) if (data := b.all_bytes[id])} for b in (first, second))
+    ours, theirs = (
+        {data: b.id_of[data] for id in b.search(query, by) if (data := b.all_bytes[id])} for b in (first, second)
+    )
     return Overlap(
         [(id, second.id_of[data]) for data, id in ours.items() if data in second.id_of],
         [id for data, id in ours.items() if data not in second.id_of],

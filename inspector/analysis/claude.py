@@ -14,7 +14,9 @@ class Estimator:
         try:
             from ctok import token_count
         except ImportError:
-            raise TokviewError("-m claude needs Python 3.12 or later and the extra: pip install 'tokview[claude]'") from None
+            raise TokviewError(
+                "-m claude needs Python 3.12 or later and the extra: pip install 'tokview[claude]'"
+            ) from None
         self._count = token_count
         # ctok counts a whole message, with the tokens around it; one letter is one token.
         self._frame = token_count("a") - 1

@@ -73,11 +73,18 @@ class Comparison:
             return Kind.NORMALISATION
         if any(is_inside_character(data, cut) for cut in cuts):
             return Kind.BYTES
-        sides = [(data[max(cut - 4, 0) : cut].decode(errors="ignore")[-1], data[cut : cut + 4].decode(errors="ignore")[0]) for cut in cuts]
+        sides = [
+            (data[max(cut - 4, 0) : cut].decode(errors="ignore")[-1], data[cut : cut + 4].decode(errors="ignore")[0])
+            for cut in cuts
+        ]
         if any(left.isnumeric() and right.isnumeric() for left, right in sides):
             return Kind.DIGITS
         return Kind.WHITESPACE if all(left.isspace() or right.isspace() for left, right in sides) else Kind.WORD
 
 
-def compare(tokenizers: Sequence[Tokenizer], text: str, specials: Specials = "parse", add_special: bool = False) -> Comparison:
-    return Comparison(text, tokenizers, [t.tokenize(text, specials=specials, add_special=add_special) for t in tokenizers])
+def compare(
+    tokenizers: Sequence[Tokenizer], text: str, specials: Specials = "parse", add_special: bool = False
+) -> Comparison:
+    return Comparison(
+        text, tokenizers, [t.tokenize(text, specials=specials, add_special=add_special) for t in tokenizers]
+    )

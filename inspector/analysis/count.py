@@ -74,9 +74,13 @@ def _start_worker(named_specs: list[tuple[str, Spec]]) -> None:
     _worker_tokenizers.extend(Tokenizer(spec, name) for name, spec in named_specs)
 
 
-def _count(batch: list[_Block], specials: Specials, tokenizers: Sequence[Tokenizer] = _worker_tokenizers) -> list[list[int]]:
+def _count(
+    batch: list[_Block], specials: Specials, tokenizers: Sequence[Tokenizer] = _worker_tokenizers
+) -> list[list[int]]:
     """For each tokenizer, the count of each block."""
-    return [[count_tokens(t.records(text, specials, continued=continued)) for text, continued in batch] for t in tokenizers]
+    return [
+        [count_tokens(t.records(text, specials, continued=continued)) for text, continued in batch] for t in tokenizers
+    ]
 
 
 def _without_nul(chunks: Iterable[str]) -> Iterator[str]:
@@ -96,7 +100,9 @@ def _batches(
     for name, chunks, may_be_binary in texts:
         tallies.append(tally := Tally(name, frames.copy()))
         try:
-            for index, block in enumerate(cuts.blocks(is_cut, _without_nul(chunks) if may_be_binary else chunks, _BLOCK)):
+            for index, block in enumerate(
+                cuts.blocks(is_cut, _without_nul(chunks) if may_be_binary else chunks, _BLOCK)
+            ):
                 tally.bytes += (length := len(block.encode()))
                 owners.append(tally)
                 batch.append(_Block(block, index > 0))

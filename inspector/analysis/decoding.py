@@ -16,9 +16,9 @@ class DecodedId(NamedTuple):
     """`label` says why an id is not ordinary text. Without `bytes` it is not in the vocabulary at all."""
 
     id: int
+    held: bytes
     bytes: bytes
     emitted: str
-    held: bytes
     label: str
 
 
@@ -60,13 +60,16 @@ def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:
     for at, id in enumerate(ids):
         data = tokenizer.vocabulary.bytes_of(id) if 0 <= id < tokenizer.vocabulary.size else b""
         emitted = stream.add_token(id) if data else ""
-        steps.append(DecodedId(id, data, emitted, stream.held, _label(tokenizer, ids, at)))
+        steps.append(DecodedId(id, stream.held, data, emitted, _label(tokenizer, ids, at)))
     text = "".join(step.emitted for step in steps) + stream.flush()
     known = [step.id for step in steps if step.bytes]
     # After a special token the tokenizer puts its dummy prefix back by itself.
     prefixes = tokenizer.spec.decoding.strip != "none"
     follows_special = [False, *(tokenizer.vocabulary.is_special(id) for id in known)]
-    parts = (s.emitted.removeprefix(" " * (prefixes and after)) for s, after in zip((s for s in steps if s.bytes), follows_special))
+    parts = (
+        s.emitted.removeprefix(" " * (prefixes and after))
+        for s, after in zip((s for s in steps if s.bytes), follows_special)
+    )
     again = tokenizer.encode("".join(parts) if prefixes else text)
     return Decoded(steps, text, again, first_difference(known, again))
 
@@ -85,7 +88,9 @@ def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[G
     def word_likeness(text: str) -> float:
         words = regex.findall(r"\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+", text)
         fewest = [min((len(judge.encode(f" {word}")) for judge in judges), default=1) for word in words]
-        scores = [1 / count if word.isascii() else min(1, 0.6 * len(word) / count) for word, count in zip(words, fewest)]
+        scores = [
+            1 / count if word.isascii() else min(1, 0.6 * len(word) / count) for word, count in zip(words, fewest)
+        ]
         covered = sum(len(word) * score for word, score in zip(words, scores))
         return covered / max(len("".join(text.split())), 1)
 
@@ -95,7 +100,9 @@ def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[G
         known, again = decoded.known_ids, set(pairwise(decoded.reencoded))
         kept = sum(pair in again for pair in pairwise(known)) / max(len(known) - 1, 1)
         plain = "".join(step.emitted for step in decoded.steps if not step.label)
-        stray = sum(step.label == "special" and regex.search(r"\d", step.bytes.decode()) is not None for step in decoded.steps)
+        stray = sum(
+            step.label == "special" and regex.search(r"\d", step.bytes.decode()) is not None for step in decoded.steps
+        )
         score = 0.25 * (decoded.differs_at is None) + 0.35 * kept**2 + 0.4 * word_likeness(plain)
         in_range = (len(known) - stray) / max(len(sample), 1)
         guesses.append(Guess(tokenizer, score * in_range**3 * 0.7 ** min(plain.count("\ufffd"), 3), decoded))

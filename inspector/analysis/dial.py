@@ -16,7 +16,9 @@ class Dial:
         unmergeable = tokenizer.encoder.model.unmergeable or frozenset()
         is_listed = tokenizer.encoder.model.merges is not None
         ranks = self._encoder.ranks.items()
-        self._ranks = sorted(r for key, r in ranks if is_listed or (len(key) > 1 and self._encoder.ids[key] not in unmergeable))
+        self._ranks = sorted(
+            r for key, r in ranks if is_listed or (len(key) > 1 and self._encoder.ids[key] not in unmergeable)
+        )
         self.merge_count = len(self._ranks)
         self.stops = [0, *(n for n in _ROUND_NUMBERS if n < self.merge_count), self.merge_count]
 

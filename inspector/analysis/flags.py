@@ -44,7 +44,9 @@ class Flagger:
             offset, seen = offset + len(text[seen:at].encode()), at
             flags.append(Flag(offset, offset + len(spelling.encode()), self._dead[spelling]))
         if self._lookup_only and not self._lookup_only.isdisjoint(tokens.ids):
-            flags += [Flag(a, b, id) for id, a, b in zip(tokens.ids, tokens.starts, tokens.ends) if id in self._lookup_only]
+            flags += [
+                Flag(a, b, id) for id, a, b in zip(tokens.ids, tokens.starts, tokens.ends) if id in self._lookup_only
+            ]
         return sorted(flags)
 
     def explanation(self, slot: int) -> str:

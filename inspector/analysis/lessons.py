@@ -17,7 +17,9 @@ from inspector.errors import TokviewError
 from inspector.formats.common import decode_text, read_limited
 from inspector.storage import DATA
 
-_LAYOUT = re.compile(r"\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^## Question\s*$(.*?)^## Answer\s*$(.*)", re.DOTALL | re.MULTILINE)
+_LAYOUT = re.compile(
+    r"\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^## Question\s*$(.*?)^## Answer\s*$(.*)", re.DOTALL | re.MULTILINE
+)
 _FIGURE = re.compile(r"\{\{ *(\w+) +([\w.-]+)(?: +\"(.*?)\")? *\}\}")
 _FIGURES: dict[str, Callable[[Tokenizer, str], object]] = {
     "count": lambda tokenizer, text: len(tokenizer.encode(text)),
@@ -67,7 +69,9 @@ def read_lesson(path: Path) -> Lesson:
             raise TokviewError(f"a lesson has one to four families, and a split from {', '.join(SPLITS)}")
         for figure, family, text in _FIGURE.findall(parts[0]):
             if figure not in _FIGURES or (figure in ("rank", "status") and not text.strip()):
-                raise TokviewError(f"{{{{{figure}}}}} is not a figure that can be worked out; there are {', '.join(_FIGURES)}")
+                raise TokviewError(
+                    f"{{{{{figure}}}}} is not a figure that can be worked out; there are {', '.join(_FIGURES)}"
+                )
             _bundled(family)
         for family in lesson.families:
             _bundled(family)

@@ -119,7 +119,9 @@ class LiveComparison:
 
     def _first_uncounted(self) -> int | None:
         blocks = self._blocks
-        self._counted_until = next((i for i in range(self._counted_until, len(blocks)) if not blocks[i].counts), len(blocks))
+        self._counted_until = next(
+            (i for i in range(self._counted_until, len(blocks)) if not blocks[i].counts), len(blocks)
+        )
         return self._counted_until if self._counted_until < len(blocks) else None
 
     @property

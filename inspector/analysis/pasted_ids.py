@@ -8,7 +8,9 @@ _NUMBER = r"-?\d{1,18}"
 _WRAPPED_NUMBER = re.compile(rf"\b(?:np|numpy)\.u?int\d+\(({_NUMBER})\)|\btensor\(({_NUMBER})\)")
 _LIST = re.compile(r"\[([^\[\]]*)\]")
 _LABEL = re.compile(r"(?:ids|tokens)[\"']?\s*[:=]\s*(?:[\w.]+\()?[\s\[]*\Z", re.IGNORECASE)
-_OTHER_LABEL = re.compile(r"(?:mask|type_ids|position_ids|shape|size)[\"']?\s*[:=(]\s*(?:[\w.]+\()?[\s\[]*\Z", re.IGNORECASE)
+_OTHER_LABEL = re.compile(
+    r"(?:mask|type_ids|position_ids|shape|size)[\"']?\s*[:=(]\s*(?:[\w.]+\()?[\s\[]*\Z", re.IGNORECASE
+)
 
 
 def _words(text: str) -> list[str]:

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from inspector.engine.tokenizer import Tokenizer
 
-_HARD_TEXTS = ("Hello, World!", "  two  spaces \n\tand a tab\r\n", "e\u0301 ﬁ ＡＢ", "日本語 😀 \U00010348", "\0\x04\x1b\x7f")
+_HARD_TEXTS = (
+    "Hello, World!",
+    "  two  spaces \n\tand a tab\r\n",
+    "e\u0301 ﬁ ＡＢ",
+    "日本語 😀 \U00010348",
+    "\0\x04\x1b\x7f",
+)
 _RARE = "\U00010348"
 
 
@@ -33,7 +39,10 @@ def _same_ids(tokenizer: Tokenizer, first: str, second: str) -> bool:
 
 def _digits(tokenizer: Tokenizer) -> tuple[str, bool]:
     chance = random.Random(47)
-    numbers = [*map(str, range(10, 100)), *(str(chance.randrange(10 ** (n - 1), 10**n)) for n in range(3, 11) for _ in range(12))]
+    numbers = [
+        *map(str, range(10, 100)),
+        *(str(chance.randrange(10 ** (n - 1), 10**n)) for n in range(3, 11) for _ in range(12)),
+    ]
     counts = ([sum(map(b"0123456789".__contains__, data)) for data in _pieces(tokenizer, f"x {n}")] for n in numbers)
     groups = [list(filter(None, sizes)) for sizes in counts]
     if all(max(sizes, default=1) == 1 for sizes in groups):
@@ -79,7 +88,11 @@ def _unknown_bytes(tokenizer: Tokenizer) -> str:
 
 def probe(tokenizer: Tokenizer) -> Probe:
     digits, merges_digits = _digits(tokenizer)
-    names = ["…" if token.start < token.end else token.bytes.decode(errors="replace") for token in tokenizer.tokenize("a", add_special=True) if token.bytes.strip()]
+    names = [
+        "…" if token.start < token.end else token.bytes.decode(errors="replace")
+        for token in tokenizer.tokenize("a", add_special=True)
+        if token.bytes.strip()
+    ]
     return Probe(
         digits=digits,
         merges_digits=merges_digits,

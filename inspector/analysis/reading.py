@@ -30,7 +30,11 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
             yield chunk
 
     try:
-        yield from codecs.iterdecode(counted(), encoding) if encoding else webencodings.iter_decode(counted(), "utf-8", "strict")[0]
+        yield from (
+            codecs.iterdecode(counted(), encoding)
+            if encoding
+            else webencodings.iter_decode(counted(), "utf-8", "strict")[0]
+        )
     except UnicodeDecodeError as error:
         offset = read - len(error.object) + error.start
         raise TokviewError(

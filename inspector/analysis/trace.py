@@ -92,7 +92,9 @@ def trace_piece(tokenizer: Tokenizer, piece: Piece) -> Trace:
     if piece.added_id is not None:
         return Trace(tokenizer, piece, [piece.added_id])
     if piece.end - piece.start > MAX_PIECE_BYTES:
-        raise TokviewError(f"a piece of {piece.end - piece.start:,} bytes is too long to trace; the limit is {MAX_PIECE_BYTES:,}")
+        raise TokviewError(
+            f"a piece of {piece.end - piece.start:,} bytes is too long to trace; the limit is {MAX_PIECE_BYTES:,}"
+        )
     encoder = tokenizer.encoder
     spelled = encoder.spell(piece.text)
     trace = Trace(tokenizer, piece, kept_ids(encoder.encode(piece.text)), list(spelled))

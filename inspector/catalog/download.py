@@ -32,7 +32,9 @@ def _client() -> httpx.Client:
 def _refusal(response: httpx.Response) -> TokviewError:
     code, status = response.headers.get("X-Error-Code"), response.status_code
     if code == "RepoNotFound":
-        return TokviewError("the hub has no such repo, or it is private. Check the name; for a private one set HF_TOKEN.")
+        return TokviewError(
+            "the hub has no such repo, or it is private. Check the name; for a private one set HF_TOKEN."
+        )
     if code == "GatedRepo":
         return TokviewError("it is gated. Accept its terms on its Hugging Face page, then set HF_TOKEN.")
     if status in (401, 403):
@@ -54,14 +56,18 @@ def _save(client: httpx.Client, url: str, target: Path, progress: Progress) -> b
             with target.open("wb") as file:
                 for chunk in response.iter_bytes():
                     if file.tell() > MAX_FILE_BYTES:
-                        raise TokviewError(f"{target.name} is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer")
+                        raise TokviewError(
+                            f"{target.name} is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer"
+                        )
                     file.write(chunk)
                     progress(target.name, response.num_bytes_downloaded, int(length) if length.isdecimal() else None)
     except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError):
         raise TokviewError(f"the download of {target.name} broke off, and nothing was saved. Try again.") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         host = urlsplit(url).netloc
-        raise TokviewError(f"cannot reach {host} ({error}). If you are offline, connect and retry, {_ADVICE}.") from None
+        raise TokviewError(
+            f"cannot reach {host} ({error}). If you are offline, connect and retry, {_ADVICE}."
+        ) from None
     return True
 
 

@@ -42,7 +42,9 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def origin(self) -> str:
         if self.url:
-            return self.url.split("/")[2] + (f" or package {self.installed.partition('/')[0]}" if self.installed else "")
+            return self.url.split("/")[2] + (
+                f" or package {self.installed.partition('/')[0]}" if self.installed else ""
+            )
         return f"huggingface.co/{self.repo}" if self.repo else f"package {self.package}"
 
     @property

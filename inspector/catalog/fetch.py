@@ -71,7 +71,9 @@ def fetch_family(family: Family, progress: Progress = no_progress, copy: Path | 
     return _store(spec, family.pack_path)
 
 
-def fetch_repo(repo: str, progress: Progress = no_progress, like: str | None = None, pattern: str | None = None) -> Spec:
+def fetch_repo(
+    repo: str, progress: Progress = no_progress, like: str | None = None, pattern: str | None = None
+) -> Spec:
     from inspector.catalog.download import download_repo
 
     with naming(repo), tempfile.TemporaryDirectory(prefix="tokview-") as folder:

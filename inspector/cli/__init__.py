@@ -11,8 +11,10 @@ from inspector import __version__
 from inspector.cli.output import hint
 from inspector.errors import TokviewError
 
-COMMANDS = ("encode", "explain", "decode", "count", "probe", "audit", "vocab", "parity", "chat", "train", "learn")
-COMMANDS += ("families", "fetch", "pack", "completion", "app")
+COMMANDS = [
+    *("encode", "explain", "decode", "count", "probe", "audit", "vocab", "parity", "chat", "train", "learn"),
+    *("families", "fetch", "pack", "completion", "app"),
+]
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 

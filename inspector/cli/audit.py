@@ -17,9 +17,18 @@ def named_statuses(names: tuple[str, ...]) -> list[Status]:
 
 @click.command("audit")
 @options.families
-@click.option("--status", "status_names", type=STATUS_NAMES, metavar="STATUS", multiple=True, help=f"List the slots with this status: {', '.join(STATUS_NAMES.choices)}.")
+@click.option(
+    "--status",
+    "status_names",
+    type=STATUS_NAMES,
+    metavar="STATUS",
+    multiple=True,
+    help=f"List the slots with this status: {', '.join(STATUS_NAMES.choices)}.",
+)
 @options.output_format("jsonl")
-def command(names: tuple[str, ...], like: str | None, pattern: str | None, status_names: tuple[str, ...], output_format: str) -> None:
+def command(
+    names: tuple[str, ...], like: str | None, pattern: str | None, status_names: tuple[str, ...], output_format: str
+) -> None:
     """Sort every slot by status: a live one has a text that emits it, a dead one has a reason.
 
     \b
@@ -38,7 +47,12 @@ def command(names: tuple[str, ...], like: str | None, pattern: str | None, statu
         totals = {"name": tokenizer.name, "slots": tokenizer.vocabulary.size, "dead": audit.dead_count}
         lists = ("bytes_without_slot", "merges_naming_missing_tokens", "merges_that_never_fire")
         counts = {"counts": {status: audit.count(status) for status in Status}}
-        print_json(totals | counts | {key: getattr(audit, key) for key in lists} | {"listed": [_slot(tokenizer, audit, id) for id in listed]})
+        print_json(
+            totals
+            | counts
+            | {key: getattr(audit, key) for key in lists}
+            | {"listed": [_slot(tokenizer, audit, id) for id in listed]}
+        )
     else:
         from inspector.display.escape import label, one_line
         from inspector.display.slots import audit_summary, evidence
@@ -47,10 +61,19 @@ def command(names: tuple[str, ...], like: str | None, pattern: str | None, statu
             show(audit_summary(tokenizer, audit, palette()))
         for id in listed:
             text = label(tokenizer.vocabulary.bytes_of(id))
-            sys.stdout.write(f"{id:>7}  {audit.status(id):<15}  {text}  —  {one_line(evidence(tokenizer, audit, id))}\n")
+            sys.stdout.write(
+                f"{id:>7}  {audit.status(id):<15}  {text}  —  {one_line(evidence(tokenizer, audit, id))}\n"
+            )
 
 
 def _slot(tokenizer: Tokenizer, audit: Audit, id: int) -> dict[str, object]:
     status, witness, reason = audit.finding(id, tokenizer.vocabulary)
     data = tokenizer.vocabulary.uncached_bytes_of(id)
-    return {"id": id, "bytes": data.hex(), "status": status, "dead": status.is_dead, "witness": witness, "reason": reason}
+    return {
+        "id": id,
+        "bytes": data.hex(),
+        "status": status,
+        "dead": status.is_dead,
+        "witness": witness,
+        "reason": reason,
+    }

@@ -18,8 +18,14 @@ from inspector.engine.spec import Specials
 @click.command("chat")
 @options.text
 @options.families
-@click.option("--template", type=options.PATH, metavar="FILE", help="A Jinja template to use instead of the model's own.")
-@click.option("--generation-prompt/--no-generation-prompt", default=None, help="End with the opening of a reply. By default, unless the last message is the assistant's.")
+@click.option(
+    "--template", type=options.PATH, metavar="FILE", help="A Jinja template to use instead of the model's own."
+)
+@click.option(
+    "--generation-prompt/--no-generation-prompt",
+    default=None,
+    help="End with the opening of a reply. By default, unless the last message is the assistant's.",
+)
 @options.modes
 @options.output_format("text")
 def command(
@@ -50,13 +56,21 @@ def command(
     if generation_prompt is None:
         generation_prompt = conversation.messages[-1]["role"] != "assistant"
     source, tokenizer = read_file(template) if template else None, load_one(names, like, pattern)
-    review = review_chat(tokenizer, conversation, source, generation_prompt=generation_prompt, specials=specials, add_special=add_special)
+    review = review_chat(
+        tokenizer, conversation, source, generation_prompt=generation_prompt, specials=specials, add_special=add_special
+    )
     rendered = review.rendering.text
     if output_format == "text":
         sys.stdout.buffer.write((safe(rendered) if sys.stdout.isatty() else rendered).encode())
     elif output_format == "json":
         tokens = [
-            {"id": t.id, "bytes": t.bytes.hex(), "start": t.start, "end": t.end, "origin": review.origin(t.start, t.end)}
+            {
+                "id": t.id,
+                "bytes": t.bytes.hex(),
+                "start": t.start,
+                "end": t.end,
+                "origin": review.origin(t.start, t.end),
+            }
             for t in review.tokens
         ]
         problems = [problem._asdict() for problem in review.problems]

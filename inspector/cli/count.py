@@ -60,7 +60,9 @@ def command(
             if (done := done + size) > _PROGRESS_FROM_BYTES:
                 report("counting", done, total or None)
 
-        tallies = count_texts(tokenizers, estimator.watching(texts) if estimator else texts, specials, add_special, advance, total)
+        tallies = count_texts(
+            tokenizers, estimator.watching(texts) if estimator else texts, specials, add_special, advance, total
+        )
     columns = [tokenizer.name for tokenizer in tokenizers]
     if estimator:
         estimator.add_column(tallies)
@@ -82,7 +84,9 @@ def _files(path: Path) -> Iterator[tuple[Path, bool]]:
 
 def _write(columns: Sequence[str], tallies: Sequence[Tally], output_format: str) -> None:
     counted = [tally for tally in tallies if not tally.skipped]
-    total = Tally("total", [sum(t.tokens[n] for t in counted) for n in range(len(columns))], sum(t.bytes for t in counted))
+    total = Tally(
+        "total", [sum(t.tokens[n] for t in counted) for n in range(len(columns))], sum(t.bytes for t in counted)
+    )
     if output_format == "table":
         show(count_report(columns, tallies, total, palette()))
     elif output_format == "csv":
@@ -92,7 +96,11 @@ def _write(columns: Sequence[str], tallies: Sequence[Tally], output_format: str)
             numbers = [""] * (len(columns) + 1) if tally.skipped else [tally.bytes, *tally.tokens]
             writer.writerow([spreadsheet_text(tally.name), *numbers, tally.skipped])
     else:
-        figures = {"tokens": total.tokens, "bytes_per_token": total.bytes_per_token, "ratio_to_best": total.ratios}
+        figures: dict[str, Sequence[float]] = {
+            "tokens": total.tokens,
+            "bytes_per_token": total.bytes_per_token,
+            "ratio_to_best": total.ratios,
+        }
         print_json(
             {
                 "families": list(columns),

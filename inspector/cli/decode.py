@@ -60,7 +60,10 @@ def command(
         if guesses:
             show(guess_table(guesses, colours), Text())
         for name, decoded in results:
-            show(*[heading(name, colours)] * bool(guesses), *([stream_table(decoded.steps, colours), Text()] if stream else []))
+            show(
+                *[heading(name, colours)] * bool(guesses),
+                *([stream_table(decoded.steps, colours), Text()] if stream else []),
+            )
             show(labelled_text(decoded, colours), soft_wrap=True)
             if decoded.differs_at is not None:
                 show(reencoding_note(decoded, colours))

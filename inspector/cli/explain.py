@@ -49,7 +49,9 @@ def command(
     explanations = [Explanation(tokenizer, text, specials) for tokenizer in load_families(names, like, pattern)]
 
     def draw(colours: Palette) -> RenderableType:
-        return Group(*(_report(explanation, colours, add_special, with_trees=bool(export)) for explanation in explanations))
+        return Group(
+            *(_report(explanation, colours, add_special, with_trees=bool(export)) for explanation in explanations)
+        )
 
     if export:
         save_export(export, draw, file)
@@ -58,7 +60,10 @@ def command(
         return
     tokenizer = explanations[0].tokenizer
     pieces = [_as_json(trace_piece(tokenizer, piece)) for piece in explanations[0].pieces]
-    frame = [[{"text": "", "symbols": [], "steps": [], "ids": list(ids)}] * bool(ids and add_special) for ids in (tokenizer.spec.prefix_ids, tokenizer.spec.suffix_ids)]
+    frame = [
+        [{"text": "", "symbols": [], "steps": [], "ids": list(ids)}] * bool(ids and add_special)
+        for ids in (tokenizer.spec.prefix_ids, tokenizer.spec.suffix_ids)
+    ]
     print_json({"pieces": frame[0] + pieces + frame[1]})
 
 
@@ -68,9 +73,14 @@ def _report(explanation: Explanation, colours: Palette, add_special: bool, *, wi
     drawn = sorted(distinct, key=lambda piece: piece.start)[:_PIECES_DRAWN]
     traces = [whole_trace(explanation, trace_piece(tokenizer, piece), colours, with_tree=with_trees) for piece in drawn]
     if len(distinct) > len(drawn):
-        traces.append(say(f"…and {len(distinct) - len(drawn):,} more pieces; --format json has them all.", colours.muted))
+        traces.append(
+            say(f"…and {len(distinct) - len(drawn):,} more pieces; --format json has them all.", colours.muted)
+        )
     ids = tokenizer.encode(explanation.text, specials=explanation.specials, add_special=add_special)
-    stages = [*text_stages(explanation, colours), ("ids", say(" ".join(map(str, ids[:2000])) + " …" * (len(ids) > 2000)))]
+    stages = [
+        *text_stages(explanation, colours),
+        ("ids", say(" ".join(map(str, ids[:2000])) + " …" * (len(ids) > 2000))),
+    ]
     return Group(heading(tokenizer.name, colours, plural(len(ids), "token")), grid(stages, colours), Text(), *traces)
 
 

@@ -20,13 +20,27 @@ def command(output_format: str) -> None:
     local = local_models()
     if output_format == "json":
         listed = [
-            {"name": f.name, "models": f.models, "aliases": f.aliases, "source": f.origin, "state": f.state, "here": f.is_here}
+            {
+                "name": f.name,
+                "models": f.models,
+                "aliases": f.aliases,
+                "source": f.origin,
+                "state": f.state,
+                "here": f.is_here,
+            }
             for f in families().values()
         ]
         print_json({"families": listed, "local": [model._asdict() | {"path": str(model.path)} for model in local]})
         return
     colours = palette()
-    rows = ((f.name, f.models, say(f.state, colours.good if f.is_here else colours.muted), f.origin) for f in families().values())
+    rows = (
+        (f.name, f.models, say(f.state, colours.good if f.is_here else colours.muted), f.origin)
+        for f in families().values()
+    )
     show(table(["family", "models", "here", "from"], rows, colours))
     if local:
-        show(Text(), heading("On this computer", colours), table(["-m", "found in"], (model[:2] for model in local), colours))
+        show(
+            Text(),
+            heading("On this computer", colours),
+            table(["-m", "found in"], (model[:2] for model in local), colours),
+        )

@@ -25,7 +25,9 @@ def command(names: tuple[str, ...], everything: bool, copy: Path | None, like: s
     """
     names += tuple(name for name, family in families().items() if everything and not family.bundled)
     if not names or (copy and (len(names) > 1 or not find_family(names[0]))):
-        raise TokviewError("--from is for one family of the catalog" if copy else "name a family to fetch, or use --all")
+        raise TokviewError(
+            "--from is for one family of the catalog" if copy else "name a family to fetch, or use --all"
+        )
     if unknown := next((name for name in names if not find_family(name) and not is_repo_id(name)), None):
         raise TokviewError(unknown_family_message(unknown))
     status = 0

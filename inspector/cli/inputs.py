@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.catalog.loader import existing_path, load_tokenizer
-from inspector.cli.output import progress_bar, hint
+from inspector.cli.output import hint, progress_bar
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
@@ -65,12 +65,16 @@ def read_text(text: str | None, file: Path | None, encoding: str | None, what: s
     return "".join(chunks)
 
 
-def load_families(names: Sequence[str], like: str | None, pattern: str | None, default: Sequence[str] = DEFAULT_FAMILIES) -> list[Tokenizer]:
+def load_families(
+    names: Sequence[str], like: str | None, pattern: str | None, default: Sequence[str] = DEFAULT_FAMILIES
+) -> list[Tokenizer]:
     # A vocabulary is a few hundred thousand objects that never become garbage, and the collector need not visit them.
     gc.disable()
     try:
         with progress_bar() as progress:
-            tokenizers = [load_tokenizer(name, like=like, pattern=pattern, progress=progress) for name in names or default]
+            tokenizers = [
+                load_tokenizer(name, like=like, pattern=pattern, progress=progress) for name in names or default
+            ]
     finally:
         gc.freeze()
         gc.enable()

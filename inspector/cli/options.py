@@ -38,14 +38,18 @@ def _checked_encoding(ctx: click.Context, param: click.Parameter, name: str | No
 
 def rules(command: Command) -> Command:
     return _together(
-        click.option("--like", metavar="FAMILY", shell_complete=complete_family, help="The rules for a table that states none."),
+        click.option(
+            "--like", metavar="FAMILY", shell_complete=complete_family, help="The rules for a table that states none."
+        ),
         click.option("--pattern", metavar="REGEX", help="The split pattern for a table that states none."),
     )(command)
 
 
 def families(command: Command) -> Command:
     help = "A family, model name, Hugging Face repo id, file or model folder. Repeatable."
-    return click.option("-m", "--model", "names", metavar="FAMILY", multiple=True, shell_complete=complete_family, help=help)(rules(command))
+    return click.option(
+        "-m", "--model", "names", metavar="FAMILY", multiple=True, shell_complete=complete_family, help=help
+    )(rules(command))
 
 
 def encoding(command: Command) -> Command:
@@ -54,7 +58,9 @@ def encoding(command: Command) -> Command:
 
 
 def file(command: Command) -> Command:
-    return click.option("-f", "--file", type=PATH, metavar="FILE", help="Read from a file; - is stdin.")(encoding(command))
+    return click.option("-f", "--file", type=PATH, metavar="FILE", help="Read from a file; - is stdin.")(
+        encoding(command)
+    )
 
 
 def text(command: Command) -> Command:
@@ -63,7 +69,9 @@ def text(command: Command) -> Command:
 
 def specials(command: Command) -> Command:
     help = "Which added tokens match in the text: all, those not marked special, or none."
-    return click.option("--specials", type=click.Choice(["parse", "text", "ordinary"]), default="parse", help=help)(command)
+    return click.option("--specials", type=click.Choice(["parse", "text", "ordinary"]), default="parse", help=help)(
+        command
+    )
 
 
 def modes(command: Command) -> Command:

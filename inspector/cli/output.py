@@ -17,6 +17,7 @@ from inspector.storage import write_atomically
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.progress import Progress
 
     from inspector.analysis.audit import Audit
     from inspector.display.palette import Palette
@@ -35,7 +36,9 @@ def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
     from rich.console import Console, Group
 
     on_terminal = sys.stdout.isatty()
-    console = Console(force_terminal=on_terminal, width=None if on_terminal else _PIPED_WIDTH, markup=False, highlight=False)
+    console = Console(
+        force_terminal=on_terminal, width=None if on_terminal else _PIPED_WIDTH, markup=False, highlight=False
+    )
     with console.capture() as captured:
         console.print(Group(*renderables), crop=False, soft_wrap=soft_wrap)
     # Tables pad their lines; unwrapped text is left as it is.
@@ -77,7 +80,7 @@ def save_export(path: Path, draw: Callable[[Palette], RenderableType], source: P
 def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
     """A bar on stderr, if that is a terminal. Nothing is drawn or imported until there is progress to show."""
     with ExitStack() as stack:
-        bars = []
+        bars: list[Progress] = []
 
         def report(name: str, done: int, total: int | None) -> None:
             if not sys.stderr.isatty():
@@ -88,7 +91,12 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
             from inspector.display.escape import one_line
 
             if not bars:
-                columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+                columns = (
+                    TextColumn("{task.description}", markup=False),
+                    BarColumn(),
+                    TaskProgressColumn(),
+                    TimeRemainingColumn(),
+                )
                 bars.append(stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True)))
                 bars[0].add_task("", total=total)
             bars[0].update(bars[0].task_ids[0], description=one_line(name), completed=done, total=total)

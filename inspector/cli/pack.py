@@ -32,4 +32,8 @@ def command(source: str, out: Path, bare: bool, like: str | None, pattern: str |
         content = write_pack(spec, bare=bare)
     save(out, content, inputs=(path,))
     unreached = getattr(spec.model, "unmergeable", None) or ()
-    show(say(f"Wrote {out}: {len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}; {len(content):,} bytes."))
+    show(
+        say(
+            f"Wrote {out}: {len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}; {len(content):,} bytes."
+        )
+    )

@@ -21,7 +21,13 @@ from inspector.errors import TokviewError
 @click.command("parity")
 @click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
 @click.option("--ids", help="The other side's ids for one TEXT.")
-@click.option("--write", "folder", type=options.PATH, metavar="DIR", help="Write corpus.tsv and ref-ids.tsv, to test another engine with.")
+@click.option(
+    "--write",
+    "folder",
+    type=options.PATH,
+    metavar="DIR",
+    help="Write corpus.tsv and ref-ids.tsv, to test another engine with.",
+)
 @options.file
 @options.families
 @options.modes
@@ -81,16 +87,23 @@ def _report(tokenizer: Tokenizer, mismatches: Sequence[Mismatch], total: int, ou
     else:
         colours = palette()
         verdict = say(f"{identical}/{total} cases identical", f"bold {colours.bad if mismatches else colours.good}")
-        show(*(mismatch_report(tokenizer, m, colours) for m in mismatches), causes_summary(mismatches, colours), verdict)
+        show(
+            *(mismatch_report(tokenizer, m, colours) for m in mismatches), causes_summary(mismatches, colours), verdict
+        )
     return int(bool(mismatches))
 
 
 def _compare_twins(first: Tokenizer, second: Tokenizer, specials: Specials, output_format: str) -> int:
     differences, audits = list(described_differences(first, second)), (audited(first), audited(second))
     with progress_bar() as report:
-        search = search_differences((first, second), audits, specials, lambda done, total: report("comparing", done, total))
+        search = search_differences(
+            (first, second), audits, specials, lambda done, total: report("comparing", done, total)
+        )
     if output_format == "json":
-        groups = [g.reason._asdict() | {"smallest": g.smallest, "slots": sorted(g.slots), "texts": g.texts} for g in search.groups]
+        groups = [
+            g.reason._asdict() | {"smallest": g.smallest, "slots": sorted(g.slots), "texts": g.texts}
+            for g in search.groups
+        ]
         print_json({"descriptions": [d._asdict() for d in differences], **search._asdict(), "groups": groups})
     else:
         show(twins_report((first, second), differences, search, palette()))

@@ -7,7 +7,18 @@ from inspector.cli.inputs import load_families
 from inspector.cli.output import palette, print_json, show
 from inspector.display.text import table
 
-_HEADERS = ("family", "digits", "merges digits", "leading space", "space runs", "case", "normalises", "rare bytes", "lossless", "adds")
+_HEADERS = (
+    "family",
+    "digits",
+    "merges digits",
+    "leading space",
+    "space runs",
+    "case",
+    "normalises",
+    "rare bytes",
+    "lossless",
+    "adds",
+)
 
 
 @click.command("probe")
@@ -21,9 +32,11 @@ def command(names: tuple[str, ...], like: str | None, pattern: str | None, outpu
       tokview probe
       tokview probe -m gpt2 -m qwen3 --format json
     """
-    probes = [(tokenizer.name, probe(tokenizer)) for tokenizer in load_families(names, like, pattern, installed_families())]
+    probes = [
+        (tokenizer.name, probe(tokenizer)) for tokenizer in load_families(names, like, pattern, installed_families())
+    ]
     if output_format == "json":
         print_json({"families": [{"name": name, **found._asdict()} for name, found in probes]})
     else:
-        rows = ([name, *({True: "yes", False: "no"}.get(value, value) for value in found)] for name, found in probes)
+        rows = ([name, *(v if isinstance(v, str) else "yes" if v else "no" for v in found)] for name, found in probes)
         show(table(_HEADERS, rows, palette()))

@@ -20,8 +20,21 @@ _PROGRESS_EVERY = 200
 
 @click.command("train")
 @options.text
-@click.option("--merges", "wanted", type=click.IntRange(0, _MAX_MERGES), default=100, metavar="N", help="How many merges to learn; 100 by default.")
-@click.option("--split", "--pattern", default="gpt2", metavar="NAME|REGEX", help=f"The split: {', '.join(SPLITS)}, or a regex. gpt2 by default.")
+@click.option(
+    "--merges",
+    "wanted",
+    type=click.IntRange(0, _MAX_MERGES),
+    default=100,
+    metavar="N",
+    help="How many merges to learn; 100 by default.",
+)
+@click.option(
+    "--split",
+    "--pattern",
+    default="gpt2",
+    metavar="NAME|REGEX",
+    help=f"The split: {', '.join(SPLITS)}, or a regex. gpt2 by default.",
+)
 @click.option("--no-split", is_flag=True, help="The same as --split none.")
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Save the result as a tokenizer.json.")
 @options.output_format()
@@ -53,7 +66,15 @@ def command(
         save(output, write_tokenizer_json(trainer.spec()), inputs=(file,))
     if output_format == "json":
         merges = [
-            {"rank": rank, "id": 256 + rank, "left": a.hex(), "right": b.hex(), "bytes": (a + b).hex(), "text": label(a + b), "count": count}
+            {
+                "rank": rank,
+                "id": 256 + rank,
+                "left": a.hex(),
+                "right": b.hex(),
+                "bytes": (a + b).hex(),
+                "text": label(a + b),
+                "count": count,
+            }
             for rank, (a, b, count) in enumerate(trainer.merges)
         ]
         print_json({"bytes": trainer.byte_count, "tokens": trainer.token_count, "merges": merges})

@@ -16,10 +16,29 @@ from inspector.errors import TokviewError
 @click.command("vocab")
 @click.argument("query", default="")
 @options.families
-@click.option("--by", type=click.Choice(get_args(SearchBy)), default="auto", help="How to read QUERY; auto tries every way, and takes /…/ as a regex.")
-@click.option("--status", "status_names", type=STATUS_NAMES, metavar="STATUS", multiple=True, help="Only slots with this status, or dead.")
-@click.option("--script", type=click.Choice(SCRIPTS, case_sensitive=False), metavar="SCRIPT", help=f"Only slots in one of: {', '.join(SCRIPTS)}.")
-@click.option("--sort", "order", type=click.Choice(get_args(Order)), default="id", help="length puts the longest first.")
+@click.option(
+    "--by",
+    type=click.Choice(get_args(SearchBy)),
+    default="auto",
+    help="How to read QUERY; auto tries every way, and takes /…/ as a regex.",
+)
+@click.option(
+    "--status",
+    "status_names",
+    type=STATUS_NAMES,
+    metavar="STATUS",
+    multiple=True,
+    help="Only slots with this status, or dead.",
+)
+@click.option(
+    "--script",
+    type=click.Choice(SCRIPTS, case_sensitive=False),
+    metavar="SCRIPT",
+    help=f"Only slots in one of: {', '.join(SCRIPTS)}.",
+)
+@click.option(
+    "--sort", "order", type=click.Choice(get_args(Order)), default="id", help="length puts the longest first."
+)
 @click.option("--limit", type=click.IntRange(0), help="At most this many slots; 0 is all. A table shows 50.")
 @options.output_format()
 def command(
@@ -53,11 +72,22 @@ def command(
     found = browser.narrowed(found, audit, named_statuses(status_names), script, order)
     shown = found[: (50 if limit is None and output_format == "table" else limit) or None]
     if output_format == "table":
-        detail = plural(len(found), "slot") + f", the first {len(shown):,} shown (see --limit)" * (len(shown) < len(found))
-        show(heading(browser.tokenizer.name, palette(), detail), *([slot_table(browser, audit, shown, palette())] if shown else []))
+        detail = plural(len(found), "slot") + f", the first {len(shown):,} shown (see --limit)" * (
+            len(shown) < len(found)
+        )
+        show(
+            heading(browser.tokenizer.name, palette(), detail),
+            *([slot_table(browser, audit, shown, palette())] if shown else []),
+        )
         return
     slots = [
-        slot._asdict() | {"bytes": slot.bytes.hex(), "text": slot.bytes.decode(errors="backslashreplace"), "parents": slot.parents and [p.hex() for p in slot.parents], "status": audit.status(slot.id)}
+        slot._asdict()
+        | {
+            "bytes": slot.bytes.hex(),
+            "text": slot.bytes.decode(errors="backslashreplace"),
+            "parents": slot.parents and [p.hex() for p in slot.parents],
+            "status": audit.status(slot.id),
+        }
         for slot in map(browser.slot, shown)
     ]
     print_json({"name": browser.tokenizer.name, "count": len(found), "slots": slots})
@@ -69,4 +99,11 @@ def _compare(first: Browser, second: Browser, query: str, by: SearchBy, output_f
         show(overlap_report(first.tokenizer, second.tokenizer, found, palette()))
     else:
         counts = {f"{key}_count": len(value) for key, value in found._asdict().items()}
-        print_json({"families": [first.tokenizer.name, second.tokenizer.name], **counts, "same_id_count": found.same_ids, **found._asdict()})
+        print_json(
+            {
+                "families": [first.tokenizer.name, second.tokenizer.name],
+                **counts,
+                "same_id_count": found.same_ids,
+                **found._asdict(),
+            }
+        )

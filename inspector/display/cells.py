@@ -61,7 +61,15 @@ _FLAG = shape_of([(MARKS["flag"], False)], Ink.FLAG)
 def priority_text(tokenizer: Tokenizer, id: int) -> str:
     """The merge rank, or the score where a model has no ranks."""
     rank, score = tokenizer.vocabulary.rank(id), tokenizer.vocabulary.score(id)
-    return str(rank) if rank is not None else "–" if score is None else f"{score:.0f}" if score % 1 == 0 else f"{score:.2f}"
+    return (
+        str(rank)
+        if rank is not None
+        else "–"
+        if score is None
+        else f"{score:.0f}"
+        if score % 1 == 0
+        else f"{score:.2f}"
+    )
 
 
 def _lines(data: bytes) -> Iterator[tuple[int, bytes]]:
@@ -91,18 +99,31 @@ def _shapes(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> tuple[t
         gap = MARKS["bar"] if look.bars or look.palette.is_plain else ""
         if data == source:
             return tuple(
-                (at, shape_of([*marks[: not at], *label_parts(line, look.escaped)], ink, False, line.endswith(b"\n"), gap * (at + len(line) == len(data))))
+                (
+                    at,
+                    shape_of(
+                        [*marks[: not at], *label_parts(line, look.escaped)],
+                        ink,
+                        False,
+                        line.endswith(b"\n"),
+                        gap * (at + len(line) == len(data)),
+                    ),
+                )
                 for at, line in _lines(data)
             )
         # Rows follow the lines of the text, even where the normaliser has taken the line ends away.
         leading = source[: len(source) - len(source.lstrip())] if source.strip() else b""
-        breaks = [(at, shape_of([("↵", True)], Ink.DROPPED, ends_row=True)) for at, line in _lines(leading) if b"\n" in line]
+        breaks = [
+            (at, shape_of([("↵", True)], Ink.DROPPED, ends_row=True)) for at, line in _lines(leading) if b"\n" in line
+        ]
         shape = shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, source.endswith(b"\n"), gap)
         return (*breaks, (leading.rfind(b"\n") + 1, shape))
     if id == DROPPED and view != "table":
         return ((0, shape_of(marks, ink, ends_row=b"\n" in source, gap=" " * bool(marks))),)
     if view == "table":
-        return ((0, shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, True, f"  {data[:40].hex(' ')}")),)
+        return (
+            (0, shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, True, f"  {data[:40].hex(' ')}")),
+        )
     shown = str(id) if view == "ids" else data.hex(" ") if view == "bytes" else priority_text(tokenizer, id)
     return ((0, shape_of([*marks, (shown, False)], ink, rewritten, source.endswith(b"\n"), " ")),)
 

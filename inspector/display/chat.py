@@ -29,14 +29,20 @@ class ChatReport:
         split = f"{len(tokens) - from_content:,} from the template, {from_content:,} from content (underlined)"
         yield heading(review.tokenizer.name, palette, f"{plural(len(tokens), 'token')} · {split}")
         flags = sorted(problem.start for problem in review.problems if problem.end)
-        cells = token_cells(review.tokenizer, tokens, review.rendering.text.encode(), self._look._replace(bars=True), flags=flags)
+        cells = token_cells(
+            review.tokenizer, tokens, review.rendering.text.encode(), self._look._replace(bars=True), flags=flags
+        )
         for row in wrapped(map(self._recoloured, cells), options.max_width):
             yield from paint(row.cells, palette)
             yield Segment.line()
         yield Text()
         for problem in review.problems:
-            yield say(f"⚑ {problem.kind}: ", f"bold {palette.bad}") + say(problem.detail.replace("\n", "↵"), f"not bold {palette.text}")
+            yield say(f"⚑ {problem.kind}: ", f"bold {palette.bad}") + say(
+                problem.detail.replace("\n", "↵"), f"not bold {palette.text}"
+            )
         if not review.problems:
             yield say("✓ No problems found.", palette.good)
         if would_double_bos(review):
-            yield say("The template writes BOS itself, so encode it without added specials, or BOS is doubled.", palette.muted)
+            yield say(
+                "The template writes BOS itself, so encode it without added specials, or BOS is doubled.", palette.muted
+            )

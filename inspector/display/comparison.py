@@ -33,7 +33,9 @@ def summary(count: int, size: int, counts: Sequence[int]) -> str:
 
 def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
     inside = tokens_within(tokens, start, end)
-    shown = [tokens[at].bytes for at in inside[:_TOKENS_IN_A_CELL] if tokens.ends[at] > start or tokens[at].bytes == b" "]
+    shown = [
+        tokens[at].bytes for at in inside[:_TOKENS_IN_A_CELL] if tokens.ends[at] > start or tokens[at].bytes == b" "
+    ]
     return shown + ["…".encode()] * (len(inside) > _TOKENS_IN_A_CELL)
 
 
@@ -70,7 +72,11 @@ class ComparisonReport:
         spans = comparison.disagreements
         yield heading(plural(len(spans), "disagreement"), palette)
         rows = [
-            [f"{start}–{end}", comparison.kind(start, end), *(chips(_bytes_within(t, start, end), palette) for t in comparison.tokens)]
+            [
+                f"{start}–{end}",
+                comparison.kind(start, end),
+                *(chips(_bytes_within(t, start, end), palette) for t in comparison.tokens),
+            ]
             for start, end in spans[:_DISAGREEMENTS_LISTED]
         ]
         if rows:
@@ -97,5 +103,7 @@ def as_markdown(comparison: Comparison) -> str:
     lines = ["| family | count | tokens | ids |", "|---|--:|---|---|"]
     for tokenizer, tokens in zip(comparison.tokenizers, comparison.tokens):
         shown = " ".join(_code(label(token.bytes)) for token in tokens)
-        lines.append(f"| {_code(one_line(tokenizer.name))} | {len(tokens)} | {shown} | {', '.join(map(str, tokens.ids))} |")
+        lines.append(
+            f"| {_code(one_line(tokenizer.name))} | {len(tokens)} | {shown} | {', '.join(map(str, tokens.ids))} |"
+        )
     return "\n".join(lines) + "\n"

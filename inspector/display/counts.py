@@ -18,12 +18,20 @@ def spreadsheet_text(text: str) -> str:
 
 def count_report(columns: Sequence[str], tallies: Sequence[Tally], total: Tally, palette: Palette) -> RenderableType:
     rows: list[list[object]] = [
-        [one_line(t.name), say(f"skipped: {t.skipped}", palette.muted)] if t.skipped else [one_line(t.name), t.bytes, *t.tokens]
+        [one_line(t.name), say(f"skipped: {t.skipped}", palette.muted)]
+        if t.skipped
+        else [one_line(t.name), t.bytes, *t.tokens]
         for t in tallies
     ]
     rows.append([say(value, "bold") for value in ("total", *(f"{n:,}" for n in (total.bytes, *total.tokens)))])
     families = [
-        (name, count, f"{size:.2f}", f"{ratio:.2f}×", bar(count / max(*total.tokens, 1), 24, palette.good if ratio == 1 else palette.accent))
+        (
+            name,
+            count,
+            f"{size:.2f}",
+            f"{ratio:.2f}×",
+            bar(count / max(*total.tokens, 1), 24, palette.good if ratio == 1 else palette.accent),
+        )
         for name, count, size, ratio in zip(columns, total.tokens, total.bytes_per_token, total.ratios)
     ]
     return Group(

@@ -34,13 +34,21 @@ def reencoding_note(decoded: Decoded, palette: Palette) -> RenderableType:
     at = decoded.differs_at
     if at is None:
         return say("✓ The text encodes back to the same ids.", palette.good)
-    given, again = (", ".join(map(str, ids[at : at + _CONTEXT_IDS])) or "nothing" for ids in (decoded.known_ids, decoded.reencoded))
+    given, again = (
+        ", ".join(map(str, ids[at : at + _CONTEXT_IDS])) or "nothing" for ids in (decoded.known_ids, decoded.reencoded)
+    )
     return say(f"≠ Re-encoding the text gives other ids from index {at}: {given} becomes {again}.", palette.warning)
 
 
 def stream_table(steps: Sequence[DecodedId], palette: Palette) -> RenderableType:
     rows = (
-        (str(s.id), chip(s.bytes, palette, n % TOKEN_COLOURS), label(s.emitted), s.held.hex(" "), say(s.label, palette.warning))
+        (
+            str(s.id),
+            chip(s.bytes, palette, n % TOKEN_COLOURS),
+            label(s.emitted),
+            s.held.hex(" "),
+            say(s.label, palette.warning),
+        )
         for n, s in enumerate(steps)
     )
     return table([">id", "token", "emits", "still held", ""], rows, palette)
@@ -48,7 +56,12 @@ def stream_table(steps: Sequence[DecodedId], palette: Palette) -> RenderableType
 
 def guess_table(guesses: Sequence[Guess], palette: Palette) -> RenderableType:
     rows = (
-        (g.tokenizer.name, bar(g.plausibility, 10, palette.accent), f"{g.plausibility:.2f}", one_line(g.decoded.text[:40]))
+        (
+            g.tokenizer.name,
+            bar(g.plausibility, 10, palette.accent),
+            f"{g.plausibility:.2f}",
+            one_line(g.decoded.text[:40]),
+        )
         for g in guesses
     )
     return Group(table(["family", "plausibility", "", "text"], rows, palette))

@@ -17,7 +17,7 @@ from inspector.errors import TokviewError
 
 _COLUMNS = 100
 _CELL_WIDTH, _CELL_HEIGHT, _FONT_SIZE, _MARGIN = 9, 20, 15, 14
-_FONTS = "'Fira Code', 'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
+_FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
 # Other scripts come from other fonts, with other widths, so each run of them is placed on the grid by itself.
 _RUNS = regex.compile(r"[!-~]+|[\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Thai}\p{M}]+|(?! )\X")
 
@@ -29,8 +29,11 @@ def _hex(colour: Color | None, default: str) -> str:
 def _css(style: Style, palette: Palette) -> tuple[str, str, str]:
     """The colour, the background and the rest."""
     colours = _hex(style.color, palette.text), _hex(style.bgcolor, palette.background)
-    rules = {"font-weight:bold": style.bold, "font-style:italic": style.italic, "text-decoration:underline": style.underline}
-    return (*(colours[::-1] if style.reverse else colours), ";".join(rule for rule, applies in rules.items() if applies))
+    rules = {"font-weight:bold": style.bold, "font-style:italic": style.italic}
+    return (
+        *(colours[::-1] if style.reverse else colours),
+        ";".join(rule for rule, applies in rules.items() if applies),
+    )
 
 
 def _svg_shapes(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[tuple[int, str]]:
@@ -43,6 +46,9 @@ def _svg_shapes(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterato
             if background != palette.background:
                 size = f'width="{cell_len(text) * _CELL_WIDTH}" height="{_CELL_HEIGHT}"'
                 yield 0, f'<rect x="{left}" y="{top}" {size} fill="{background}"/>'
+            if style and style.underline:
+                size = f'width="{cell_len(text) * _CELL_WIDTH}" height="1"'
+                yield 1, f'<rect x="{left}" y="{top + _CELL_HEIGHT - 2}" {size} fill="{colour}"/>'
             for run in _RUNS.finditer(text):
                 place = f'x="{left + cell_len(text[: run.start()]) * _CELL_WIDTH}" y="{top + _FONT_SIZE}"'
                 fit = f'textLength="{cell_len(run[0]) * _CELL_WIDTH}" lengthAdjust="spacingAndGlyphs"'
@@ -65,6 +71,7 @@ def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
     def span(segment: Segment) -> str:
         colour, background, rules = _css(segment.style or Style(), palette)
         fit = "" if segment.text.isascii() else f"display:inline-block;width:{segment.cell_length}ch;"
+        rules += ";text-decoration:underline" * bool(segment.style and segment.style.underline)
         return f'<span style="{fit}color:{colour};background:{background};{rules}">{escape(segment.text)}</span>'
 
     body = "\n".join("".join(map(span, line)) for line in lines)

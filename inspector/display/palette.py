@@ -53,7 +53,9 @@ class Palette:
         return Style(color=colour, bgcolor=self.background, bold=bold or None)
 
     @lru_cache(maxsize=None)  # noqa: B019, UP033
-    def style(self, ink: int, faint: bool = False, disputed: bool = False, lit: bool = False, rewritten: bool = False) -> Style:
+    def style(
+        self, ink: int, faint: bool = False, disputed: bool = False, lit: bool = False, rewritten: bool = False
+    ) -> Style:
         colour, background = (self.faint_on_token if faint else self.on_token), self.background
         if ink < TOKEN_COLOURS:
             background = self.tokens[ink]
@@ -85,13 +87,24 @@ DARK = Palette(
     warning="#f0c674",
     bad="#ff8a8a",
     on_token="#f5f7fb",
-    faint_on_token="#aab3c5",
+    faint_on_token="#c0c8d8",
     tokens=("#27508a", "#1c4038", "#6b3f82", "#5e3a17", "#1b5868", "#4d2238"),
     special="#4f5416",
     unknown="#8f2424",
     lit="#ffd866",
     selection="#34466e",
-    chart=("#5b8def", "#e5786d", "#63c38b", "#d9a441", "#b583e0", "#e58fc0", "#4cc3d0", "#d98a4b", "#9cc25a", "#8f9bf0"),
+    chart=(
+        "#5b8def",
+        "#d9a441",
+        "#63c38b",
+        "#c9cf5a",
+        "#b583e0",
+        "#e58fc0",
+        "#4cc3d0",
+        "#d98a4b",
+        "#9cc25a",
+        "#8f9bf0",
+    ),
 )
 LIGHT = Palette(
     name="light",
@@ -105,13 +118,24 @@ LIGHT = Palette(
     warning="#8a5a00",
     bad="#b8232f",
     on_token="#16181d",
-    faint_on_token="#5b6372",
+    faint_on_token="#4b5363",
     tokens=("#b3d1ff", "#d5f2dc", "#d9bdf2", "#ffe2c2", "#a5dfe6", "#ffd9e6"),
     special="#dde39a",
     unknown="#ff9f9f",
     lit="#ffd23f",
     selection="#c5d6fa",
-    chart=("#3b6fd4", "#cf4a3d", "#2c9a5c", "#b98314", "#8c52c4", "#c9559a", "#1a97a6", "#bf6420", "#6c9422", "#5f6cd1"),
+    chart=(
+        "#3b6fd4",
+        "#b98314",
+        "#2c9a5c",
+        "#7d8a12",
+        "#8c52c4",
+        "#c9559a",
+        "#1a97a6",
+        "#bf6420",
+        "#6c9422",
+        "#5f6cd1",
+    ),
 )
 
 

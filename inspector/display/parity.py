@@ -36,21 +36,33 @@ def mismatch_report(tokenizer: Tokenizer, mismatch: Mismatch, palette: Palette) 
     rows += [(side, _ids(ids, mismatch.at, palette)) for side, ids in sides.items()]
     rows += [(f"{side} reads", _decoding(tokenizer, ids, mismatch.at, palette)) for side, ids in sides.items()]
     rows += [("cause", say(one_line(str(reason)), "bold")) for reason in mismatch.reasons]
-    title = say(f"✗ {mismatch.name}", f"bold {palette.bad}") + say(f"  {mode}, diverges at index {mismatch.at}", f"not bold {palette.muted}")
+    title = say(f"✗ {mismatch.name}", f"bold {palette.bad}") + say(
+        f"  {mode}, diverges at index {mismatch.at}", f"not bold {palette.muted}"
+    )
     return Group(title, grid(((f"  {name}", value) for name, value in rows), palette), Text())
 
 
 def causes_summary(mismatches: Sequence[Mismatch], palette: Palette) -> RenderableType:
     blamed = Counter(cause for _, cause in {(m.name, reason.cause) for m in mismatches for reason in m.reasons})
-    return Group(*(say(f"{plural(count, 'case')}: {cause}", palette.bad) for cause, count in sorted(blamed.items(), key=lambda c: (-c[1], c[0]))))
+    return Group(
+        *(
+            say(f"{plural(count, 'case')}: {cause}", palette.bad)
+            for cause, count in sorted(blamed.items(), key=lambda c: (-c[1], c[0]))
+        )
+    )
 
 
-def twins_report(tokenizers: Sequence[Tokenizer], differences: Sequence[Difference], search: Search, palette: Palette) -> RenderableType:
+def twins_report(
+    tokenizers: Sequence[Tokenizer], differences: Sequence[Difference], search: Search, palette: Palette
+) -> RenderableType:
     first, second = tokenizers
     parts: list[RenderableType] = [heading("Descriptions", palette, f"{first.name} (this side) against {second.name}")]
     parts += [grid(differences, palette) if differences else say("The same."), Text()]
     for group in search.groups:
-        rows: list[tuple[str, object]] = [("cause", one_line(group.reason.detail)), ("smallest", label(group.smallest) or "the empty text")]
+        rows: list[tuple[str, object]] = [
+            ("cause", one_line(group.reason.detail)),
+            ("smallest", label(group.smallest) or "the empty text"),
+        ]
         for tokenizer in tokenizers:
             tokens = tokenizer.tokenize(group.smallest, add_special=group.add_special)
             rows.append((tokenizer.name, chips((t.bytes for t in tokens), palette) + say(f"  {list(tokens.ids)}")))

@@ -52,12 +52,23 @@ def _padding(text: str, at: int, faint: bool = True) -> Cell:
     return Cell(shape_of([(text, faint)], Ink.PLAIN), -1, -1, at)
 
 
-def columns(comparison: Comparison, look: Look, base: int, first: int, flags: Sequence[Sequence[int]]) -> Iterator[list[list[Cell]]]:
+def columns(
+    comparison: Comparison, look: Look, base: int, first: int, flags: Sequence[Sequence[int]]
+) -> Iterator[list[list[Cell]]]:
     """For each stretch between shared boundaries, every family's cells."""
     bounds = comparison.shared_boundaries
     index = min(bisect_right(bounds, first), len(bounds) - 1) - 1
     streams = [
-        token_cells(tokenizer, tokens, comparison.data, look, base=base, first=bounds[index], disputes=comparison.disagreements, flags=starts)
+        token_cells(
+            tokenizer,
+            tokens,
+            comparison.data,
+            look,
+            base=base,
+            first=bounds[index],
+            disputes=comparison.disagreements,
+            flags=starts,
+        )
         for tokenizer, tokens, starts in zip(comparison.tokenizers, comparison.tokens, flags)
     ]
     waiting = [next(stream, None) for stream in streams]

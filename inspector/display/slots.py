@@ -30,18 +30,30 @@ def status_name(status: Status) -> str:
 
 
 def _examples(tokenizer: Tokenizer, ids: Sequence[int], palette: Palette) -> Text:
-    spread = dict.fromkeys(ids[len(ids) * n // _EXAMPLES + len(ids) // (2 * _EXAMPLES)] for n in range(_EXAMPLES) if ids)
-    shown = (say(f"{id} ", palette.muted) + chip(tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE], palette) for id in spread)
+    spread = dict.fromkeys(
+        ids[len(ids) * n // _EXAMPLES + len(ids) // (2 * _EXAMPLES)] for n in range(_EXAMPLES) if ids
+    )
+    shown = (
+        say(f"{id} ", palette.muted) + chip(tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE], palette)
+        for id in spread
+    )
     return Text("  ").join(shown)
 
 
 def _some(numbers: Sequence[int], style: str = "{}") -> str:
-    return f"{len(numbers):,}" + (f": {' '.join(map(style.format, numbers[:24]))}{' …' * (len(numbers) > 24)}" if numbers else "")
+    return f"{len(numbers):,}" + (
+        f": {' '.join(map(style.format, numbers[:24]))}{' …' * (len(numbers) > 24)}" if numbers else ""
+    )
 
 
 def audit_summary(tokenizer: Tokenizer, audit: Audit, palette: Palette) -> RenderableType:
     rows = [
-        (say(status, status_colour(status, palette)), len(ids), "dead" if status.is_dead else "?" if status is Status.UNKNOWN else "live", _examples(tokenizer, ids, palette))
+        (
+            say(status, status_colour(status, palette)),
+            len(ids),
+            "dead" if status.is_dead else "?" if status is Status.UNKNOWN else "live",
+            _examples(tokenizer, ids, palette),
+        )
         for status in Status
         if (ids := audit.ids_with(status))
     ]
@@ -95,4 +107,6 @@ def overlap_report(first: Tokenizer, second: Tokenizer, overlap: Overlap, palett
         (f"only in {first.name}", len(overlap.only_first), _examples(first, overlap.only_first, palette)),
         (f"only in {second.name}", len(overlap.only_second), _examples(second, overlap.only_second, palette)),
     ]
-    return Group(table(["", ">entries", "examples"], rows, palette), Text(), say(f"Shared entries keep their ids: {verdict}."))
+    return Group(
+        table(["", ">entries", "examples"], rows, palette), Text(), say(f"Shared entries keep their ids: {verdict}.")
+    )

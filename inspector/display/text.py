@@ -22,7 +22,9 @@ def say(text: object, style: str = "") -> Text:
 
 
 def heading(text: str, palette: Palette, detail: str = "") -> Text:
-    return Text.assemble((safe(text), f"bold {palette.accent}"), (f" · {safe(detail)}" if detail else "", palette.muted))
+    return Text.assemble(
+        (safe(text), f"bold {palette.accent}"), (f" · {safe(detail)}" if detail else "", palette.muted)
+    )
 
 
 def chip(data: bytes, palette: Palette, ink: int = 0, *, lit: bool = False) -> Text:
@@ -51,19 +53,28 @@ def _cell(value: object) -> RenderableType:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Palette) -> Table:
     """A header that starts with > is for a column of numbers."""
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style=palette.rule, header_style=palette.muted)
+    result = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+        border_style=palette.rule,
+        header_style=palette.muted,
+    )
     for header in headers:
-        result.add_column(say(header.removeprefix(">")), justify="right" if header.startswith(">") else "left", overflow="fold")
+        result.add_column(
+            say(header.removeprefix(">")), justify="right" if header.startswith(">") else "left", overflow="fold"
+        )
     for row in rows:
         result.add_row(*map(_cell, row))
     return result
 
 
-def grid(rows: Iterable[Sequence[object]], palette: Palette) -> Table:
+def grid(rows: Iterable[Sequence[object]], palette: Palette, *, wraps: bool = True) -> Table:
     """Labels on the left, values on the right."""
-    result = Table.grid(padding=(0, 2))
+    result = Table.grid(padding=(0, 2), expand=not wraps)
     result.add_column(style=palette.muted, no_wrap=True)
-    result.add_column(overflow="fold")
+    result.add_column(overflow="fold" if wraps else "ellipsis", no_wrap=not wraps, ratio=None if wraps else 1)
     for row in rows:
         result.add_row(*map(_cell, row))
     return result

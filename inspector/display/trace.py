@@ -16,24 +16,31 @@ from inspector.engine.models.unigram import Edge
 from inspector.engine.records import utf8
 from inspector.formats.common import UNMARK_SPACES
 
-_PIECES_AROUND = 7
+_PIECES_AFTER = 7
 _PIECES_LISTED = 500
 _LONGEST_TREE = 40
 _PAIRS_SHOWN = 24
 
 
-def text_stages(explanation: Explanation, palette: Palette, index: int | None = None) -> list[tuple[str, Text]]:
+def text_stages(
+    explanation: Explanation, palette: Palette, index: int | None = None, before: int = 4
+) -> list[tuple[str, Text]]:
     """What happens to the whole text. With `index`, the pieces around that one."""
     spec = explanation.tokenizer.spec
     added = [piece for piece in explanation.normalized if piece.added_id is not None]
     steps = ", ".join(describe_step(step) for step in spec.normalizers if step != UNMARK_SPACES) or "none"
     normalized = "".join(piece.text for piece in explanation.normalized)
-    change = " · no change" * bool(spec.normalizers) if normalized == explanation.text else f" → {label(normalized[:200])}"
-    first = 0 if index is None else max(index - _PIECES_AROUND, 0)
-    shown = explanation.pieces[first : _PIECES_LISTED if index is None else index + _PIECES_AROUND]
+    change = (
+        " · no change" * bool(spec.normalizers) if normalized == explanation.text else f" → {label(normalized[:200])}"
+    )
+    first = 0 if index is None else max(index - before, 0)
+    shown = explanation.pieces[first : _PIECES_LISTED if index is None else index + _PIECES_AFTER]
     lit = [] if index is None else [index - first]
     return [
-        ("added tokens", Text(" ").join(chip(utf8(p.text), palette, Ink.SPECIAL) for p in added) or say("none in this text")),
+        (
+            "added tokens",
+            Text(" ").join(chip(utf8(p.text), palette, Ink.SPECIAL) for p in added) or say("none in this text"),
+        ),
         ("normaliser", say(steps + change)),
         ("split", chips((utf8(piece.text) for piece in shown), palette, lit, " ")),
     ]
@@ -92,7 +99,13 @@ def _why_it_stopped(trace: Trace, frame: Frame) -> str:
         return f"{stopped} Slot {trace.unreached_id} spells {whole}, but the merges stop short of it, so it is dead."
     if any(trace.id_of(symbol) is None for symbol in frame.symbols):
         model = trace.tokenizer.spec.model
-        fate = "falls back to bytes" if model.byte_fallback else "is dropped" if model.unknown_id is None else "becomes unknown"
+        fate = (
+            "falls back to bytes"
+            if model.byte_fallback
+            else "is dropped"
+            if model.unknown_id is None
+            else "becomes unknown"
+        )
         return f"{stopped} What has no slot {fate}."
     return stopped
 
@@ -102,15 +115,24 @@ def _pairs(trace: Trace, frame: Frame, palette: Palette) -> Table:
     rows = Table.grid(padding=(0, 1))
     for at in range(first, min(first + _PAIRS_SHOWN, len(frame.ranks))):
         style = f"bold {palette.warning}" if at == frame.winner else palette.muted if frame.ranks[at] is None else ""
-        pair = " + ".join(label(trace.bytes_of(symbol)) for symbol in frame.symbols[at : at + 2])
-        rows.add_row(*(Text(part, style, no_wrap=True) for part in ("▶" if at == frame.winner else " ", pair, _priority(trace, frame, at))))
+        pair = " + ".join(label(trace.bytes_of(symbol)) for symbol in frame.symbols[at : at + 2]) + " "
+        rows.add_row(
+            *(
+                Text(part, style, no_wrap=True)
+                for part in ("▶" if at == frame.winner else " ", pair, _priority(trace, frame, at))
+            )
+        )
     return rows
 
 
 def _merge_step(trace: Trace, count: int, palette: Palette, width: int) -> RenderableType:
     frame = trace.frame(count)
     lit = [] if frame.winner is None else [frame.winner, frame.winner + 1]
-    parts: list[RenderableType] = [chips(map(trace.bytes_of, frame.symbols), palette, lit, " "), say(_why(trace, frame)), Text()]
+    parts: list[RenderableType] = [
+        chips(map(trace.bytes_of, frame.symbols), palette, lit, " "),
+        say(_why(trace, frame)),
+        Text(),
+    ]
     pairs, tree = _pairs(trace, frame, palette), merge_tree(trace, count, palette)
     tree_width = max(line.cell_len for line in tree.split())
     if len(trace.symbols) > _LONGEST_TREE or tree_width > width:
@@ -128,14 +150,25 @@ def _match_step(trace: Trace, count: int, palette: Palette) -> RenderableType:
     found = [attempt for attempt in trace.attempts if attempt.id is not None]
     if count == len(starts):
         failed = len(found) < len(starts) or not starts
-        why = "part of the word has no entry, or it is too long, so all of it is unknown" if failed else "the word is used up"
+        why = (
+            "part of the word has no entry, or it is too long, so all of it is unknown"
+            if failed
+            else "the word is used up"
+        )
         return Group(chips(map(trace.tokenizer.vocabulary.bytes_of, trace.ids), palette, gap=" "), say(f"Done: {why}."))
     tries = [attempt for attempt in trace.attempts if attempt.start == starts[count]]
     done = [trace.bytes_of(attempt.candidate) for attempt in found[:count]]
     rest = trace.bytes_of("".join(trace.symbols[starts[count] :]))
     last = tries[-1]
-    why = "Nothing fits here." if last.id is None else f"{label(last.candidate)} wins: it is the longest entry that fits here."
-    rows = [(label(a.candidate), "no entry" if a.id is None else say(f"▶ id {a.id}", f"bold {palette.warning}")) for a in tries]
+    why = (
+        "Nothing fits here."
+        if last.id is None
+        else f"{label(last.candidate)} wins: it is the longest entry that fits here."
+    )
+    rows = [
+        (label(a.candidate), "no entry" if a.id is None else say(f"▶ id {a.id}", f"bold {palette.warning}"))
+        for a in tries
+    ]
     return Group(chips([*done, rest], palette, [len(done)], " "), say(why), Text(), grid(rows[-_PAIRS_SHOWN:], palette))
 
 
@@ -146,7 +179,12 @@ def _path_step(trace: Trace, count: int, palette: Palette) -> RenderableType:
     is_done = count == len(trace.symbols)
     paths = trace.best_paths(len(trace.symbols) if is_done else count + 1)
     rows = [
-        ("▶" if not n else "", tokens(path.edges), " ".join(f"{edge.score:.2f}" for edge in path.edges), f"{path.score:.2f}")
+        (
+            "▶" if not n else "",
+            tokens(path.edges),
+            " ".join(f"{edge.score:.2f}" for edge in path.edges),
+            f"{path.score:.2f}",
+        )
         for n, path in enumerate(paths)
     ]
     why = (
@@ -155,13 +193,19 @@ def _path_step(trace: Trace, count: int, palette: Palette) -> RenderableType:
         else f"The best paths through the first {plural(count + 1, 'character')}. Only the best can be part of the winner."
     )
     whole = [trace.bytes_of("".join(part)) for part in (trace.symbols[: count + 1], trace.symbols[count + 1 :]) if part]
-    return Group(chips(whole, palette, [0], " "), say(why), Text(), table(["", "path", "scores", ">total"], rows, palette))
+    return Group(
+        chips(whole, palette, [0], " "), say(why), Text(), table(["", "path", "scores", ">total"], rows, palette)
+    )
 
 
 def stepper(trace: Trace, count: int, palette: Palette, width: int, note: str = "") -> RenderableType:
     total, encoder = step_count(trace), trace.tokenizer.encoder
     count = min(count, total)
-    title = heading(trace.tokenizer.name, palette, f"step {count + 1} of {total}" if count < total else f"done in {plural(total, 'step')}")
+    title = heading(
+        trace.tokenizer.name,
+        palette,
+        f"step {count + 1} of {total}" if count < total else f"done in {plural(total, 'step')}",
+    )
     title += say(f"  {note}", f"bold {palette.bad}")
     if trace.piece.added_id is not None:
         return Group(title, say("This is an added token. It is matched whole, and the model never sees it."))
@@ -180,7 +224,13 @@ def merge_list(trace: Trace, palette: Palette) -> RenderableType:
     for count, (at, _) in enumerate(trace.steps):
         frame = trace.frame(count)
         pair = " + ".join(label(trace.bytes_of(symbol)) for symbol in frame.symbols[at : at + 2])
-        rows.append((pair, _priority(trace, frame, at), chips(map(trace.bytes_of, trace.symbols_after(count + 1)), palette, [at], " ")))
+        rows.append(
+            (
+                pair,
+                _priority(trace, frame, at),
+                chips(map(trace.bytes_of, trace.symbols_after(count + 1)), palette, [at], " "),
+            )
+        )
     return Group(table(["merge", "", "symbols"], rows, palette), say(_why(trace, trace.frame(len(trace.steps)))))
 
 

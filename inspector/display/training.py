@@ -30,7 +30,9 @@ def pair_chart(trainer: Trainer, wanted: int, palette: Palette, width: int) -> R
         chart.add_column(justify=justify, no_wrap=True, max_width=max(width // 2, 6))
     for n, pair in enumerate(pairs):
         share = bar(pair.occurrences / pairs[0].occurrences, width // 2 - 6, palette.accent if n else palette.warning)
-        chart.add_row(say(" " if n else "▶", palette.warning), _halves(pair, palette), say(f"{pair.occurrences:,}"), share)
+        chart.add_row(
+            say(" " if n else "▶", palette.warning), _halves(pair, palette), say(f"{pair.occurrences:,}"), share
+        )
     return chart if pairs else say("No pair is left.", palette.muted)
 
 
@@ -44,7 +46,9 @@ def _short(number: int) -> str:
     return f"{number // 1000}k" if number >= 1000 else str(number)
 
 
-def curve_chart(stops: Sequence[int], counts: Sequence[int], current: int, palette: Palette, width: int, height: int) -> RenderableType:
+def curve_chart(
+    stops: Sequence[int], counts: Sequence[int], current: int, palette: Palette, width: int, height: int
+) -> RenderableType:
     """Token count against the number of merges, a column for each stop."""
     top = max(*counts, 1)
     margin = len(f"{top:,}") + 1
@@ -54,7 +58,9 @@ def curve_chart(stops: Sequence[int], counts: Sequence[int], current: int, palet
         line = say((f"{top:,}" if row == height - 1 else "" if row else "0").rjust(margin - 1) + " ", palette.muted)
         for at, count in enumerate(counts):
             block = _HEIGHTS[max(0, min(round(count / top * height * 8) - row * 8, 8))]
-            line.append(block * max(step - 1, 1) + " " * (step > 1), palette.warning if at == current else palette.accent)
+            line.append(
+                block * max(step - 1, 1) + " " * (step > 1), palette.warning if at == current else palette.accent
+            )
         lines.append(line)
     every = 1 if step > 4 else 2 if step > 2 else 5
     axis = "".join(_short(stop).ljust(step * every) for stop in stops[::every])

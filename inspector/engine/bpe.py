@@ -10,7 +10,11 @@ Step = tuple[int, int]
 
 
 def merge(
-    symbols: list[str], ranks: Mapping[str, int], joint: str = "", limit: int = NO_MERGE, steps: list[Step] | None = None
+    symbols: list[str],
+    ranks: Mapping[str, int],
+    joint: str = "",
+    limit: int = NO_MERGE,
+    steps: list[Step] | None = None,
 ) -> list[str]:
     """Merge `symbols` in place, and note the place and rank of each merge in `steps`.
 

@@ -35,7 +35,9 @@ class StreamDecoder:
                 data = data.replace(b" ", b"")
             elif decoding.strip == "one":
                 data = data.removeprefix(b" ")
-        elif (decoding.spaces_between and not continues) or (model.word_end and entry(previous).endswith(model.word_end)):
+        elif (decoding.spaces_between and not continues) or (
+            model.word_end and entry(previous).endswith(model.word_end)
+        ):
             data = b" " + data
         if decoding.tidy_punctuation:
             for untidy in map(str.encode, _UNTIDY):

@@ -63,7 +63,7 @@ def undo_edits(records: bytes, edits: Sequence[Edit]) -> bytes:
             pairs[2 * index + 1] -= reach - at
             at, index = reach, index + 1
     resized = pairs.tobytes()
-    parts, copied = [], 0
+    parts, copied = list[bytes](), 0
     for index, old in deletions:
         parts += resized[copied : index * RECORD_SIZE], record(DROPPED, old)
         copied = index * RECORD_SIZE

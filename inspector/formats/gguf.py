@@ -69,13 +69,17 @@ class _Vocabulary:
         return self.keys.get(key, self.rules.get(key))
 
     def frame(self, role: str) -> tuple[int, ...]:
-        is_added = role in self.rules.get("always_adds", ()) or (self.kind != "bert" and self.option(f"add_{role}_token"))
+        is_added = role in self.rules.get("always_adds", ()) or (
+            self.kind != "bert" and self.option(f"add_{role}_token")
+        )
         return (self.role_ids[role],) if is_added and role in self.role_ids else ()
 
 
 def read_gguf(metadata: dict[str, Any]) -> Reading:
     vocabulary = _Vocabulary(metadata)
-    parts = {"llama": _scored_bpe, "bert": _wordpiece, "t5": _unigram}.get(str(vocabulary.kind), _merged_bpe)(vocabulary)
+    parts = {"llama": _scored_bpe, "bert": _wordpiece, "t5": _unigram}.get(str(vocabulary.kind), _merged_bpe)(
+        vocabulary
+    )
     spec = Spec(
         added=_added_tokens(vocabulary),
         longest_added_first=True,
@@ -153,7 +157,9 @@ def _wordpiece(vocabulary: _Vocabulary) -> dict[str, Any]:
     unknown_id = vocabulary.role_ids.get("unk")
     return {
         "model": WordPiece(entries=vocabulary.tokens, space=SPACE_MARK, unknown_id=unknown_id, max_length=None),
-        "normalizers": tuple(Translate(f"llama.cpp-{name}") for name in ("clean-controls", *filter(tables.get, tables))),
+        "normalizers": tuple(
+            Translate(f"llama.cpp-{name}") for name in ("clean-controls", *filter(tables.get, tables))
+        ),
         "splits": (Split(Pattern(" +"), "remove"), Split(Pattern(named_class("llama.cpp-stands-alone"))), Prepend(" ")),
         "decoding": Decoding("one"),
     }
@@ -199,7 +205,7 @@ def _added_tokens(vocabulary: _Vocabulary) -> tuple[AddedToken, ...]:
     facts = {key: str(vocabulary.metadata.get(f"general.{key}", "")).lower() for key in ("name", "architecture")}
     facts["pre"] = vocabulary.pre
     applying = (rule for rule in rules["strip"] if any(w in facts[key] for key in facts for w in rule.get(key, ())))
-    strip = next(applying, {})
+    strip: dict[str, Any] = next(applying, {})
     return tuple(
         AddedToken(
             id,

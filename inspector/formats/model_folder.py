@@ -61,7 +61,9 @@ class Sidecars:
         self._folder = folder
         self.config = _settings(folder / "tokenizer_config.json")
         self._special_map = _settings(folder / "special_tokens_map.json")
-        named = {key: _content(token) for key, token in (self._special_map | self.config).items() if key.endswith("_token")}
+        named = {
+            key: _content(token) for key, token in (self._special_map | self.config).items() if key.endswith("_token")
+        }
         self.roles: dict[str, str] = {role: text for role, text in named.items() if isinstance(text, str)}
 
     def chat_templates(self) -> dict[str, str]:

@@ -35,7 +35,9 @@ _MERGED_FALLBACK = re.compile(f"<0x[0-9A-F]{{2}}>{JOINT}|{JOINT}<0x[0-9A-F]{{2}}
 def read_tokenizer_json(document: dict[str, Any], format_name: str = "tokenizer.json") -> Reading:
     if (version := document.get("version", "1.0")) not in ("1.0", "2.0"):
         raise unimplemented("tokenizer.json version", version)
-    normalizers = [s for c in flattened(document.get("normalizer"), "normalizers") for s in hf_steps.normalizer_steps(c)]
+    normalizers = [
+        s for c in flattened(document.get("normalizer"), "normalizers") for s in hf_steps.normalizer_steps(c)
+    ]
     splits, byte_level = _splits(document)
     steps = [*normalizers, *splits]
     marks = [step.content for step in steps if isinstance(step, Replace) and step.pattern == literal(" ")]

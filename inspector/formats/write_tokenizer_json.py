@@ -16,7 +16,7 @@ def write_tokenizer_json(spec: Spec) -> bytes:
         for step in spec.splits
         if isinstance(step, Split)
     ]
-    document = {
+    document: dict[str, object] = {
         "version": "1.0",
         "added_tokens": [],
         "normalizer": None,

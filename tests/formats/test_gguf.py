@@ -36,7 +36,9 @@ def assert_matches_llama_cpp(path, examples=settings.default.max_examples):
         texts.assert_matches(tokenizer, oracle, text)
 
     check()
-    texts.assert_matches(tokenizer, oracle, "".join(a + b for a in texts.AWKWARD for b in texts.AWKWARD[::5]), ["parse"])
+    texts.assert_matches(
+        tokenizer, oracle, "".join(a + b for a in texts.AWKWARD for b in texts.AWKWARD[::5]), ["parse"]
+    )
 
 
 @pytest.mark.parametrize("name", SUITE)
@@ -54,7 +56,9 @@ def test_suite_files_on_other_text(name):
     assert_matches_llama_cpp(sources.reference(f"gguf/ggml-vocab-{name}.gguf"))
 
 
-@pytest.mark.parametrize("pre", [rules["names"][0] for rules in llama_cpp_rules()["pre"] if not rules.get("marks_spaces")])
+@pytest.mark.parametrize(
+    "pre", [rules["names"][0] for rules in llama_cpp_rules()["pre"] if not rules.get("marks_spaces")]
+)
 def test_each_set_of_patterns(pre):
     assert_matches_llama_cpp(write_gguf(telltale_keys() | {"pre": pre}), examples=settings.default.max_examples // 5)
 
@@ -90,7 +94,11 @@ def test_missing_or_unknown_pre_offers_like(pre):
 
 
 def test_big_endian_files_and_whole_number_scores():
-    keys = {"model": "llama", "tokens": ["<unk>", "<s>", "</s>", "▁", "a", "▁a", "aa"], "scores": [0, 0, 0, -5, -5, -2, -1]}
+    keys = {
+        "model": "llama",
+        "tokens": ["<unk>", "<s>", "</s>", "▁", "a", "▁a", "aa"],
+        "scores": [0, 0, 0, -5, -5, -2, -1],
+    }
     assert inspector.load(write_gguf(keys, endianness=gguf.GGUFEndian.BIG)).encode("aa a") == [3, 6, 5]
 
 

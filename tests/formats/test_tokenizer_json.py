@@ -37,16 +37,31 @@ def tokenizers_1():
     """Version 1 has another API, so it runs in an environment of its own."""
     if not shutil.which("uv"):
         pytest.skip("uv is needed to run tokenizers 1.0")
-    return ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", sys.executable, "--with", "tokenizers>=1,<2"]
+    return [
+        "uv",
+        "run",
+        "--quiet",
+        "--no-project",
+        "--isolated",
+        "--python",
+        sys.executable,
+        "--with",
+        "tokenizers>=1,<2",
+    ]
 
 
-@pytest.mark.parametrize("name", ["gpt2", "smollm2", "roberta", "t5", "xlm-r", "bert", "llama2", "prefix-space", "clip", "words-then-metaspace"])
+@pytest.mark.parametrize(
+    "name",
+    ["gpt2", "smollm2", "roberta", "t5", "xlm-r", "bert", "llama2", "prefix-space", "clip", "words-then-metaspace"],
+)
 def test_version_2_files_give_the_ids_of_tokenizers_1(name, tmp_path):
     source = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
     samples = [a + b + c for a in texts.AWKWARD for b in ("", " ", "<mask> ", "</s>") for c in ("", "\n x ", " ▁x")]
     target = tmp_path / "tokenizer.json"
     request = json.dumps([str(source), str(target), samples])
-    reply = subprocess.run([*tokenizers_1(), "python", "-c", VERSION_2_SCRIPT], input=request, text=True, capture_output=True)
+    reply = subprocess.run(
+        [*tokenizers_1(), "python", "-c", VERSION_2_SCRIPT], input=request, text=True, capture_output=True
+    )
     assert json.loads(target.read_bytes())["version"] == "2.0", reply.stderr
     tokenizer = inspector.load(target)
     for text, ids in zip(samples, json.loads(reply.stdout), strict=True):

@@ -11,13 +11,18 @@ from tokenizers import pre_tokenizers as p
 
 from tests.support import oracles, sources, texts
 
-CORPUS = [*texts.source_code().splitlines()[:600], *(f"{a}{b} {b}" for a in texts.AWKWARD[::2] for b in texts.AWKWARD[::7])]
+CORPUS = [
+    *texts.source_code().splitlines()[:600],
+    *(f"{a}{b} {b}" for a in texts.AWKWARD[::2] for b in texts.AWKWARD[::7]),
+]
 CORPUS = [line for line in CORPUS if "\uffff" not in line and "\ufffe" not in line and "<0x" not in line]
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 BEHAVIORS = ("isolated", "removed", "merged_with_previous", "merged_with_next", "contiguous")
 BYTES = p.ByteLevel(add_prefix_space=False)
 JUST_BYTES = p.ByteLevel(add_prefix_space=False, use_regex=False)
-LLAMA_DECODER = decoders.Sequence([decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", 1)])
+LLAMA_DECODER = decoders.Sequence(
+    [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", 1)]
+)
 FLAGGED = [
     AddedToken("<l>", lstrip=True, special=True),
     AddedToken("<r>", rstrip=True, special=True),
@@ -37,7 +42,9 @@ def _template(single):
 
 
 RECIPES = {
-    **{form: {"normalizer": getattr(n, form)()} for form in ("NFC", "NFD", "NFKC", "NFKD", "Lowercase", "Nmt", "Strip")},
+    **{
+        form: {"normalizer": getattr(n, form)()} for form in ("NFC", "NFD", "NFKC", "NFKD", "Lowercase", "Nmt", "Strip")
+    },
     "strip-left": {"normalizer": n.Strip(right=False)},
     "strip-accents": {"normalizer": n.Sequence([n.NFKD(), n.StripAccents()])},
     "replace": {"normalizer": n.Sequence([n.Replace(Regex(r"\s+"), " "), n.Replace("'s", ""), n.Replace(".", "\\0.")])},
@@ -46,7 +53,9 @@ RECIPES = {
     "prefix-space": {"pre_tokenizer": p.ByteLevel(add_prefix_space=True), "added": FLAGGED},
     "prefix-after-split": {"pre_tokenizer": p.Sequence([p.Digits(), p.ByteLevel(add_prefix_space=True)])},
     "falcon": {
-        "pre_tokenizer": p.Sequence([p.Punctuation("contiguous"), BYTES, p.Digits(), p.Split(Regex("[0-9]{3}"), "isolated")])
+        "pre_tokenizer": p.Sequence(
+            [p.Punctuation("contiguous"), BYTES, p.Digits(), p.Split(Regex("[0-9]{3}"), "isolated")]
+        )
     },
     **{f"split-{b}-{invert}": _split(r"[\s.]|ing", b, invert) for b in BEHAVIORS for invert in (False, True)},
     "repeat-of-repeat": _split(r"\p{N}{1,3}+|\h\h|\x{200d}|[[:alpha:]&&[^a-f]]+"),
@@ -60,10 +69,16 @@ RECIPES = {
     "no-unknown": {"pre_tokenizer": p.WhitespaceSplit()},
     "ignore-merges": {"options": {"ignore_merges": True}, "cut_merges": True},
     "cut-merges": {"cut_merges": True},
-    "continuing-prefix": {"pre_tokenizer": p.Whitespace(), "unknown": True, "marks": {"continuing_subword_prefix": "##"}},
+    "continuing-prefix": {
+        "pre_tokenizer": p.Whitespace(),
+        "unknown": True,
+        "marks": {"continuing_subword_prefix": "##"},
+    },
     "clip": {
         "normalizer": n.Sequence([n.NFC(), n.Replace(Regex(r"\s+"), " "), n.Lowercase()]),
-        "pre_tokenizer": p.Sequence([p.Split(Regex(r"'s|'t|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"), "removed", True), BYTES]),
+        "pre_tokenizer": p.Sequence(
+            [p.Split(Regex(r"'s|'t|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"), "removed", True), BYTES]
+        ),
         "marks": {"end_of_word_suffix": "</w>"},
         "unknown": True,
         "post_processor": processors.RobertaProcessing(("</s>", 2), ("<s>", 1)),
@@ -76,7 +91,11 @@ RECIPES = {
         "post_processor": _template("<s> $A"),
         "decoder": LLAMA_DECODER,
     },
-    "gemma": {"normalizer": n.Replace(" ", "▁"), "pre_tokenizer": p.Split(" ", "merged_with_previous"), "fallback": True},
+    "gemma": {
+        "normalizer": n.Replace(" ", "▁"),
+        "pre_tokenizer": p.Split(" ", "merged_with_previous"),
+        "fallback": True,
+    },
     **{
         f"metaspace-{scheme}-{split}": {
             "pre_tokenizer": p.Metaspace(prepend_scheme=scheme, split=split),

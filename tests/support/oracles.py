@@ -105,7 +105,10 @@ def for_family(name):
         rules = sources.rules(name)
         specials = {content: id for id, content, _ in rules.get("added_tokens", ())}
         return from_tiktoken(sources.ranks(name), rules["splits"][0], specials), ("parse", "text")
-    return from_tokenizers(sources.packaged(name) if name in sources.PACKAGED else sources.hub_file(name)), ("parse", "text")
+    return from_tokenizers(sources.packaged(name) if name in sources.PACKAGED else sources.hub_file(name)), (
+        "parse",
+        "text",
+    )
 
 
 def saved(document):

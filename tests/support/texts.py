@@ -28,7 +28,9 @@ def mixed_text(tokenizer=None, max_size=25):
     added = [*added[:12], *added[-12:]]
     own = [st.sampled_from([*added, *(content[:-1] for content in added)])] if added else []
     awkward = st.sampled_from(AWKWARD)
-    return st.lists(st.one_of(awkward, awkward, awkward, _ASSIGNED, _ANY_CHARACTER, *own), max_size=max_size).map("".join)
+    return st.lists(st.one_of(awkward, awkward, awkward, _ASSIGNED, _ANY_CHARACTER, *own), max_size=max_size).map(
+        "".join
+    )
 
 
 def languages():

@@ -83,14 +83,22 @@ class Auditor:
         is_fragment = bool(stretch.head or stretch.tail)
         if (is_fragment or not self._looks_up) and (dead := self._prover.by_model(id, entry)):
             return dead
-        return self._fragment_finding(id, entry, stretch) if is_fragment else self._text_finding(id, entry, data.decode())
+        return (
+            self._fragment_finding(id, entry, stretch) if is_fragment else self._text_finding(id, entry, data.decode())
+        )
 
     def _added_finding(self, token: AddedToken, entry: str) -> Finding:
         if not (witness := self._first_witness(token.id, (token.content, f"a{token.content}"))):
             twins = [t.id for t in self._vocabulary.added.values() if t.content == token.content and t.id != token.id]
-            return Finding(Status.DUPLICATE, reason=f"slot {twins[-1]} has the same text") if twins else Finding(Status.UNKNOWN)
+            return (
+                Finding(Status.DUPLICATE, reason=f"slot {twins[-1]} has the same text")
+                if twins
+                else Finding(Status.UNKNOWN)
+            )
         encoder = self._encoder
-        is_sentinel = isinstance(encoder, BpeEncoder) and entry and not encoder.model.scores and not encoder.making(token.id)
+        is_sentinel = (
+            isinstance(encoder, BpeEncoder) and entry and not encoder.model.scores and not encoder.making(token.id)
+        )
         reason = PLACEHOLDER if _PLACEHOLDER.search(token.content) else None
         return Finding(Status.SENTINEL if is_sentinel else Status.SPECIAL, witness, reason)
 
@@ -145,7 +153,9 @@ class Auditor:
                 if next(side, None) is None:
                     return Finding(Status.SHADOWED, reason="whatever completes its character is always merged with it")
         texts = list(self._completions(entry, stretch, _COMPLETIONS_TRIED))
-        witness = self._first_witness(id, (b + text + a for b, a in zip(("", "a", "", "\n"), ("", "", "a", "1")) for text in texts))
+        witness = self._first_witness(
+            id, (b + text + a for b, a in zip(("", "a", "", "\n"), ("", "", "a", "1")) for text in texts)
+        )
         return Finding(Status.FRAGMENT, witness) if witness else Finding(Status.UNKNOWN)
 
     def _completions(self, entry: str, stretch: fragments.Stretch, limit: int) -> Iterator[str]:
@@ -198,7 +208,11 @@ class Auditor:
             return is_only_way or ((made := encoder.making(id)) is not None and made[2] == rank)
 
         # A merge that names a missing token is reported on its own; one that is empty repeats an earlier one.
-        return [rank for rank, id in enumerate(results) if not (encoder.model.merges[rank] if id is None else fires(rank, id))]
+        return [
+            rank
+            for rank, id in enumerate(results)
+            if not (encoder.model.merges[rank] if id is None else fires(rank, id))
+        ]
 
 
 def _varied(completions: Iterable[str], text_of: Callable[[str], str]) -> Iterator[str]:

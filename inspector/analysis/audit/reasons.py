@@ -82,7 +82,9 @@ class Prover:
     @cached_property
     def _producible(self) -> set[str]:
         """Every character that comes out of the normalisers for some character that goes in."""
-        return set(self._normalized(_INERT.join(map(chr, (*range(0xD800), *range(0xE000, 0x20000), *range(0x2F800, 0x2FB00))))))
+        return set(
+            self._normalized(_INERT.join(map(chr, (*range(0xD800), *range(0xE000, 0x20000), *range(0x2F800, 0x2FB00)))))
+        )
 
     def by_normalizer(self, text: str, *, continues: bool) -> Finding | None:
         steps, result = self._spec.normalizers, self._normalized(_INERT + text + _INERT)

@@ -39,7 +39,7 @@ _LIVE = {
 _DEAD = {
     Status.NO_MERGE: "no merge makes it",
     Status.SHADOWED: "another way to cut it always wins",
-    Status.SPLIT_BLOCKED: "the split never leaves it in one piece",
+    Status.SPLIT_BLOCKED: "the split never leaves it whole",
     Status.NORMALIZED_AWAY: "the normaliser rewrites it first",
     Status.INVALID_UTF8: "it holds bytes that text never has",
     Status.DUPLICATE: "a twin wins",

@@ -30,7 +30,9 @@ def template_of(spec: Spec, conversation: Conversation, name: str) -> str:
     templates = spec.chat_templates
     if template := (conversation.tools is not None and templates.get("tool_use")) or templates.get("default"):
         return template
-    raise TokviewError(f"{name} comes with no chat template. Open the model's folder, repo or GGUF, or give --template.")
+    raise TokviewError(
+        f"{name} comes with no chat template. Open the model's folder, repo or GGUF, or give --template."
+    )
 
 
 def _run(template: str, contexts: list[dict[str, Any]]) -> list[dict[str, str]]:
@@ -53,7 +55,9 @@ def _map_content(messages: list[Message], change: Callable[[str], str]) -> list[
             return [{**p, "text": changed(p["text"])} if isinstance(p, dict) and "text" in p else p for p in content]
         return change(content) if isinstance(content, str) else content
 
-    return [{key: changed(v) if key in ("content", "reasoning_content") else v for key, v in m.items()} for m in messages]
+    return [
+        {key: changed(v) if key in ("content", "reasoning_content") else v for key, v in m.items()} for m in messages
+    ]
 
 
 def _bracketed(content: str) -> str:
@@ -95,7 +99,9 @@ def render(spec: Spec, template: str, conversation: Conversation, *, generation_
         (answered[:-1], True),
         (answered, False),
     ]
-    real, bracketed, prompt, reply = _run(template, [shared | {"messages": m, "add_generation_prompt": g} for m, g in variants])
+    real, bracketed, prompt, reply = _run(
+        template, [shared | {"messages": m, "add_generation_prompt": g} for m, g in variants]
+    )
     if "error" in real:
         raise TokviewError(f"the chat template failed: {real['error']}")
     pair = (prompt["text"], reply["text"]) if "text" in prompt and "text" in reply else None

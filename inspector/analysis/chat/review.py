@@ -50,8 +50,15 @@ def review_chat(
 ) -> Review:
     template = template_of(tokenizer.spec, conversation, tokenizer.name) if template is None else template
     rendering = render(tokenizer.spec, template, conversation, generation_prompt=generation_prompt)
-    review = Review(tokenizer, rendering, tokenizer.tokenize(rendering.text, specials=specials, add_special=add_special), [])
-    review.problems += [*_doubled_bos(review), *_injected(review), *_split_markers(review), *_not_a_prefix(review, specials)]
+    review = Review(
+        tokenizer, rendering, tokenizer.tokenize(rendering.text, specials=specials, add_special=add_special), []
+    )
+    review.problems += [
+        *_doubled_bos(review),
+        *_injected(review),
+        *_split_markers(review),
+        *_not_a_prefix(review, specials),
+    ]
     return review
 
 
@@ -66,7 +73,9 @@ def _doubled_bos(review: Review) -> Iterator[Problem]:
     if len(first) == 2 and first[0].id == first[1].id:
         name = first[0].bytes.decode(errors="replace")
         if first[0].id in spec.prefix_ids or name == spec.roles.get("bos_token"):
-            why = "the template writes one and the tokenizer adds another" if first[0].end == 0 else "it is written twice"
+            why = (
+                "the template writes one and the tokenizer adds another" if first[0].end == 0 else "it is written twice"
+            )
             yield Problem("doubled BOS", f"the prompt starts with two {name}: {why}", 0, first[1].end)
 
 
@@ -75,7 +84,12 @@ def _injected(review: Review) -> Iterator[Problem]:
     for start, end in review.rendering.content:
         for token in map(tokens.__getitem__, tokens_within(tokens, start, end)):
             is_unknown = token.id == review.tokenizer.spec.model.unknown_id
-            if token.id in added and not is_unknown and token.end > start and (added[token.id].special or _is_marker(token.bytes)):
+            if (
+                token.id in added
+                and not is_unknown
+                and token.end > start
+                and (added[token.id].special or _is_marker(token.bytes))
+            ):
                 detail = f"a message contains {token.bytes.decode()}, which becomes control token {token.id}"
                 yield Problem("control token in content", detail, token.start, token.end)
 
@@ -87,7 +101,9 @@ def _is_marker(data: bytes) -> bool:
 def _split_markers(review: Review) -> Iterator[Problem]:
     seen = set()
     for found in _MARKER.finditer(review.rendering.text.encode()):
-        count = sum(review.tokens.starts[at] < review.tokens.ends[at] for at in tokens_within(review.tokens, *found.span()))
+        count = sum(
+            review.tokens.starts[at] < review.tokens.ends[at] for at in tokens_within(review.tokens, *found.span())
+        )
         if count > 1 and found[0] not in seen and review.origin(*found.span()) == "template":
             seen.add(found[0])
             detail = f"{review.tokenizer.name} has no token for {found[0].decode()} and cuts it into {count} pieces"

@@ -76,7 +76,10 @@ class Diagnoser:
             if add_special and own:
                 wrong = {0: f"{cause} is missing on the other side", 2: f"{cause} is doubled on the other side"}
                 return [(mark, []), *((mark * n, [Reason(cause, detail)]) for n, detail in wrong.items())]
-            wrong = {1: f"the other side adds {cause}, and this side does not", 2: f"{cause} is doubled on the other side"}
+            wrong = {
+                1: f"the other side adds {cause}, and this side does not",
+                2: f"{cause} is doubled on the other side",
+            }
             return [([], []), *((mark * n, [Reason(cause, detail)]) for n, detail in wrong.items())]
 
         for start, first in choices(Cause.BOS, self._spec.prefix_ids, "bos_token"):
@@ -94,7 +97,9 @@ class Diagnoser:
         for mode, detail in modes.items():
             if self._tokenizer.encode(text, specials=mode) == theirs:
                 return Reason(Cause.ADDED_TOKENS, detail)
-        fitting = [reason for reason, variant in self._variants if variant.encode(text, specials=self._specials) == theirs]
+        fitting = [
+            reason for reason, variant in self._variants if variant.encode(text, specials=self._specials) == theirs
+        ]
         if fitting and fitting[0].cause is Cause.SPLIT:
             names = ", ".join(reason.detail for reason in fitting)
             return Reason(Cause.SPLIT, f"the other side's ids come out with the split pattern of {names}")
@@ -116,10 +121,18 @@ class Diagnoser:
 
         kept = tuple(step for step in spec.normalizers if isinstance(step, Prepend) or step == UNMARK_SPACES)
         if kept != spec.normalizers:
-            add(Cause.NORMALISER, "the other side applies no normaliser", self._with_steps(replace(spec, normalizers=kept)))
+            add(
+                Cause.NORMALISER,
+                "the other side applies no normaliser",
+                self._with_steps(replace(spec, normalizers=kept)),
+            )
         for step in (Unicode("NFC"), Unicode("NFKC")):
             if step not in spec.normalizers:
-                add(Cause.NORMALISER, f"the other side applies {step.form}", self._with_steps(replace(spec, normalizers=(step, *kept))))
+                add(
+                    Cause.NORMALISER,
+                    f"the other side applies {step.form}",
+                    self._with_steps(replace(spec, normalizers=(step, *kept))),
+                )
         if isinstance(model, Bpe):
             is_on = model.lookup == "always"
             detail = f"whole-piece lookup is {'off' if is_on else 'on'} on the other side"
@@ -138,10 +151,24 @@ class Diagnoser:
             "adds a dummy prefix at the start only, and not before a space": (Prepend(" ", True, True),),
         }
         for detail, prefix in list(prefixes.items())[not has_prefix :]:
-            add(Cause.DUMMY_PREFIX, f"the other side {detail}", self._with_steps(replace(bare, normalizers=bare.normalizers + prefix)))
-        if isinstance(model, Bpe) and model.byte_level and any(chr(b) not in self._tokenizer.encoder.ids for b in range(256)):
-            detail = f"the other side drops bytes with no slot {'after' if model.drop_before_merging else 'before'} merging"
-            add(Cause.DROPPED_BYTES, detail, self._with_model(replace(model, drop_before_merging=not model.drop_before_merging)))
+            add(
+                Cause.DUMMY_PREFIX,
+                f"the other side {detail}",
+                self._with_steps(replace(bare, normalizers=bare.normalizers + prefix)),
+            )
+        if (
+            isinstance(model, Bpe)
+            and model.byte_level
+            and any(chr(b) not in self._tokenizer.encoder.ids for b in range(256))
+        ):
+            detail = (
+                f"the other side drops bytes with no slot {'after' if model.drop_before_merging else 'before'} merging"
+            )
+            add(
+                Cause.DROPPED_BYTES,
+                detail,
+                self._with_model(replace(model, drop_before_merging=not model.drop_before_merging)),
+            )
         if model.byte_fallback:
             detail = "the other side has no byte fallback, and gives the unknown token"
             add(Cause.DROPPED_BYTES, detail, self._with_model(replace(model, byte_fallback=False, fuse_unknown=True)))
@@ -155,7 +182,9 @@ class Diagnoser:
         tokenizer, vocabulary = self._tokenizer, self._tokenizer.vocabulary
         runs = [
             (is_added, list(run))
-            for is_added, run in groupby(theirs, lambda id: id in vocabulary.added or not 0 <= id < vocabulary.size or not vocabulary.entry(id))
+            for is_added, run in groupby(
+                theirs, lambda id: id in vocabulary.added or not 0 <= id < vocabulary.size or not vocabulary.entry(id)
+            )
         ]
         rest, gap, named = tokenizer.stages.normalize(text) if tokenizer.spec.model.byte_level else text, [], []
         for index, (is_added, ids) in enumerate(runs):
@@ -175,7 +204,9 @@ class Diagnoser:
         if not strange:
             return Reason(Cause.ADDED_TOKENS, "the other side reads some added tokens as text") if named else None
         part, ids = strange[0]
-        return Reason(Cause.ADDED_TOKENS, f"the other side has other added tokens: “{part[:60]}” is {','.join(map(str, ids[:8]))}")
+        return Reason(
+            Cause.ADDED_TOKENS, f"the other side has other added tokens: “{part[:60]}” is {','.join(map(str, ids[:8]))}"
+        )
 
     def _lost_bytes(self, text: str, theirs: list[int]) -> Reason | None:
         tokenizer, model = self._tokenizer, self._spec.model
@@ -189,10 +220,19 @@ class Diagnoser:
         slots = {tokenizer.encoder.ids.get(chr(byte), -1) for byte in lost}
         variants = [replace(model, byte_fallback=False, unknown_id=None)]
         if isinstance(model, Bpe) and model.byte_level:
-            holders = frozenset(id for entry, id in tokenizer.encoder.ids.items() if not set(entry).isdisjoint(lost.decode("latin-1")))
-            variants = [replace(model, reserved=model.reserved | holders | slots, drop_before_merging=early) for early in (True, False)]
-        is_reproduced = any(self._with_model(variant).encode(text, specials=self._specials) == theirs for variant in variants)
-        filtered = tokenizer.encode(text.encode().translate(None, lost).decode(errors="ignore"), specials=self._specials)
+            holders = frozenset(
+                id for entry, id in tokenizer.encoder.ids.items() if not set(entry).isdisjoint(lost.decode("latin-1"))
+            )
+            variants = [
+                replace(model, reserved=model.reserved | holders | slots, drop_before_merging=early)
+                for early in (True, False)
+            ]
+        is_reproduced = any(
+            self._with_model(variant).encode(text, specials=self._specials) == theirs for variant in variants
+        )
+        filtered = tokenizer.encode(
+            text.encode().translate(None, lost).decode(errors="ignore"), specials=self._specials
+        )
         if is_reproduced or filtered == theirs:
             return Reason(Cause.DROPPED_BYTES, f"the other side drops the bytes {lost[:12].hex(' ')}")
         return None

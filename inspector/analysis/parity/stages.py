@@ -35,7 +35,9 @@ def first_stage_between(
     return Stage.SPLIT if len(edges) > 1 else Stage.MODEL
 
 
-def first_stage_against(tokenizer: Tokenizer, text: str, theirs: Sequence[int], specials: Specials) -> tuple[Stage, str]:
+def first_stage_against(
+    tokenizer: Tokenizer, text: str, theirs: Sequence[int], specials: Specials
+) -> tuple[Stage, str]:
     """For an engine of which only the ids are known, read with this tokenizer's vocabulary."""
     vocabulary = tokenizer.vocabulary
     if outside := [id for id in theirs if not 0 <= id < vocabulary.size]:

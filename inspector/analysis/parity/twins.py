@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from inspector.analysis.audit import Audit
@@ -60,7 +61,9 @@ def described_differences(first: Tokenizer, second: Tokenizer) -> Iterator[Diffe
             x, y = _merge_order(first), _merge_order(second)
             if x != y:
                 unshared = len(set(x) ^ set(y))
-                yield Difference("merges", f"{unshared:,} are on one side only" if unshared else "the same, in another order")
+                yield Difference(
+                    "merges", f"{unshared:,} are on one side only" if unshared else "the same, in another order"
+                )
         if a.model.lookup != b.model.lookup:
             yield Difference("whole-piece lookup", f"{a.model.lookup} against {b.model.lookup}")
     elif a.model.scores != b.model.scores:
@@ -120,8 +123,12 @@ def search_differences(
             group.texts.append(text)
             for emitted, other in zip(ids, reversed(audits)):
                 group.slots.update(id for id in emitted if id < len(other.statuses) and other.status(id).is_dead)
+
+    def has_cause(cause: Cause, text: str) -> bool:
+        return (reason := cause_of(text)) is not None and reason.cause is cause
+
     for cause, group in groups.items():
-        group.smallest = shrink(min(group.texts, key=len), lambda t: (r := cause_of(t)) is not None and r.cause is cause)  # noqa: B023
+        group.smallest = shrink(min(group.texts, key=len), partial(has_cause, cause))
         group.reason = cause_of(group.smallest) or group.reason
     found = sorted(groups.values(), key=lambda group: -len(group.texts))
     for cause, part in ((Cause.BOS, "prefix_ids"), (Cause.EOS, "suffix_ids")):

@@ -5,6 +5,8 @@ from inspector.engine.models.unigram import UnigramEncoder
 from inspector.engine.models.wordpiece import WordLevelEncoder, WordPieceEncoder
 from inspector.engine.spec import Bpe, Model, Unigram, WordLevel, WordPiece
 
+__all__ = ["BpeEncoder", "Encoder", "UnigramEncoder", "WordPieceEncoder", "encoder_for"]
+
 Encoder = BpeEncoder | UnigramEncoder | WordPieceEncoder | WordLevelEncoder
 
 

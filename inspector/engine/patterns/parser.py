@@ -127,7 +127,9 @@ class _Parser:
             if value > 0x10FFFF:
                 raise self.refusal("a code point out of range")
             return _escaped(chr(value))
-        if named := self.take(r"\\(?:[pP](?:\{[\w ^=-]+\}|[A-Z])|[sSdDwW])" + r"|\\[hH]" * (self.dialect == "oniguruma")):
+        if named := self.take(
+            r"\\(?:[pP](?:\{[\w ^=-]+\}|[A-Z])|[sSdDwW])" + r"|\\[hH]" * (self.dialect == "oniguruma")
+        ):
             differences = {"oniguruma": _ONIGURUMA_CLASSES, "llama.cpp": _LLAMA_CPP_CLASSES}.get(self.dialect, {})
             return differences.get(named[0], named[0])
         if control := self.take(r"\\([nrtfvae]|0(?!\d))"):

@@ -26,7 +26,7 @@ class AddedTokens:
         self._literals = Literals(self._tokens)
 
     def run(self, text: str, position: Position, rest: Rest) -> bytes:
-        records, done = [], 0
+        records, done = list[bytes](), 0
         for start, end, token in self._matches(text):
             blanks = string.whitespace if token.ascii_spaces else WHITESPACE
             if token.lstrip:

@@ -1,0 +1,278 @@
+"""The main screen: an editor, a pane for each family, and one cursor for all."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from time import monotonic
+from typing import ClassVar, get_args
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+
+from inspector.analysis.buffer import Change
+from inspector.analysis.compare import Comparison, Span, tokens_within
+from inspector.analysis.live import LiveComparison
+from inspector.display.cells import View
+from inspector.display.comparison import summary
+from inspector.display.text import plural
+from inspector.errors import TokviewError
+from inspector.ui.screens.base import ToolScreen
+from inspector.ui.session import MAX_FAMILIES, Session
+from inspector.ui.widgets.detail import Detail
+from inspector.ui.widgets.editor import Editor
+from inspector.ui.widgets.flow import Flow
+from inspector.ui.widgets.panes import AlignedView, Pane, Scene, TokenView
+from inspector.ui.widgets.text_rows import unit_after, unit_before
+
+_VIEWS = get_args(View)
+# Counting behind the scenes works in slices this long, and stands back for this long after a key.
+_SLICE_SECONDS, _QUIET_SECONDS, _REPORT_SECONDS = 0.003, 0.06, 0.25
+_COUNTED_AT_ONCE_BYTES = 4000
+
+
+class CompareScreen(ToolScreen):
+    NAME = "compare"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+n", "seek('disagreement', 1)", "next", tooltip="Next disagreement"),
+        Binding("ctrl+o", "app.pick_families", "families", tooltip="Add, remove and reorder families"),
+        Binding("ctrl+t", "cycle_view", "view", tooltip="Next view: text, ids, bytes, ranks, table"),
+        Binding("ctrl+g", "explain", "explain", tooltip="Explain the piece at the cursor"),
+        Binding("ctrl+l", "toggle_aligned", "align", tooltip="Aligned view on or off"),
+        Binding("ctrl+f", "seek('flag', 1)", "flag", tooltip="Next dead-slot flag"),
+        Binding("ctrl+r", "seek('disagreement', -1)", "previous", tooltip="Previous disagreement"),
+        Binding("ctrl+d", "share", "copy", tooltip="Copy ids, tokens or Markdown, or export"),
+        Binding("shift+tab", "next_family", show=False, tooltip="Make the next family the active one"),
+        Binding("f10", "insert_dead_slots", show=False, tooltip="Insert examples of the families' dead slots"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.editor = Editor(session, session.buffer, "Text")
+        self.editor.is_placeholder, self.editor.takes_tab = session.shows_sample, True
+        self.scene = self._new_scene("text")
+        self.is_aligned = False
+        self._panes = [Pane(self.scene, family) for family in range(MAX_FAMILIES)]
+        self._aligned, self._detail = AlignedView(self.scene), Detail()
+        # A span that was jumped to or clicked, which stays lit while the cursor is at its start.
+        self._chosen: Span | None = None
+        self._last_key = 0.0
+        self._is_counting = False
+        self._arrange()
+
+    def body(self) -> ComposeResult:
+        with Horizontal(classes="columns"):
+            yield self.editor
+            yield Vertical(*self._panes, self._aligned, id="panes")
+        yield self._detail
+
+    def on_mount(self) -> None:
+        self.session.buffer.listeners.append(self._follow)
+
+    def _follow(self, change: Change) -> None:
+        self.scene.live.edited(change)
+        self._chosen, self.session.shows_sample = None, False
+        for view in (*self._panes, self._aligned):
+            view.follow(change)
+
+    def _new_scene(self, view: View) -> Scene:
+        session = self.session
+        live = LiveComparison(session.buffer, session.tokenizers, session.specials, session.add_special)
+        return Scene(live, session.families.copy(), session.look(view))
+
+    @property
+    def views(self) -> Sequence[TokenView]:
+        return [self._aligned] if self.is_aligned and self.scene.families else self._panes[: len(self.scene.families)]
+
+    @property
+    def _flows(self) -> list[Editor | TokenView]:
+        return [self.editor, *self.views]
+
+    def _arrange(self) -> None:
+        for view in (*self._panes, self._aligned):
+            view.scene, view.display = self.scene, view in self.views
+        count = len(self.scene.families)
+        self._detail.styles.height = 2 + count
+        self._detail.styles.max_height = "28%" if count > 4 else "35%"
+
+    def update(self) -> None:
+        session, live = self.session, self.scene.live
+        if (session.families, session.specials, session.add_special) != (
+            self.scene.families,
+            live.specials,
+            live.add_special,
+        ):
+            self.scene = self._new_scene(self.scene.look.view)
+            self._arrange()
+            self.update_soon()
+        self.scene.look = session.look(self.scene.look.view)
+        super().update()
+
+    def on_editor_changed(self, event: Editor.Changed) -> None:
+        event.prevent_default()
+        self._last_key = monotonic()
+        self.editor.reveal(self.editor.cursor)
+        self.redraw_safely()
+
+    def show_error(self, error: TokviewError) -> None:
+        """A family that fails on this text is closed, so that the text and the other families carry on."""
+        super().show_error(error)
+        if failed := next((f for f in self.session.families if str(error).startswith(f"{f.name}: ")), None):
+            self.session.families.remove(failed)
+            self.update()
+
+    @property
+    def _active(self) -> int:
+        families = self.scene.families
+        return families.index(self.session.active) if families and self.session.active in families else 0
+
+    def _span_at_cursor(self) -> Span:
+        editor, buffer = self.editor, self.session.buffer
+        if editor.cursor != editor.selection_anchor:
+            return editor.selection
+        if self._chosen and self._chosen[0] == editor.cursor:
+            return self._chosen
+        # At the end of the text the cursor is about what was just typed.
+        at = editor.cursor if editor.cursor < len(buffer) else unit_before(buffer, editor.cursor)
+        start, end = at, unit_after(buffer, at)
+        base, block = self.scene.live.block_at(at)
+        if block.tokens and (found := tokens_within(tokens := block.tokens[self._active], start - base, end - base)):
+            start, end = min(start, base + tokens.starts[found[0]]), max(end, base + tokens.ends[found[-1]])
+        return start, max(end, start + 1)
+
+    def redraw(self) -> None:
+        span = self._span_at_cursor()
+        self._light(span, max(min(self.editor.cursor, span[1] - 1), 0))
+
+    def _light(self, span: Span, offset: int, still: TokenView | None = None) -> None:
+        live = self.scene.live
+        self.scene.lit = span
+        self.editor.lit = span if self.editor.cursor == self.editor.selection_anchor else (0, 0)
+        for view in self.views:
+            if view is not still:
+                view.reveal(offset)
+        while len(self.session.buffer) < _COUNTED_AT_ONCE_BYTES and not live.is_counted:
+            live.count_next_block()
+        self._show()
+        if not live.is_counted and not self._is_counting:
+            self._is_counting = True
+            self.in_background(self._count_the_rest, "count")
+
+    def _show(self) -> None:
+        live, size, families = self.scene.live, len(self.session.buffer), self.scene.families
+        counts, is_counted = live.token_counts, live.is_counted
+        for pane, family, count in zip(self._panes, families, counts):
+            pane.title, pane.is_active = family.name, len(families) > 1 and pane.family == self._active
+            pane.detail = summary(count, size, counts) if is_counted else f"counting… {count:,} so far"
+        pending = "" if is_counted else "…"
+        self._aligned.title = "Aligned"
+        self._aligned.detail = " · ".join(
+            f"{family.name} {count:,}{pending}" for family, count in zip(families, counts)
+        )
+        disputes = plural(live.disagreement_count, "disagreement") + pending if len(families) > 1 else ""
+        self.editor.title = "Sample" if self.editor.is_placeholder else "Text"
+        notes = ["type over it"] if self.editor.is_placeholder else [disputes, plural(size, "byte")]
+        loading = [f"{name} {state}" for name, state in self.session.loading.items()]
+        self.editor.note = " · ".join(
+            filter(None, [*loading, *notes, self.scene.look.view * (self.scene.look.view != "text")])
+        )
+        for view in self._flows:
+            view.redraw()
+        self._detail.update(self.scene, self._active)
+
+    async def _count_the_rest(self) -> None:
+        reported = monotonic()
+        try:
+            while not self.scene.live.is_counted:
+                await asyncio.sleep(max(self._last_key + _QUIET_SECONDS - monotonic(), 0.001))
+                started = monotonic()
+                if started - self._last_key < _QUIET_SECONDS:
+                    continue
+                while monotonic() - started < _SLICE_SECONDS and not self.scene.live.is_counted:
+                    self.scene.live.count_next_block()
+                if self.scene.live.is_counted or started - reported > _REPORT_SECONDS:
+                    reported = started
+                    self._show()
+        finally:
+            self._is_counting = False
+
+    def on_flow_scrolled(self, event: Flow.Scrolled) -> None:
+        for view in self._flows:
+            if view.top != event.offset:
+                view.scroll_to_offset(event.offset)
+
+    def on_token_view_pointed(self, event: TokenView.Pointed) -> None:
+        if event.family >= len(self.scene.families):
+            return
+        if event.clicked:
+            self.session.active = self.scene.families[event.family]
+        if event.span and event.clicked:
+            self._choose(event.span)
+        elif event.span:
+            start, end = event.span
+            self.editor.reveal(start)
+            self._light((start, max(end, start + 1)), start, still=self.views[0 if self.is_aligned else event.family])
+        else:
+            self.scene.lit = self.editor.lit = self._span_at_cursor()
+            self._show()
+
+    def _choose(self, span: Span) -> None:
+        self.editor.place_cursor(span[0])
+        self._chosen = self.editor.cursor, max(span[1], self.editor.cursor + 1)
+
+    def _flags(self, block: Comparison) -> list[Span]:
+        flaggers = [(family.flagger, tokens) for family, tokens in zip(self.scene.families, block.tokens)]
+        return sorted(
+            {flag[:2] for flagger, tokens in flaggers if flagger for flag in flagger.flags(block.text, tokens)}
+        )
+
+    def action_seek(self, what: str, direction: int) -> None:
+        spans_of: Callable[[Comparison], list[Span]] = (
+            self._flags if what == "flag" else lambda block: block.disagreements
+        )
+
+        async def seek() -> None:
+            buffer, cursor, edit = self.session.buffer, self.editor.cursor, self._last_key
+            is_on_one = self._chosen is not None and self._chosen[0] == cursor
+            # From the cursor to one end, and then round from the other.
+            for origin in (cursor, -1 if direction > 0 else len(buffer) + 1):
+                for base, block in self.scene.live.blocks_from(min(max(origin, 0), len(buffer)), direction):
+                    for start, end in spans_of(block)[::direction]:
+                        distance = (buffer.character_start(base + start) - origin) * direction
+                        if distance > 0 or (distance == 0 and not is_on_one):
+                            return self._choose((base + start, base + end))
+                    await asyncio.sleep(0)
+                    if edit != self._last_key:
+                        return None
+            is_waiting = what == "flag" and not all(family.flagger for family in self.scene.families)
+            return self.notify("The audits are still running." if is_waiting else f"This text has no {what}s.")
+
+        self.in_background(seek, "seek")
+
+    def action_cycle_view(self) -> None:
+        self.scene.look = self.session.look(_VIEWS[(_VIEWS.index(self.scene.look.view) + 1) % len(_VIEWS)])
+        self.update()
+
+    def action_toggle_aligned(self) -> None:
+        self.is_aligned = not self.is_aligned
+        self._arrange()
+        self.update_soon()
+
+    def action_explain(self) -> None:
+        base, block = self.scene.live.block_at(self.scene.lit[0])
+        self.tokview.explain(block.text, self.scene.lit[0] - base)
+
+    def action_insert_dead_slots(self) -> None:
+        if not (
+            examples := [text for family in self.scene.families if family.flagger for text in family.flagger.examples()]
+        ):
+            raise TokviewError("no open family has a dead slot that text can spell, or their audits are still running")
+        self.editor.action_type("\n".join(examples) + "\n")
+
+    def action_share(self, choice: str = "") -> None:
+        from inspector.ui.screens.share import share
+
+        share(self, choice)
+
+    def show_text(self, text: str) -> None:
+        self.editor.set_text(text)
+        self.notify("Ctrl+Z brings your own text back.")

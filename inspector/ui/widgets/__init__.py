@@ -1,0 +1,1 @@
+"""Widgets that draw only their visible rows, and repaint only the rows that change."""

@@ -1,0 +1,109 @@
+"""The app, through a real pty at 160×48."""
+
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from tests.benchmarks import inputs
+from tests.support import oracles, sources
+from tests.support.terminal import KEYS, TOKVIEW, Terminal
+
+SIZE = (160, 48)
+BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
+TYPED = "the quick brown fox jumps over 13 lazy dogs"
+STARTS = 7
+# A paint has ended when nothing more comes for this long.
+QUIET = 0.045
+
+
+def key_to_paint(terminal, keys=TYPED):
+    """The median time from a key to the last byte that it makes the app write, in milliseconds."""
+    times = []
+    for key in keys:
+        started = time.perf_counter()
+        terminal.send(KEYS.get(key, key))
+        terminal.read(5)
+        finished = time.perf_counter()
+        while terminal.read(QUIET):
+            finished = time.perf_counter()
+        times.append(finished - started)
+    return statistics.median(times) * 1000
+
+
+def opened(command, marker):
+    terminal = Terminal(command, SIZE)
+    terminal.wait_for(marker, 60)
+    if marker == "qwen3":
+        terminal.wait_for("fewest", 120)
+    terminal.settle(1)
+    return terminal
+
+
+def time_to(command, marker):
+    """Milliseconds until the marker is written."""
+    with Terminal(command, SIZE) as terminal:
+        while marker not in terminal.output:
+            assert terminal.read(30), terminal.text
+        return (time.perf_counter() - terminal.started) * 1000
+
+
+def typing():
+    small = inputs.saved(inputs.english()[:1000])
+    with opened([*BARE, small], "assert") as terminal:
+        bare = key_to_paint(terminal)
+    with opened([*TOKVIEW, "-f", small], "qwen3") as terminal:
+        ours = key_to_paint(terminal)
+    yield "Key to paint, 4 families, 1 KB", f"{ours:.1f} ms", f"bare TextArea {bare:.1f} ms", ours / bare, "≤ 2.5"
+    eight = [part for name in (*sources.BUNDLED, str(sources.packaged("llama3"))) for part in ("-m", name)]
+    with opened([*TOKVIEW, "-f", small, *eight], "qwen3") as terminal:
+        terminal.settle(4)
+        many = key_to_paint(terminal)
+    yield "Key to paint, 8 families, 1 KB", f"{many:.1f} ms", f"bare TextArea {bare:.1f} ms", many / bare, "≤ 3.5"
+
+    def against_small(title, took):
+        return f"Key to paint, {title}", f"{took:.1f} ms", f"ours on 1 KB {ours:.1f} ms", took / ours, "≤ 1.5"
+
+    with opened([*TOKVIEW, "-f", inputs.saved(inputs.code(10**6))], "qwen3") as terminal:
+        yield against_small("1 MB, start", key_to_paint(terminal))
+        memory = int(Path(f"/proc/{terminal.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        terminal.send(KEYS["pagedown"] * 300)
+        terminal.settle(1)
+        yield against_small("1 MB, middle", key_to_paint(terminal))
+        terminal.press("ctrl+end")
+        yield against_small("1 MB, end", key_to_paint(terminal))
+    for kind, line in (
+        ("prose", " ".join(inputs.english().split())[:100_000]),
+        ("JSON", inputs.minified_json(100_000)),
+    ):
+        with opened([*TOKVIEW, "-f", inputs.saved(line)], "qwen3") as terminal:
+            terminal.send(KEYS["pagedown"] * 20)
+            terminal.settle(1)
+            yield against_small(f"one 100 KB line of {kind}", key_to_paint(terminal))
+    with Terminal([*TOKVIEW, "-f", inputs.saved(inputs.code(10**7))], SIZE) as terminal:
+        terminal.wait_for("counting")
+        time.sleep(1)
+        yield against_small("10 MB, while counts fill in", key_to_paint(terminal))
+    with opened([*TOKVIEW, "-m", str(oracles.qwen_tokenizer_json("qwen3.5"))], "F1") as terminal:
+        terminal.press("f4")
+        terminal.wait_for("Latin", 60)
+        terminal.wait_for("216 dead", 60)
+        terminal.settle(1)
+        search = key_to_paint(
+            terminal, [key for word in ("straw", "ing", "2027", "是") for key in (*word, *["backspace"] * len(word))]
+        )
+    yield "A search over 248,000 slots", f"{search:.1f} ms", f"our key to paint {ours:.1f} ms", search / ours, "≤ 3"
+    yield "Memory, 4 families and 1 MB", f"{memory:.0f} MB", "", None, "under 300 MB"
+
+
+def starting():
+    small, large = inputs.saved(inputs.english()[:1000]), inputs.saved(inputs.code(10**7))
+    commands = [
+        ([*BARE, small], b"assert"),
+        ([*TOKVIEW, "-f", small], b"smollm2"),
+        ([*TOKVIEW, "-f", large], b"smollm2"),
+    ]
+    rounds = [[time_to(*command) for command in commands] for _ in range(STARTS)]
+    bare, ours, big = map(statistics.median, zip(*rounds))
+    yield "Start until four families are painted", f"{ours:.0f} ms", f"bare app {bare:.0f} ms", ours / bare, "≤ 2"
+    yield "Opening 10 MB until the first spans", f"{big:.0f} ms", f"our start {ours:.0f} ms", big / ours, "≤ 2"

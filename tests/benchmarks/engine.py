@@ -1,0 +1,144 @@
+"""The Python API and the commands, each beside the library that does the same job."""
+
+import gc
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+import gguf
+import tiktoken
+import tokenizers
+
+import inspector
+from inspector.analysis.audit.auditor import Auditor
+from inspector.analysis.train import SPLITS, Trainer
+from tests.benchmarks import inputs
+from tests.support import families, llama_cpp, oracles, sources
+from tests.support.terminal import TOKVIEW
+
+ROUNDS = 5
+TOKENIZERS_SCRIPT = "import sys, tokenizers; print(tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[2]).ids)"
+
+
+def seconds(work, *arguments):
+    gc.collect()
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def run(*command):
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def speeds(family, text):
+    """MB/s with offsets from a tokenizer that has just been loaded: ours, and `tokenizers`'."""
+    description = oracles.for_family(family)[0].library.to_str()
+    rounds = []
+    for _ in range(ROUNDS if len(text) < 500_000 else 3):
+        ours, theirs = inspector.load(families.path_of(family)), tokenizers.Tokenizer.from_str(description)
+        rounds.append(
+            (seconds(lambda t: t.tokenize(text).starts, ours), seconds(lambda t: t.encode(text).offsets, theirs))
+        )
+    return [len(text.encode()) / statistics.median(times) / 1e6 for times in zip(*rounds)]
+
+
+def offsets_row(family, kind, text, target):
+    ours, theirs = speeds(family, text)
+    return (
+        f"Tokens with offsets, cold, {family}, {kind}",
+        f"{ours:.1f} MB/s",
+        f"tokenizers {theirs:.1f} MB/s",
+        ours / theirs,
+        target,
+    )
+
+
+def offsets():
+    yield offsets_row("qwen3", "code", inputs.code(2 * 10**6), "≥ 4")
+    yield offsets_row("qwen3", "English", inputs.english(), "≥ 4")
+    yield offsets_row("qwen3", "12 languages", inputs.languages(), "≥ 2")
+
+
+def other_offsets():
+    for kind, text in inputs.other_kinds().items():
+        yield offsets_row("qwen3", kind, text, "≥ 2")
+    for family in ("gpt2", "smollm2", "deepseek-v3", "t5", "bert"):
+        yield offsets_row(family, "English", inputs.english(), "≥ 2")
+        yield offsets_row(family, "12 languages", inputs.languages(), "≥ 2")
+
+
+def commands():
+    sentence, file = "The quick brown fox jumps over 13 lazy dogs.", str(oracles.qwen_tokenizer_json("qwen3"))
+    pairs = [
+        (
+            seconds(run, *TOKVIEW, "encode", "-m", "qwen3", sentence),
+            seconds(run, sys.executable, "-c", TOKENIZERS_SCRIPT, file, sentence),
+        )
+        for _ in range(2 * ROUNDS + 1)
+    ]
+    ours, theirs = (statistics.median(times) * 1000 for times in zip(*pairs))
+    yield (
+        "`tokview encode` of a sentence",
+        f"{ours:.0f} ms",
+        f"a tokenizers script {theirs:.0f} ms",
+        theirs / ours,
+        "≥ 2",
+    )
+
+    text = inputs.code(10**8)
+    size, path = len(text.encode()) / 1e6, inputs.saved(text)
+    encoding = tiktoken.Encoding(
+        "qwen3", pat_str=sources.rules("qwen3")["splits"][0], mergeable_ranks=sources.ranks("qwen3"), special_tokens={}
+    )
+    theirs = size / seconds(
+        lambda: sum(len(encoding.encode_ordinary(text[at : at + 10**6])) for at in range(0, len(text), 10**6))
+    )
+    ours = size / seconds(run, *TOKVIEW, "count", "-m", "qwen3", path)
+    yield (
+        f"`tokview count` on {size:.0f} MB of code",
+        f"{ours:.1f} MB/s",
+        f"tiktoken {theirs:.1f} MB/s",
+        ours / theirs,
+        "≥ 1",
+    )
+
+
+def analyses():
+    path = oracles.qwen_tokenizer_json("qwen3.5")
+    library = tokenizers.Tokenizer.from_file(str(path))
+    theirs = seconds(
+        lambda: [library.encode(library.decode([id])).ids == [id] for id in range(library.get_vocab_size())]
+    )
+    ours = seconds(lambda tokenizer: Auditor(tokenizer).audit(lambda done, total: None), inspector.load(path))
+    yield (
+        "A full audit of 248,000 slots",
+        f"{ours:.1f} s",
+        f"a tokenizers round trip {theirs:.1f} s",
+        ours / theirs,
+        "≤ 2",
+    )
+
+    text = inputs.code(10**6)
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    library = tokenizers.Tokenizer(tokenizers.models.BPE())
+    library.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    alphabet = tokenizers.pre_tokenizers.ByteLevel.alphabet()
+    trainer = tokenizers.trainers.BpeTrainer(vocab_size=1256, initial_alphabet=alphabet, show_progress=False)
+    theirs = seconds(library.train_from_iterator, text.splitlines(keepends=True), trainer)
+    ours = seconds(lambda: Trainer(text, SPLITS["gpt2"]).go_to(1000))
+    yield (
+        "Training 1,000 merges on 1 MB",
+        f"{ours:.2f} s",
+        f"the tokenizers trainer {theirs:.2f} s",
+        ours / theirs,
+        "≤ 3",
+    )
+
+    path = llama_cpp.write_gguf(
+        llama_cpp.keys_of_tokenizer_json(oracles.qwen_tokenizer_json("qwen3")) | {"pre": "qwen2"}
+    )
+    ours, theirs = seconds(inspector.load, path), seconds(gguf.GGUFReader, path)
+    yield "First opening of a GGUF, 152,000 slots", f"{ours:.2f} s", f"GGUFReader {theirs:.1f} s", theirs / ours, "≥ 10"
