@@ -97,12 +97,14 @@ def llama_cpp_stands_alone(char):
 
 def main():
     decompose, strip_accents = normalizers.NFD().normalize_str, bert(strip_accents=True)
-    unicode_16 = stand_ins(oniguruma_categories().get)
+    categories = oniguruma_categories()
+    digits = isolated_by(pre_tokenizers.Digits(individual_digits=True))
+    assert {char for char, category in categories.items() if category[0] == "N"} <= set(digits)
     tables = {
         "sets": {
             "newer-than-normaliser": ranges(newer_than_normaliser()),
             "punctuation": ranges(isolated_by(pre_tokenizers.Punctuation())),
-            "digits": ranges(isolated_by(pre_tokenizers.Digits(individual_digits=True))),
+            "newer-digits": ranges(char for char in digits if categories[char][0] != "N"),
             "llama.cpp-stands-alone": ranges(filter(llama_cpp_stands_alone, CHARACTERS)),
         },
         "maps": {
@@ -117,7 +119,7 @@ def main():
             "llama.cpp-strip-marks": table(lambda char: "" if unicodedata.category(char)[0] == "M" else char),
             "llama.cpp-lowercase": table(lambda char: char.lower()[0]),
         },
-        "stand_ins": {"16": unicode_16, "15.1": stand_ins(unicodedata.category)},
+        "stand_ins": {"16": stand_ins(categories.get), "15.1": stand_ins(unicodedata.category)},
     }
     target = Path(__file__).parents[1] / "unicode.json"
     target.write_text(json.dumps(tables, separators=(",", ":")) + "\n")

@@ -1,5 +1,6 @@
 """Token counts of files of any size: read a block at a time, and counted on every core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -56,7 +57,7 @@ class _Block(NamedTuple):
     continued: bool
 
 
-def leave_with_parent() -> None:
+def _leave_with_parent() -> None:
     """For a worker process: Ctrl+C is the parent's to handle, and no worker outlives it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
@@ -70,7 +71,8 @@ def leave_with_parent() -> None:
 
 
 def _start_worker(named_specs: list[tuple[str, Spec]]) -> None:
-    leave_with_parent()
+    _leave_with_parent()
+    gc.disable()  # Encoding makes no cycles.
     _worker_tokenizers.extend(Tokenizer(spec, name) for name, spec in named_specs)
 
 

@@ -2,7 +2,7 @@
 
 from inspector.engine.patterns.known import literal
 from inspector.engine.spec import Charsmap, Pattern, Prepend, Replace, Split, Step, Strip, Translate, Unicode
-from inspector.engine.tables import named_class, tables
+from inspector.engine.tables import digit_class, named_class, tables
 
 _VERBS = {
     "isolate": "cut out",
@@ -15,6 +15,7 @@ _VERBS = {
 
 def describe_pattern(source: str) -> str:
     """Generated classes are hundreds of ranges long, so they go by their names."""
+    source = source.replace(digit_class(), r"\p{N}") if "\\U" in source else source
     for name in tables().sets if "\\U" in source else ():
         source = source.replace(named_class(name), f"[{name}]")
     return source

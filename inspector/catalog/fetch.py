@@ -13,7 +13,7 @@ from inspector.catalog.files import naming, read_path, with_provenance
 from inspector.catalog.local import hub_pack_path, hugging_face_cache
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.pack import fingerprint, serialize, with_unmergeable
+from inspector.formats.pack import fingerprint, serialize, worked_out
 from inspector.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def no_progress(name: str, done: int, total: int | None) -> None:
 
 def _verified(family: Family, path: Path) -> Spec:
     # With `like`, an unknown table gets as far as the check below, whose message is the apt one.
-    spec = with_unmergeable(with_provenance(read_path(path, like=family.name), path, family.origin))
+    spec = worked_out(with_provenance(read_path(path, like=family.name), path, family.origin))
     if spec.source.sha256 != family.sha256 and fingerprint(spec) not in family.fingerprints:
         raise TokviewError(f"its checksum and fingerprint are not those of {family.name}'s vocabulary")
     return spec
@@ -79,4 +79,4 @@ def fetch_repo(
     with naming(repo), tempfile.TemporaryDirectory(prefix="tokview-") as folder:
         download_repo(repo, Path(folder), progress)
         spec = with_provenance(read_path(Path(folder), like, pattern), Path(folder), f"huggingface.co/{repo}")
-    return _store(with_unmergeable(spec), hub_pack_path(repo))
+    return _store(worked_out(spec), hub_pack_path(repo))

@@ -15,7 +15,7 @@ from inspector.formats.checks import check_runnable
 from inspector.formats.common import MAX_FILE_BYTES
 from inspector.formats.detect import read_file
 from inspector.formats.model_folder import SIDECAR_FILES, main_file
-from inspector.formats.pack import read_pack, serialize
+from inspector.formats.pack import read_pack, serialize, with_head_start
 from inspector.storage import user_folder, write_cache
 
 _WORTH_CACHING = 400_000
@@ -58,7 +58,7 @@ def open_path(path: Path, like: str | None = None, pattern: str | None = None) -
         cached = _cache_path(path, file, like, pattern)
         with suppress(OSError, TokviewError):
             return read_pack(cached.read_bytes()).spec
-        spec = read_path(path, like, pattern)
+        spec = with_head_start(read_path(path, like, pattern))
     write_cache(cached, serialize(spec, level=1))
     with suppress(OSError):
         for stale in sorted(cached.parent.glob("*.pack"), key=lambda pack: -pack.stat().st_mtime)[_CACHED_FILES:]:

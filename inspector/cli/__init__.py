@@ -1,5 +1,6 @@
 """The `tokview` command: one thin module for each subcommand, imported only when it runs."""
 
+import gc
 import importlib
 import io
 import os
@@ -15,6 +16,7 @@ COMMANDS = [
     *("encode", "explain", "decode", "count", "probe", "audit", "vocab", "parity", "chat", "train", "learn"),
     *("families", "fetch", "pack", "completion", "app"),
 ]
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -87,7 +89,12 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    # Modules and vocabularies are a million objects that never become garbage. Looking through them for cycles
+    # slows the start and later pauses typing, so the collector runs seldom, and the app freezes them once it is up.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run())
+    status = run()
+    gc.freeze()
+    sys.exit(status)

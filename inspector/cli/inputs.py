@@ -1,6 +1,5 @@
 """From options to the text and the tokenizers that they name."""
 
-import gc
 import os
 import sys
 from collections import Counter
@@ -68,16 +67,8 @@ def read_text(text: str | None, file: Path | None, encoding: str | None, what: s
 def load_families(
     names: Sequence[str], like: str | None, pattern: str | None, default: Sequence[str] = DEFAULT_FAMILIES
 ) -> list[Tokenizer]:
-    # A vocabulary is a few hundred thousand objects that never become garbage, and the collector need not visit them.
-    gc.disable()
-    try:
-        with progress_bar() as progress:
-            tokenizers = [
-                load_tokenizer(name, like=like, pattern=pattern, progress=progress) for name in names or default
-            ]
-    finally:
-        gc.freeze()
-        gc.enable()
+    with progress_bar() as progress:
+        tokenizers = [load_tokenizer(name, like=like, pattern=pattern, progress=progress) for name in names or default]
     labels = Counter(tokenizer.name for tokenizer in tokenizers)
     for name, tokenizer in zip(names, tokenizers):
         if labels[tokenizer.name] > 1 and existing_path(name):

@@ -8,7 +8,7 @@ from inspector.cli import options
 from inspector.cli.inputs import load_one
 from inspector.cli.output import save, show
 from inspector.display.text import say
-from inspector.formats.pack import with_unmergeable, write_pack
+from inspector.formats.pack import worked_out, write_pack
 
 
 @click.command("pack")
@@ -28,7 +28,7 @@ def command(source: str, out: Path, bare: bool, like: str | None, pattern: str |
     with naming(source):
         if path and not spec.source.sha256:
             spec = with_provenance(spec, path, path.absolute().name)
-        spec = with_unmergeable(spec)
+        spec = worked_out(spec)
         content = write_pack(spec, bare=bare)
     save(out, content, inputs=(path,))
     unreached = getattr(spec.model, "unmergeable", None) or ()

@@ -107,6 +107,8 @@ class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     drop_before_merging: bool = False
     # Ids that merging their own spelling does not reach; None until that has been worked out.
     unmergeable: frozenset[int] | None = None
+    # Likewise worked out for a pack; see head_start.py.
+    crossing_merges: list[tuple[str, str, int]] | None = None
 
 
 class Unigram(BaseModel, frozen=True, kw_only=True, tag=True):

@@ -38,6 +38,11 @@ def named_class(name: str) -> str:
     return f"[{class_body(tables().sets[name])}]"
 
 
+def digit_class() -> str:
+    """What the Digits step takes for one. A property matches far faster than its hundred ranges."""
+    return rf"[\p{{N}}{named_class('newer-digits')}]"
+
+
 class _CharacterMap(dict[int, str]):
     """In the form that `str.translate` takes, and filled in as characters turn up."""
 

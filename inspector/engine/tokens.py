@@ -6,7 +6,7 @@ from itertools import accumulate, compress, repeat
 from operator import ne
 from typing import NamedTuple, overload
 
-from inspector.engine.records import DROPPED, record, unpack
+from inspector.engine.records import DROPPED, RECORD_SIZE, record, unpack
 from inspector.engine.vocabulary import Vocabulary
 
 # The two halves of a record cannot be told apart in a search, but no width is negative.
@@ -30,8 +30,7 @@ def kept_ids(records: bytes) -> list[int]:
 
 
 def count_tokens(records: bytes) -> int:
-    ids = array("i", records)[0::2]
-    return len(ids) - (ids.count(DROPPED) if _DROPPED_MARK in records else 0)
+    return len(records) // RECORD_SIZE - (unpack(records)[0].count(DROPPED) if _DROPPED_MARK in records else 0)
 
 
 class Tokens(Sequence[Token]):
@@ -40,7 +39,7 @@ class Tokens(Sequence[Token]):
     def __init__(self, records: bytes, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.ids, widths = unpack(records)
-        offsets = array("q", list(accumulate(widths, initial=0)))
+        offsets = array("Q", accumulate(widths, initial=0))
         self.starts, self.ends = offsets[:-1], offsets[1:]
         self.dropped: list[tuple[int, int]] = []
         if _DROPPED_MARK in records:

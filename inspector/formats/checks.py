@@ -52,7 +52,7 @@ def _check_pattern(step: Split | Replace) -> None:
     if len(source) > _MAX_PATTERN_LENGTH:
         raise TokviewError(f"a pattern is longer than {_MAX_PATTERN_LENGTH:,} characters")
     samples = sorted({"a", "A", "1", " ", "\n", ".", *(char for char in source[:200] if char.isascii())})
-    matcher_for(step.pattern).spans("".join(f"{char * _RUN}\0!" for char in samples))
+    matcher_for(step.pattern).parts("".join(f"{char * _RUN}\0!" for char in samples))
 
 
 def merges_without_tokens(model: Bpe) -> list[int]:

@@ -31,6 +31,7 @@ from inspector.formats.sentencepiece import UNKNOWN_PENALTY, PieceType, single_p
 from inspector.storage import DATA
 
 _ROLE_KEYS = {"bos": "bos", "eos": "eos", "unk": "unknown", "sep": "seperator", "pad": "padding", "mask": "mask"}
+_ADDED_TYPES = frozenset({PieceType.CONTROL, PieceType.UNKNOWN, PieceType.USER_DEFINED})
 _TEMPLATE_KEY = "tokenizer.chat_template"
 
 
@@ -216,5 +217,5 @@ def _added_tokens(vocabulary: _Vocabulary) -> tuple[AddedToken, ...]:
             ascii_spaces=True,
         )
         for id, text in enumerate(vocabulary.tokens)
-        if types[text] in (PieceType.CONTROL, PieceType.UNKNOWN, PieceType.USER_DEFINED)
+        if types[text] in _ADDED_TYPES
     )

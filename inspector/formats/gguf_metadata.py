@@ -34,8 +34,15 @@ class _Cursor:
         return struct.unpack(self.order + code, self.take(struct.calcsize(self.order + code)))[0]
 
     def strings(self, count: int) -> list[str]:
-        length = struct.Struct(self.order + "Q").unpack
-        return [self.take(length(self.take(8))[0]).decode(errors="replace") for _ in range(count)]
+        data, at, length_at, strings = self.data, self.at, struct.Struct(self.order + "Q").unpack_from, []
+        for _ in range(count):
+            start = at + 8
+            at = start + length_at(data, at)[0] if start <= self.end else start
+            if at > self.end:
+                break
+            strings.append(data[start:at].decode(errors="replace"))
+        self.take(at - self.at)
+        return strings
 
     def value(self, kind: int, depth: int = 0) -> Any:
         if kind in _NUMBER_CODES:

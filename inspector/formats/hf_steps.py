@@ -21,7 +21,7 @@ from inspector.engine.spec import (
     Translate,
     Unicode,
 )
-from inspector.engine.tables import named_class
+from inspector.engine.tables import digit_class, named_class
 from inspector.errors import TokviewError
 
 Component = dict[str, Any]
@@ -95,7 +95,10 @@ def _metaspace(mark: str, scheme: str) -> list[Step]:
 
 def _squeeze(mark: str) -> list[Step]:
     """One space between words and none around them. A word that starts with the mark needs no second one."""
-    return [Strip(True, True), Replace(Pattern(rf"\s(?:\s*{literal(mark).source}|\s+|(?<! ))"), " ")]
+    return [
+        Strip(True, True),
+        Replace(Pattern(rf"[^\S ](?:\s*{literal(mark).source}|\s*)| (?:\s*{literal(mark).source}|\s+)"), " "),
+    ]
 
 
 def words_then_metaspace(components: list[Component]) -> list[Step] | None:
@@ -144,7 +147,7 @@ def pre_tokenizer_steps(component: Component) -> list[Step]:
         case "Punctuation":
             return [Split(Pattern(named_class("punctuation")), behavior)]
         case "Digits":
-            return [Split(Pattern(named_class("digits") + ("" if component.get("individual_digits") else "+")))]
+            return [Split(Pattern(digit_class() + ("" if component.get("individual_digits") else "+")))]
         case "CharDelimiterSplit":
             return [Split(literal(component["delimiter"]), "remove")]
         case "FixedLength":

@@ -7,6 +7,7 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
+from inspector.engine.head_start import crossing_merges
 from inspector.engine.models import BpeEncoder
 from inspector.engine.spec import Bpe, Source, Spec
 from inspector.errors import TokviewError
@@ -22,7 +23,17 @@ _SIGNATURE = b"TOKVIEW\n"
 _LEVEL = 19
 
 
-def with_unmergeable(spec: Spec) -> Spec:
+def with_head_start(spec: Spec) -> Spec:
+    model = spec.model
+    if not isinstance(model, Bpe) or not model.byte_level or model.crossing_merges is not None:
+        return spec
+    encoder = BpeEncoder(model)
+    return replace(spec, model=replace(model, crossing_merges=crossing_merges(encoder.ranks, encoder.joint)))
+
+
+def worked_out(spec: Spec) -> Spec:
+    """With what takes a second to work out, and then lets the engine skip most merging."""
+    spec = with_head_start(spec)
     if not isinstance(spec.model, Bpe):
         return spec
     return replace(spec, model=replace(spec.model, unmergeable=BpeEncoder(spec.model).unmergeable))
@@ -63,7 +74,7 @@ def serialize(spec: Spec, level: int = _LEVEL) -> bytes:
 
 def write_pack(spec: Spec, *, bare: bool = False) -> bytes:
     check_packable(spec)
-    spec = with_unmergeable(spec)
+    spec = worked_out(spec)
     if not bare:
         return serialize(spec)
     if not (isinstance(spec.model, Bpe) and spec.model.byte_level):

@@ -9,7 +9,7 @@ from inspector.formats.common import MAX_FILE_BYTES, Reading
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAGIC = b"UTOK1\n"
 # No block of zstd grows more than 128 KB from 4 bytes, so a slice this long cannot outgrow the limit by much.
-_SLICE = 2048
+_SLICE = 4096
 
 
 def inflate(data: bytes, dictionary: bytes = b"") -> tuple[bytes, bytes]:

@@ -1,6 +1,7 @@
 """The app: it moves between screens, opens families, and turns errors into notices."""
 
 import asyncio
+import gc
 import importlib
 import signal
 import sys
@@ -32,6 +33,7 @@ from inspector.ui.widgets.editor import Editor
 _SPECIALS = get_args(Specials)
 _SECOND_PRESS_SECONDS = 2
 _RESTARTS = 3
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _UNBOUND_ACTIONS = {
     "Switch between the dark and light themes": "app.flip('is_dark')",
     "Show everything but ASCII as escapes, or stop": "app.flip('escaped')",
@@ -85,6 +87,9 @@ class Tokview(App[None]):
         while self.session.wanted:
             self.open_family(self.session.wanted.pop(0), is_picked=False)
         self._audit_new_families()
+        if not self.is_headless:
+            gc.freeze()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         try:

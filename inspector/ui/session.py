@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -109,7 +108,6 @@ class Session:
 
     def open_remembered(self) -> None:
         """Starting the app never downloads anything by itself."""
-        gc.disable()
         for reference in self.settings.families[:MAX_FAMILIES]:
             try:
                 if needs_download(reference.name):
@@ -120,8 +118,6 @@ class Session:
                 self.notices.append(str(error))
         for name in () if self.families else DEFAULT_FAMILIES:
             self.add(name, load_tokenizer(name))
-        gc.freeze()
-        gc.enable()
 
     def remember_families(self) -> None:
         remember(families=[family.reference for family in self.families if family.reference])

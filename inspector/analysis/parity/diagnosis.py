@@ -12,7 +12,7 @@ from inspector.analysis.parity.stages import first_stage_against
 from inspector.catalog.families import families
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import Bpe, Model, Pattern, Prepend, Spec, Specials, Split, Step, Unicode
-from inspector.engine.tables import named_class
+from inspector.engine.tables import digit_class
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.common import UNMARK_SPACES
 
@@ -41,7 +41,7 @@ def _split_chains() -> dict[str, tuple[Step, ...]]:
     names = {name: family.rules.splits for name, family in families().items() if family.rules}
     chains = {name: tuple(Split(PATTERNS[split]) for split in splits) for name, splits in names.items()}
     chains |= {name: (Split(PATTERNS[name]),) for name in ("gpt2", "tekken")}
-    return chains | {"smollm2": (Split(Pattern(named_class("digits"))), Split(PATTERNS["gpt2"]))}
+    return chains | {"smollm2": (Split(Pattern(digit_class())), Split(PATTERNS["gpt2"]))}
 
 
 class Diagnoser:
@@ -106,6 +106,8 @@ class Diagnoser:
         return fitting[0] if fitting else self._other_added_tokens(text, theirs) or self._lost_bytes(text, theirs)
 
     def _with_model(self, model: Model) -> Tokenizer:
+        # What was worked out for the real model need not hold for a mistaken one.
+        model = replace(model, unmergeable=None, crossing_merges=None) if isinstance(model, Bpe) else model
         return Tokenizer(replace(self._spec, model=model))
 
     def _with_steps(self, spec: Spec) -> Tokenizer:

@@ -1,7 +1,7 @@
 """The two tab-separated files of a parity check."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from inspector.errors import TokviewError
@@ -15,14 +15,19 @@ class Case(NamedTuple):
     without_specials: list[int]
 
 
-def _rows(content: str, file: object, columns: int, layout: str) -> Iterator[tuple[str, list[str]]]:
+def _rows(
+    content: str, file: object, columns: int, layout: str, empty_cases: Container[str] = ()
+) -> Iterator[tuple[str, list[str]]]:
     """Where each row is, and its fields. Editors strip tabs from the ends of lines, and spreadsheets quote lists."""
     seen: dict[str, int] = {}
     for number, line in enumerate(lines_of(content), 1):
         if not line.strip():
             continue
         where, fields = f"{file}, line {number}", [field.strip().strip('"') for field in line.split("\t")]
-        if not fields[0] or any(fields[columns:]) or (len(fields) == 1 and re.search(r"[\s,;]", fields[0])):
+        # Only a blank text has empty fields, and so tabs to lose. Any other short line is a mistake.
+        is_short = len(fields) < columns and (len(fields) > 1 or re.search(r"[\s,;]", fields[0]))
+        is_frame_only = len(fields) == 2 and fields[0] in empty_cases
+        if not fields[0] or any(fields[columns:]) or (is_short and not is_frame_only):
             raise TokviewError(f"{where}: expected {layout}")
         if seen.setdefault(fields[0], number) != number:
             raise TokviewError(f"{where}: the case {fields[0][:40]!r} is on line {seen[fields[0]]} too")
@@ -36,10 +41,12 @@ def _ids(field: str, where: str) -> list[int]:
 
 
 def read_cases(corpus: str, reference: str, corpus_file: object, reference_file: object) -> list[Case]:
-    rows = _rows(reference, reference_file, 3, "name<TAB>ids with specials<TAB>ids without")
+    texts = list(_rows(corpus, corpus_file, 2, "name<TAB>hex of UTF-8"))
+    blank = {name for _, (name, hex_text) in texts if re.fullmatch("(20|09|0a|0d)*", hex_text.lower())}
+    rows = _rows(reference, reference_file, 3, "name<TAB>ids with specials<TAB>ids without", blank)
     expected = {name: (where, _ids(added, where), _ids(plain, where)) for where, (name, added, plain) in rows}
     cases = []
-    for where, (name, hex_text) in _rows(corpus, corpus_file, 2, "name<TAB>hex of UTF-8"):
+    for where, (name, hex_text) in texts:
         try:
             text = bytes.fromhex(hex_text).decode()
         except ValueError as error:

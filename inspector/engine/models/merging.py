@@ -5,12 +5,14 @@ from copy import copy
 from functools import cached_property, lru_cache
 
 from inspector.engine.bpe import NO_MERGE, WINDOW, Step, merge, merge_in_windows
-from inspector.engine.models.base import PieceEncoder, Run
+from inspector.engine.head_start import HeadStart
+from inspector.engine.models.base import PieceEncoder, Run, numbered
 from inspector.engine.records import record, width
 from inspector.engine.spec import JOINT, Bpe
 
 # Where entries mark the inside of a word (##), symbols mark its start instead, so that merging only ever joins.
 WORD_START = "\ufffe"
+_HEAD_START_UP_TO = 150
 
 
 class BpeEncoder(PieceEncoder[Bpe]):
@@ -37,6 +39,8 @@ class BpeEncoder(PieceEncoder[Bpe]):
         shortcut = model.unmergeable is not None and not self._is_marked
         self._whole = self.ids if limit == NO_MERGE and (shortcut or model.lookup == "always") else {}
         self._never_whole = frozenset() if model.lookup == "always" else model.unmergeable or frozenset()
+        crossings = model.crossing_merges if limit == NO_MERGE else None
+        self._head_start = None if crossings is None else HeadStart(self.ranks, self.joint, crossings)
         self._merge_window = lru_cache(maxsize=4096)(lambda window: merge(list(window), self.ranks, self.joint, limit))
 
     def _symbol_forms(self, entry: str) -> list[str]:
@@ -51,7 +55,7 @@ class BpeEncoder(PieceEncoder[Bpe]):
             order = {score: rank for rank, score in enumerate(sorted(set(model.scores), reverse=True))}
             return {symbol: order[model.scores[id]] for symbol, id in self.symbol_ids.items()}
         if not model.continuing:
-            return dict(zip(model.merges, range(len(model.merges))))
+            return numbered(model.merges)
         return {
             form + JOINT + right.removeprefix(model.continuing): rank
             for rank, (left, _, right) in enumerate(pair.partition(JOINT) for pair in model.merges)
@@ -94,7 +98,10 @@ class BpeEncoder(PieceEncoder[Bpe]):
         if id is not None and id not in self._never_whole:
             return record(id, width(piece))
         if self._is_plain:
-            tokens = self.merge(list(spelled))
+            if self._head_start and len(piece) < min(len(spelled), _HEAD_START_UP_TO):
+                tokens = merge(self._head_start.symbols(piece, spelled), self.ranks, self.joint)
+            else:
+                tokens = self.merge(list(spelled))
             try:
                 return b"".join(map(record, map(self.ids.__getitem__, tokens), map(len, tokens)))
             except KeyError:

@@ -1,15 +1,17 @@
 """Runs a pattern with the Unicode version of the library that it was written for."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
+from typing import Any, Literal
 
 import regex
 
 from inspector.engine.patterns.known import KNOWN_SOURCES
 from inspector.engine.patterns.parser import parse
-from inspector.engine.patterns.tree import Atom, Group, Node, can_be_empty, render, walk
+from inspector.engine.patterns.tree import Atom, Group, Node, can_be_empty, is_one_class, render, walk
 from inspector.engine.spec import Dialect, Pattern
 from inspector.engine.tables import class_body, tables
 from inspector.errors import TokviewError
@@ -36,8 +38,8 @@ def _finder_of_reclassed(dialect: Dialect) -> Callable[[str], bool]:
     # `re` looks the first plane up in a bitmap but scans other ranges one by one, so those are tried second.
     plane_0 = class_body((first, min(last, 0xFFFF)) for first, last in ranges if first <= 0xFFFF)
     suspects = re.compile(f"[{plane_0}\U00010000-\U0010ffff]")
-    reclassed = lru_cache(maxsize=4096)(lambda char: any(first <= ord(char) <= last for first, last in ranges))
-    return lambda text: any(map(reclassed, suspects.findall(text)))
+    edges = sorted(chr(edge) for first, last in ranges for edge in (first, last + 1) if edge <= 0x10FFFF)
+    return lambda text: any(bisect_right(edges, char) % 2 for char in set(suspects.findall(text)))
 
 
 @cache
@@ -57,7 +59,7 @@ class Matcher:
         self.pattern = pattern
         self.tree = parse(pattern)
         self.can_be_empty = can_be_empty(self.tree)
-        self._is_known = pattern.source in KNOWN_SOURCES
+        self._is_linear = pattern.source in KNOWN_SOURCES or is_one_class(self.tree)
         self._source = render(self.tree)
         self._depends_on_unicode = bool(_UNICODE_CLASS.search(self._source))
         try:
@@ -84,50 +86,46 @@ class Matcher:
         """The same pattern for `re`, which is quicker but has no Unicode classes and no timeout."""
         atoms = {node.source for node in walk(self.tree) if isinstance(node, Atom)}
         members = {source: re.escape("".join(_compile(source).findall(_ASCII))) for source in atoms}
-        return re.compile(render(self.tree, lambda source: f"[{members[source]}]" if members[source] else r"[^\s\S]"))
+        classes = {source: f"[{chars}]" if chars else r"[^\s\S]" for source, chars in members.items()}
+        return re.compile(f"({render(self.tree, classes.__getitem__)})")
 
-    def _patience(self, text: str) -> float | None:
-        return None if self._is_known else _PATIENCE_SECONDS + len(text) * _PATIENCE_PER_CHARACTER
+    def _compiled_for(self, text: str) -> tuple[Any, dict[str, Any]]:
+        """The compiled form that is quickest and right for this text, and the options to call it with."""
+        if self._is_linear and len(text) >= _TWIN_FROM_LENGTH and text.isascii():
+            return self._ascii_twin, {}
+        patience = None if self._is_linear else _PATIENCE_SECONDS + len(text) * _PATIENCE_PER_CHARACTER
+        return self._older if self._is_reclassed(text) else self._current, {"concurrent": False, "timeout": patience}
 
     def _too_slow(self) -> TokviewError:
         return TokviewError(f"the pattern {self.pattern.source[:80]!r} backtracks for too long")
 
-    def matches(self, text: str) -> list[str]:
-        if self._is_known and len(text) >= _TWIN_FROM_LENGTH and text.isascii():
-            return self._ascii_twin.findall(text)
-        compiled = self._older if self._is_reclassed(text) else self._current
+    def _call(self, method: Literal["findall", "split"], text: str) -> list[str]:
+        compiled, options = self._compiled_for(text)
         try:
-            return compiled.findall(text, concurrent=False, timeout=self._patience(text))
+            return getattr(compiled, method)(text, **options)  # type: ignore[no-any-return]
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        compiled = self._older if self._is_reclassed(text) else self._current
-        try:
-            if self.can_be_empty:
-                return list(self._spans_with_empty_matches(compiled, text))
-            return [found.span() for found in compiled.finditer(text, concurrent=False, timeout=self._patience(text))]
-        except (TimeoutError, MemoryError):
-            raise self._too_slow() from None
+    def matches(self, text: str) -> list[str]:
+        return self._call("findall", text)
 
     def parts(self, text: str) -> list[str]:
         """The text between matches at even places, and the matches at odd places."""
-        if self.can_be_empty:
-            return [text[start:end] for start, end in pairwise([0, *chain(*self.spans(text)), len(text)])]
-        compiled = self._older if self._is_reclassed(text) else self._current
+        if not self.can_be_empty:
+            return self._call("split", text)
+        return [text[start:end] for start, end in pairwise([0, *self._edges_with_empty_matches(text), len(text)])]
+
+    def _edges_with_empty_matches(self, text: str) -> Iterator[int]:
+        # After an empty match Python tries the same place again; the references move on.
+        (compiled, options), at, last_end = self._compiled_for(text), 0, -1
         try:
-            return compiled.split(text, concurrent=False, timeout=self._patience(text))
+            while at <= len(text) and (found := compiled.search(text, at, **options)):
+                start, end = found.span()
+                if end != last_end:
+                    yield from (start, end)
+                at, last_end = end + (start == end), end
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
-
-    def _spans_with_empty_matches(self, compiled: "regex.Pattern[str]", text: str) -> Iterator[tuple[int, int]]:
-        # After an empty match Python tries the same place again; the references move on.
-        at, last_end = 0, -1
-        while at <= len(text) and (found := compiled.search(text, at, timeout=self._patience(text))):
-            start, end = found.span()
-            if end != last_end:
-                yield start, end
-            at, last_end = end + (start == end), end
 
     def branch_at(self, text: str, start: int) -> str | None:
         """The top-level alternative that matches at `start`, as its author wrote it."""

@@ -67,3 +67,11 @@ def can_be_empty(node: Node) -> bool:
             return any(all(map(can_be_empty, branch)) for branch in branches)
         case _:
             return True
+
+
+def is_one_class(tree: Group) -> bool:
+    """Whether a pattern is a single class, or a run of it, which cannot backtrack."""
+    match tree.branches:
+        case [[Atom() | Repeat(Atom(), 1, _, _)]]:
+            return True
+    return False

@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate
 
 import regex
 
@@ -21,7 +21,10 @@ _LABEL = 0x8000_00FF
 _HAS_VALUE = 0x100
 _SHORT_GRAPHEME = 6
 _LONGEST_RULE = 64
-_STICKY = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
+_GRAPHEME = regex.compile(r"\X")
+_STICKY = regex.compile(
+    r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
+)
 
 
 class _Trie:
@@ -72,35 +75,37 @@ class CharsmapNormalizer(Rewriter):
         self._trie = _Trie(step.blob)
         self._keep = re.compile("|".join(map(re.escape, sorted(step.keep, key=len, reverse=True))) or "(?!)")
         self._changes = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
+        self._replacement = Memo(self._grapheme_replacement)
 
     @cached_property
-    def _openers(self) -> str:
-        """Characters that no rule reaches into from the left."""
-        if self._step.by_grapheme:
-            return " "
-        inner = self._trie.later_bytes() | {ord(char) for symbol in self._step.keep for char in symbol[1:]}
-        return "".join(char for char in " \n" if ord(char) not in inner)
+    def _plain(self) -> str:
+        """The ASCII characters that no rule changes alone, or reaches from the left."""
+        reached = set() if self._step.by_grapheme else self._trie.later_bytes() | set("".join(self._step.keep).encode())
+        return "".join(chr(b) for b in range(32, 127) if b not in reached and not any(self._trie.prefixes(bytes([b]))))
 
     @cached_property
-    def _words(self) -> "regex.Pattern[str]":
-        if self._step.by_grapheme:
-            return regex.compile(r"(?s).(?:[^ ]++|(?<=\p{GCB=Prepend}) )*+")
-        return regex.compile(f"(?s).[^{self._openers}]*" if self._openers else "(?s).+")
+    def _suspects(self) -> "regex.Pattern[str]":
+        """The stretches in which a rule could apply."""
+        plain = f"[{regex.escape(self._plain, special_only=False)}]" if self._plain else "(?!)"
+        other = f"[^{plain[1:]}" if self._plain else "."
+        return regex.compile(rf"(?s){plain}?{other}++(?:(?<=\p{{GCB=Prepend}}).{other}*+)*+")
 
     def keeps_apart(self, left: str, right: str) -> bool:
-        return not regex.search(_STICKY, left + right) if self._step.by_grapheme else right in self._openers
+        return not _STICKY.search(left + right) if self._step.by_grapheme else right in self._plain
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
-        words = self._words.findall(text, concurrent=False)
-        changes = list(map(self._changes.__getitem__, words))
-        changed = compress(zip(accumulate(map(len, words), initial=0), changes), changes)
+        changed = (
+            (at.start(), inner)
+            for at in self._suspects.finditer(text, concurrent=False)
+            if (inner := self._changes[at[0]])
+        )
         return apply_changes(text, [(at + start, at + end, new) for at, inner in changed for start, end, new in inner])
 
-    def _by_longest_match(self, word: str) -> list[Change]:
+    def _by_longest_match(self, text: str) -> list[Change]:
         changes, at = [], 0
-        while at < len(word):
-            ahead = utf8(word[at : at + _LONGEST_RULE])
-            if kept := self._keep.match(word, at):
+        while at < len(text):
+            ahead = utf8(text[at : at + _LONGEST_RULE])
+            if kept := self._keep.match(text, at):
                 at = kept.end()
             elif rules := list(self._trie.prefixes(ahead)):
                 length, new = rules[-1]
@@ -111,14 +116,15 @@ class CharsmapNormalizer(Rewriter):
                 at += 1
         return changes
 
-    def _by_grapheme(self, word: str) -> list[Change]:
+    def _by_grapheme(self, text: str) -> list[Change]:
+        old = _GRAPHEME.findall(text, concurrent=False)
+        if (new := list(map(self._replacement.__getitem__, old))) == old:
+            return []
+        return [(end - len(a), end, b) for a, b, end in zip(old, new, accumulate(map(len, old))) if a != b]
+
+    def _grapheme_replacement(self, grapheme: str) -> str:
         """The shortest rule replaces the whole of a short grapheme; a long one goes a character at a time."""
-        changes = []
-        for found in regex.finditer(r"\X", word):
-            start, end = found.span()
-            data = utf8(found[0])
-            if len(data) < _SHORT_GRAPHEME and (rule := next(self._trie.prefixes(data), None)):
-                changes.append((start, end, rule[1]))
-            elif end - start > 1:
-                changes += [(at, at + 1, new) for at in range(start, end) for _, _, new in self._changes[word[at]]]
-        return changes
+        data = utf8(grapheme)
+        if len(data) < _SHORT_GRAPHEME and (rule := next(self._trie.prefixes(data), None)):
+            return rule[1]
+        return "".join(map(self._replacement.__getitem__, grapheme)) if len(grapheme) > 1 else grapheme

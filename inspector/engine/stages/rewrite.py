@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate, repeat
 
 from inspector.engine.patterns.matcher import matcher_for
 from inspector.engine.patterns.shape import shape_of
@@ -88,8 +89,11 @@ class Replacer(Rewriter):
         self._matcher = matcher_for(step.pattern)
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
-        spans = self._matcher.spans(text)
-        return apply_changes(text, [(start, end, self._step.content) for start, end in spans]) if spans else (text, [])
+        parts = self._matcher.parts(text)
+        if len(parts) == 1:
+            return text, []
+        edges = list(accumulate(map(len, parts)))
+        return apply_changes(text, zip(edges[0::2], edges[1::2], repeat(self._step.content)))
 
     def keeps_apart(self, left: str, right: str) -> bool:
         return shape_of(self._step.pattern).keeps_apart(left, right)

@@ -86,12 +86,12 @@ class ToolScreen(Screen[None]):
             self.show_error(error)
 
     def update_soon(self) -> None:
-        """Once the widgets have their sizes."""
+        """Several widgets change size at once; one update serves them all."""
         if not self._is_redraw_due:
             self._is_redraw_due = True
-            self.call_after_refresh(self.update)
+            self.call_later(self.update)
 
-    def on_resize(self) -> None:
+    def on_lines_resized(self) -> None:
         self.update_soon()
 
     def on_screen_resume(self) -> None:

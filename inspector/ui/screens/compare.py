@@ -17,7 +17,7 @@ from inspector.display.comparison import summary
 from inspector.display.text import plural
 from inspector.errors import TokviewError
 from inspector.ui.screens.base import ToolScreen
-from inspector.ui.session import MAX_FAMILIES, Session
+from inspector.ui.session import Session
 from inspector.ui.widgets.detail import Detail
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.flow import Flow
@@ -51,7 +51,8 @@ class CompareScreen(ToolScreen):
         self.editor.is_placeholder, self.editor.takes_tab = session.shows_sample, True
         self.scene = self._new_scene("text")
         self.is_aligned = False
-        self._panes = [Pane(self.scene, family) for family in range(MAX_FAMILIES)]
+        self._panes: list[Pane] = []
+        self._stack = Vertical(id="panes")
         self._aligned, self._detail = AlignedView(self.scene), Detail()
         # A span that was jumped to or clicked, which stays lit while the cursor is at its start.
         self._chosen: Span | None = None
@@ -62,7 +63,8 @@ class CompareScreen(ToolScreen):
     def body(self) -> ComposeResult:
         with Horizontal(classes="columns"):
             yield self.editor
-            yield Vertical(*self._panes, self._aligned, id="panes")
+            with self._stack:
+                yield from (self._aligned, *self._panes)
         yield self._detail
 
     def on_mount(self) -> None:
@@ -88,6 +90,10 @@ class CompareScreen(ToolScreen):
         return [self.editor, *self.views]
 
     def _arrange(self) -> None:
+        more = [Pane(self.scene, family) for family in range(len(self._panes), len(self.scene.families))]
+        self._panes += more
+        if self._stack.is_mounted:
+            self._stack.mount_all(more)
         for view in (*self._panes, self._aligned):
             view.scene, view.display = self.scene, view in self.views
         count = len(self.scene.families)
@@ -103,7 +109,6 @@ class CompareScreen(ToolScreen):
         ):
             self.scene = self._new_scene(self.scene.look.view)
             self._arrange()
-            self.update_soon()
         self.scene.look = session.look(self.scene.look.view)
         super().update()
 
@@ -148,7 +153,7 @@ class CompareScreen(ToolScreen):
         self.scene.lit = span
         self.editor.lit = span if self.editor.cursor == self.editor.selection_anchor else (0, 0)
         for view in self.views:
-            if view is not still:
+            if view is not still and view.size:
                 view.reveal(offset)
         while len(self.session.buffer) < _COUNTED_AT_ONCE_BYTES and not live.is_counted:
             live.count_next_block()
@@ -255,7 +260,7 @@ class CompareScreen(ToolScreen):
     def action_toggle_aligned(self) -> None:
         self.is_aligned = not self.is_aligned
         self._arrange()
-        self.update_soon()
+        self.update()
 
     def action_explain(self) -> None:
         base, block = self.scene.live.block_at(self.scene.lit[0])

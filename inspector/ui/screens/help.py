@@ -27,10 +27,7 @@ class Help(Dialog):
     def contents(self) -> ComposeResult:
         yield self._report
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._draw)
-
-    def _draw(self) -> None:
+    def on_lines_resized(self) -> None:
         palette, style = self._palette, self._palette.style
         marks = [
             (Text("· ↵ → ␍", style(0, True)), "space, line feed, tab and other controls"),

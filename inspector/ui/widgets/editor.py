@@ -134,9 +134,6 @@ class Editor(Flow[TextRow], can_focus=True):
         self.reveal(self.cursor)
         self.redraw()
 
-    def on_resize(self) -> None:
-        self.refit()
-
     def watch_has_focus(self, _has_focus: bool) -> None:
         self.redraw()
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -19,10 +20,16 @@ class Lines(Widget):
 
     ALLOW_SELECT = False
 
+    class Resized(Message):
+        """Unlike Resize, this reaches the screen, which has the state to draw from."""
+
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._lines: Sequence[Line] = []
         self._strips: dict[int, Strip] = {}
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def show(self, lines: Sequence[Line]) -> None:
         old, self._lines = self._lines, lines

@@ -6,6 +6,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from inspector.display.palette import Palette
+from inspector.ui.widgets.lines import Lines
 
 
 class Report(ScrollView, can_focus=True):
@@ -16,6 +17,9 @@ class Report(ScrollView, can_focus=True):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._strips: list[Strip] = []
+
+    def on_resize(self) -> None:
+        self.post_message(Lines.Resized())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The sideways keys, Home and End belong to the screen."""

@@ -1,0 +1,85 @@
+import csv
+import io
+import sys
+import types
+
+import pytest
+
+from inspector.analysis.probe import probe
+from tests.support import families, oracles, sources, texts
+from tests.support.command import tokview, tokview_process
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("qwen3", {"digits": "one at a time", "merges_digits": False, "normalisation": "NFC", "lossless": False}),
+        ("gpt2", {"digits": "irregular, by merges", "merges_digits": True, "lossless": True, "bos": "none"}),
+        ("llama3", {"digits": "threes, left to right", "bos": "<|begin_of_text|> …"}),
+        ("smollm2", {"unknown_bytes": "some dropped"}),
+        ("mistral-v3", {"leading_space": "joins word; added", "unknown_bytes": "byte fallback"}),
+        ("t5", {"whitespace_runs": "collapsed", "normalisation": "NFKC", "unknown_bytes": "unknown token"}),
+        ("bert", {"case": "folded", "normalisation": "strips accents", "bos": "[CLS] … [SEP]"}),
+    ],
+)
+def test_probe(name, expected):
+    found = probe(families.tokenizer(name))._asdict()
+    assert {key: found[key] for key in expected} == expected
+
+
+def test_probe_sees_digits_grouped_from_the_right(tmp_path):
+    table = {entry: rank for entry, rank in sources.ranks("llama3").items() if rank < 100_000}
+    (path := tmp_path / "ranks").write_bytes(sources.rank_file(table))
+    result = tokview("probe", "-m", path, "--pattern", r"\d{1,3}(?=(?:\d{3})*(?!\d))|\D+", "--format", "json")
+    assert result.json["families"][0]["digits"] == "threes, right to left"
+
+
+def test_a_streamed_count_on_several_cores_is_the_count_of_the_whole(tmp_path):
+    text = (texts.source_code() + "".join(texts.AWKWARD) * 40 + "<|im_end|> x" * 50) * 20
+    (path := tmp_path / "big.txt").write_bytes(text.encode())
+    assert path.stat().st_size > 2 << 20
+    names = ["qwen3", "mistral-v3", "t5", "bert"]
+    result = tokview_process("count", path, "--add-special", "--format", "json", *(f"-m{name}" for name in names))
+    assert result.json["total"]["tokens"] == {
+        name: len(oracles.for_family(name)[0](text, oracles.for_family(name)[1][0], True)) for name in names
+    }
+
+
+def test_folders_stdin_and_binary_files(tmp_path):
+    (tmp_path / "in").mkdir()
+    files = {
+        "a.txt": b"Hello world",
+        "in/b.txt": "Hello".encode("utf-16"),
+        "c.bin": b"a\0b",
+        "d.png": b"\x89PNG",
+        "empty": b"",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    result = tokview("count", "-m", "gpt2", tmp_path, "-", "--format", "json", stdin=b"a b c").json
+    assert [file["tokens"]["gpt2"] for file in result["files"]] == [2, 0, 1, 3]
+    assert [file["reason"] for file in result["skipped"]] == ["binary", "binary"]
+    assert result["total"] == {
+        "bytes": 21,
+        "tokens": {"gpt2": 6},
+        "bytes_per_token": {"gpt2": 3.5},
+        "ratio_to_best": {"gpt2": 1.0},
+    }
+    assert tokview("count", tmp_path / "d.png").is_refusal("offset 0", "--encoding")
+    assert tokview("count", tmp_path / "gone").is_refusal("gone")
+
+
+def test_a_file_name_is_never_a_formula(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "=SUM(1,2)").write_text("a")
+    rows = list(csv.reader(io.StringIO(tokview("count", ".", "-m", "gpt2", "--format", "csv").out)))
+    assert rows[1:] == [["'=SUM(1,2)", "1", "1", ""], ["total", "1", "1", ""]]
+
+
+def test_claude_is_a_labelled_estimate_for_count_alone(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ctok", None)
+    assert tokview("count", "-m", "claude", stdin=b"a").is_refusal("tokview[claude]")
+    monkeypatch.setitem(sys.modules, "ctok", types.SimpleNamespace(token_count=lambda text: 7 + len(text.split())))
+    result = tokview("count", "-m", "claude", "-m", "gpt2", "--format", "json", stdin=b"one two three")
+    assert result.json["total"]["tokens"] == {"gpt2": 3, "claude (unofficial estimate)": 3}
+    assert tokview("encode", "-m", "claude", "a").is_refusal("count")

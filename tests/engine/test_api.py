@@ -1,0 +1,172 @@
+import doctest
+import importlib
+import random
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import inspector
+from inspector.engine import bpe
+from inspector.engine.patterns.known import PATTERNS
+from tests.support import built, oracles, sources, texts
+from tests.support.sources import load
+
+WITH_EXAMPLES = [
+    path for path in sorted((sources.ROOT / "inspector").rglob("*.py")) if ">>> " in path.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.stem)
+def test_examples_in_docstrings(path):
+    name = ".".join(path.relative_to(sources.ROOT).with_suffix("").parts).removesuffix(".__init__")
+    failed, tried = doctest.testmod(importlib.import_module(name))
+    assert tried and not failed
+
+
+def test_tokens_have_ids_bytes_spans_and_ranks():
+    tokens = load("gpt2").tokenize("47 world")
+    assert [tuple(token[:5]) for token in tokens] == [(2857, b"47", 0, 2, 2601), (995, b" world", 2, 8, 739)]
+    assert tokens[-1] == tokens[1:][0]
+    assert load("gpt2").tokenize("4")[0].rank is None
+    assert load("t5").tokenize("the")[0].score < 0
+
+
+def test_spans_are_in_the_original_text_across_nfc():
+    assert [(t.bytes, t.start, t.end) for t in load("qwen3").tokenize("e\u0301 x")] == [
+        ("é".encode(), 0, 3),
+        (b" x", 3, 5),
+    ]
+
+
+def test_dropped_bytes_have_spans_of_their_own_unless_a_token_surrounds_them():
+    tokens = load("smollm2").tokenize("a\x04b")
+    assert (list(tokens.starts), list(tokens.ends), tokens.dropped) == ([0, 2], [1, 3], [(1, 2)])
+    assert [(t.bytes, t.start, t.end) for t in load("smollm2").tokenize("!\x04!")] == [(b"!!", 0, 3)]
+
+
+@pytest.mark.parametrize("name", ["gpt2", "tekken", "mistral-v3"])
+@given(text=texts.mixed_text())
+def test_each_token_is_the_bytes_of_its_span(name, text):
+    data = text.replace("▁", "").encode()
+    for token in load(name).tokenize(data.decode()):
+        assert token.bytes == data[token.start : token.end] or (name, token.start) == ("mistral-v3", 0)
+
+
+def test_the_three_modes_of_specials():
+    text, qwen = "<|im_end|><think>", load("qwen3")
+    assert qwen.encode(text) == [151645, 151667]
+    assert qwen.encode(text, specials="text")[-1] == 151667 and 151645 not in qwen.encode(text, specials="text")
+    assert max(qwen.encode(text, specials="ordinary")) < 151643
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda t: t.encode("a\ud800"), "lone surrogate"),
+        (lambda t: t.encode("a", specials="all"), "specials must be"),
+        (lambda t: t.decode([-1]), "outside the vocabulary"),
+        (lambda t: t.decode([50257]), "outside the vocabulary"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises(inspector.TokviewError, match=message):
+        call(load("gpt2"))
+
+
+@pytest.mark.parametrize("family", ["qwen3", "qwen3.5", "glm-5", "kimi-k2", "cl100k", "o200k"])
+def test_known_patterns_are_the_makers(family):
+    assert [PATTERNS[{"glm-5": "llama3"}.get(family, family)].source] == sources.rules(family)["splits"]
+
+
+@pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "mistral-v3"])
+@pytest.mark.parametrize("unit", [" ", "a", "7", "\n", "\u0301\u0323", "是", "ab", None])
+def test_one_very_long_piece(name, unit):
+    text = "e" + (unit * 3001 if unit else "".join(random.Random(1).choices("etaoinshr", k=6000)))
+    oracle, modes = oracles.for_family(name)
+    texts.assert_matches(load(name), oracle, text, modes[:1])
+
+
+def test_work_on_a_long_piece_grows_in_proportion(monkeypatch):
+    """Counted, not timed: the loop's cost is the square of what it is handed at once."""
+    lengths, merge = [], bpe.merge
+    monkeypatch.setattr(
+        "inspector.engine.models.merging.merge",
+        lambda symbols, *more: lengths.append(len(symbols)) or merge(symbols, *more),
+    )
+    costs = []
+    for size in (10_000, 100_000):
+        lengths.clear()
+        inspector.load("qwen3").encode("".join(random.Random(size).choices("abcdefghijklmnopqrstuvwxyz", k=size)))
+        costs.append(sum(length**2 for length in lengths))
+    assert costs[1] < 12 * costs[0]
+
+
+@given(
+    st.text("abc", max_size=300),
+    st.permutations([a + b for a in "abc" for b in ("a", "b", "c", "ab", "ca", "bb", "abc")]),
+)
+def test_windows_give_what_the_plain_loop_gives(text, order):
+    ranks = {entry: rank for rank, entry in enumerate(order)}
+    assert bpe.merge_in_windows(text, lambda window: bpe.merge(list(window), ranks)) == bpe.merge(list(text), ranks)
+
+
+@pytest.mark.parametrize("name", ["qwen3", "tekken", "gpt2", "llama3"])
+def test_starting_from_characters_changes_no_token(name):
+    """Tried on pairs of entries, since those are the texts in which merges compete."""
+    encoder, chance = load(name if name in sources.BUNDLED else sources.packaged(name)).encoder, random.Random(3)
+    words = [text for entry in encoder.ids if not (text := entry.encode("latin-1").decode(errors="ignore")).isascii()]
+    for _ in range(20_000):
+        first = chance.randrange(len(words))
+        piece = chance.choice(["", " ", "a"]) + words[first] + words[first - chance.randrange(50)]
+        spelled = encoder.spell(piece)
+        head_start = encoder._head_start.symbols(piece, spelled)
+        assert bpe.merge(head_start, encoder.ranks, encoder.joint) == encoder.merge(list(spelled)), piece
+
+
+@pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2"])
+def test_decoding_gives_the_text_of_tokenizers(name):
+    path = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
+    tokenizer, library = load(path), oracles.from_tokenizers(path).library
+
+    @given(texts.mixed_text())
+    def check(text):
+        ids = library.encode(text).ids
+        assert tokenizer.decode(ids) == library.decode(ids, skip_special_tokens=False)
+
+    check()
+
+
+@pytest.mark.parametrize("name", [*sources.BUNDLED, "clip", "whitespace"])
+@given(data=st.data())
+def test_streamed_output_equals_decode(name, data):
+    tokenizer = load(built.built_path(name) if name in built.RECIPES else name)
+    last = tokenizer.vocabulary.size - 1
+    ids = data.draw(st.lists(st.integers(0, last) | st.integers(0, min(1300, last)), max_size=20))
+    stream = tokenizer.stream()
+    stream.add_tokens(ids[:3])
+    stream.reset()
+    assert "".join(map(stream.add_token, ids)) + stream.flush() == tokenizer.decode(ids)
+
+
+def test_the_stream_holds_back_an_unfinished_character():
+    stream = load("gpt2").stream()
+    assert [(stream.add_token(id), stream.held) for id in (163, 234, 104)] == [
+        ("", b"\xe7"),
+        ("", b"\xe7\x8c"),
+        ("猫", b""),
+    ]
+    assert (stream.add_token(163), stream.flush(), stream.held) == ("", "\ufffd", b"")
+
+
+def test_commands_and_the_api_load_neither_textual_nor_the_network():
+    script = """
+import sys, inspector, inspector.cli
+inspector.load("gpt2").encode("a")
+for arguments in (["encode", "a"], ["families"], ["pack", "--help"], ["--help"]):
+    inspector.cli.run(arguments)
+assert not {"textual", "httpx", "huggingface_hub"} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).stderr == b""
