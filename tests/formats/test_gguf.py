@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from tokenizers import pre_tokenizers
 
 import inspector
+from inspector.engine.spec import Split
 from inspector.formats.gguf import llama_cpp_rules
 from tests.support import built, sources, texts
 from tests.support.llama_cpp import from_llama_cpp, keys_of_sentencepiece, keys_of_tokenizer_json, write_gguf
@@ -29,15 +30,22 @@ def assert_matches_llama_cpp(path, examples=settings.default.max_examples):
     if not (oracle := from_llama_cpp(path)):
         pytest.skip("this build of llama.cpp is older than that name")
     tokenizer = inspector.load(path)
+    # Build 9222 leaves the tilde out of \p{S}. Later builds put it back, and so does tokview.
+    avoided = (
+        "~" if any(r"\p{S}" in step.pattern.source for step in tokenizer.spec.splits if isinstance(step, Split)) else ""
+    )
 
     @settings(max_examples=examples)
     @given(texts.mixed_text(tokenizer))
     def check(text):
-        texts.assert_matches(tokenizer, oracle, text)
+        texts.assert_matches(tokenizer, oracle, text.replace(avoided, ""))
 
     check()
     texts.assert_matches(
-        tokenizer, oracle, "".join(a + b for a in texts.AWKWARD for b in texts.AWKWARD[::5]), ["parse"]
+        tokenizer,
+        oracle,
+        "".join(a + b for a in texts.AWKWARD for b in texts.AWKWARD[::5]).replace(avoided, ""),
+        ["parse"],
     )
 
 

@@ -21,7 +21,7 @@ _BEFORE = ("", "\n", " ", "1", "!", "a", "A", "'", "a'", "中", "\t", "\u0298", 
 _AFTER = ("", "M", "a", " ", "1", "\n", "!", "s", "re", " a", "中", "\u0298", "\u200c\u200c")
 _RARE_CHARACTERS = ("\U00010348", "\U0001f9ff", "\ua66e", "\u2e3b")
 _PLACEHOLDER = re.compile(r"reserved|unused|place.?holder|<SPECIAL_\d|\[control_\d|dummy|\[PAD\d", re.IGNORECASE)
-_COMPLETIONS_TRIED = 3000
+_COMPLETIONS_TRIED = 600
 _NEVER_IN_A_PIECE = (Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.INVALID_UTF8)
 
 

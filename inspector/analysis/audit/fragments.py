@@ -5,7 +5,8 @@ ways to complete a fragment are chains of such neighbours, and if there is no ch
 """
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -18,7 +19,6 @@ _OPEN_4 = "(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])"
 _WHOLE = f"[\0-\x7f]|[\xc2-\xdf]{_MORE}|{_OPEN_3}{_MORE}|{_OPEN_4}{_MORE}{_MORE}"
 _STRETCH = re.compile(f"({_MORE}{{0,3}})((?:{_WHOLE})*)([\xc2-\xf4]|{_OPEN_3}|{_OPEN_4}{_MORE}?|)")
 _CONTINUATIONS = [chr(byte) for byte in range(0x80, 0xC0)]
-_MAX_CHAIN = 6
 
 
 class Stretch(NamedTuple):
@@ -63,22 +63,44 @@ class Completer:
         self._leaders = [entry for entry, s in self._stretches.items() if s.tail or s.head == entry]
         self._stay_apart = cache(lambda left, right: encoder.merge(list(left + right)) == [left, right])
 
-    def endings(self, token: str, before: str = "", depth: int = 0) -> Iterator[str]:
-        """Bytes that finish the last character and leave the token whole. Each is to follow `before + token`."""
-        stretch = stretch_of(before + token)
-        if stretch is None or not stretch.tail:
-            yield from [""] if stretch else []
-            return
-        for follower in self._followers if depth < _MAX_CHAIN else ():
-            if stretch_of(stretch.tail + follower) and self._stay_apart(token, follower):
-                yield from (follower + rest for rest in self.endings(follower, stretch.tail, depth + 1))
+    def endings(self, token: str, before: str = "") -> Iterator[str]:
+        """Bytes that finish the last character of `before + token` and leave the token whole, shortest chain first."""
 
-    def beginnings(self, token: str, after: str = "", depth: int = 0) -> Iterator[str]:
-        """Bytes that start the first character and leave the token whole."""
-        stretch = stretch_of(token + after)
-        if stretch is None or not stretch.head:
-            yield from [""] if stretch else []
-            return
-        for leader in self._leaders if depth < _MAX_CHAIN else ():
-            if stretch_of(leader + token + after) and self._stay_apart(leader, token):
-                yield from (rest + leader for rest in self.beginnings(leader, token + after, depth + 1))
+        def steps(last: str, tail: str) -> Iterator[tuple[str, str]]:
+            for follower in self._followers:
+                if (stretch := stretch_of(tail + follower)) and self._stay_apart(last, follower):
+                    yield follower, stretch.tail
+
+        stretch = stretch_of(before + token)
+        return map("".join, _chains(token, stretch.tail, steps) if stretch else ())
+
+    def beginnings(self, token: str) -> Iterator[str]:
+        """Bytes that start the token's first character and leave the token whole."""
+
+        is_all_continuation = not token.strip("".join(_CONTINUATIONS))
+
+        def steps(first: str, head: str) -> Iterator[tuple[str, str]]:
+            # A token of continuation bytes alone may be the middle of its character.
+            after = "" if is_all_continuation and head.endswith(token) else " "
+            for leader in self._leaders:
+                if (stretch := stretch_of(leader + head + after)) and self._stay_apart(leader, first):
+                    yield leader, stretch.head
+
+        stretch = stretch_of(token)
+        return ("".join(chain[::-1]) for chain in (_chains(token, stretch.head, steps) if stretch else ()))
+
+
+def _chains(token: str, unfinished: str, steps: Callable[[str, str], Iterator[tuple[str, str]]]) -> Iterator[list[str]]:
+    """Breadth first, through every token and unfinished part that can be reached, to where nothing is unfinished."""
+    if not unfinished:
+        yield []
+        return
+    queue, seen = deque([(token, unfinished, list[str]())]), {(token, unfinished)}
+    while queue:
+        token, unfinished, chain = queue.popleft()
+        for state in steps(token, unfinished):
+            if not state[1]:
+                yield [*chain, state[0]]
+            elif state not in seen:
+                seen.add(state)
+                queue.append((*state, [*chain, state[0]]))

@@ -25,8 +25,8 @@ _ONIGURUMA_CLASSES = {
     r"\w": r"[\w--[\u200c\u200d]]",
     r"\W": r"[\W\u200c\u200d]",
 }
-# llama.cpp matches with the C++ library, whose own classes are ASCII, and its table of symbols lacks the tilde.
-_LLAMA_CPP_CLASSES = {r"\d": "[0-9]", r"\p{S}": r"[\p{S}--[\x7e]]"}
+# llama.cpp matches with the C++ library, whose own classes are ASCII.
+_LLAMA_CPP_CLASSES = {r"\d": "[0-9]"}
 
 
 def parse(pattern: Pattern) -> Group:

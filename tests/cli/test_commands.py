@@ -1,0 +1,215 @@
+import json
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from inspector.cli import COMMANDS
+from tests.support import oracles, sources, texts
+from tests.support.command import tokview, tokview_process
+from tests.support.terminal import TOKVIEW, Terminal
+
+HOSTILE = "[/x] \x1b]0;title\x07\x1b[2J \u202e\x9b</text><script>alert(1)</script> `|\\| &lt; \ufffe"
+
+
+def ids_of(*arguments, **options):
+    result = tokview("encode", "-m", "gpt2", "--format", "ids", *arguments, **options)
+    assert result.status == 0, result.err
+    return [int(id) for id in result.out.strip().split(",") if id]
+
+
+def test_encode_as_json():
+    assert tokview("encode", "-m", "GPT2", "-m", "qwen2.5", "47", "--format", "json").json == {
+        "families": [
+            {
+                "name": "gpt2",
+                "count": 1,
+                "tokens": [{"id": 2857, "bytes": "3437", "start": 0, "end": 2, "rank": 2601}],
+                "dropped": [],
+            },
+            {
+                "name": "qwen3",
+                "count": 2,
+                "tokens": [
+                    {"id": 19, "bytes": "34", "start": 0, "end": 1, "rank": None},
+                    {"id": 22, "bytes": "37", "start": 1, "end": 2, "rank": None},
+                ],
+                "dropped": [],
+            },
+        ],
+        "disagreements": [{"start": 0, "end": 2, "kind": "digits grouped differently"}],
+    }
+
+
+@pytest.mark.parametrize("text", ["a\r\nb\nc\f", "C:\\new\\table", " \0\x1b\r", "", "a\ufeff\n\n"])
+def test_every_route_takes_the_text_byte_for_byte(tmp_path, text):
+    expected = oracles.for_family("gpt2")[0](text)
+    assert ids_of(text) == ids_of(stdin=text.encode()) == expected
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        (tmp_path / "file").write_bytes(text.encode(encoding))
+        assert ids_of("-f", tmp_path / "file") == expected
+
+
+def test_bytes_that_are_not_utf8(tmp_path):
+    (path := tmp_path / "file").write_bytes(b"\xef\xbb\xbf" + b"a" * 2_000_000 + b"caf\xe9!")
+    assert tokview("encode", "-f", path).is_refusal(path, "offset 2000006", "--encoding")
+    assert tokview_process("encode", b"caf\xe9").is_refusal("offset 3", "--encoding")
+    assert ids_of("--encoding", "cp1252", stdin=b"caf\xe9") == ids_of("café")
+    assert tokview("encode", "a", "--encoding", "hex").is_refusal("encoding")
+
+
+def test_text_that_names_a_file_gets_a_hint():
+    result = tokview("encode", "-m", "gpt2", sources.ROOT / "README.md", "--format", "ids")
+    assert result.status == 0 and "-f" in result.err and len(result.out.split(",")) < 50
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["encode", "a", "--specials", "all"],
+        ["encode", "a", "-f", "b"],
+        ["encode", "-f", "no such file"],
+        ["encode", "-f", "."],
+        ["encode", "a", "-m", "."],
+        ["encode", "a", "--export", "a.png"],
+        ["audit"],
+        ["vocab", "-m", "gpt2", "/(/"],
+        ["decode", "-m", "gpt2", "--steam", "1"],
+        ["parity", "-m", "gpt2"],
+        ["train", "a", "--split", "("],
+        ["fetch"],
+        ["learn", "no such lesson.md"],
+        ["no terminal here"],
+    ],
+    ids=" ".join,
+)
+def test_bad_usage_is_one_plain_line(arguments):
+    assert tokview(*arguments).is_refusal()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_an_example_in_its_help(command):
+    assert re.search(r"Examples?:\n.*tokview", tokview(command, "--help").out)
+
+
+def test_version_and_completion(monkeypatch):
+    assert re.fullmatch(r"tokview \d+\.\d+\.\d+\n", tokview("--version").out)
+    assert "_TOKVIEW_COMPLETE" in tokview("completion", "bash").out
+    for name, value in {
+        "_TOKVIEW_COMPLETE": "bash_complete",
+        "COMP_WORDS": "tokview encode -m smol",
+        "COMP_CWORD": "3",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert "plain,smollm2" in tokview_process().out
+
+
+def test_explain_as_json_replays_to_the_ids():
+    vocab = oracles.for_family("gpt2")[0].library.get_vocab()
+    pieces = tokview("explain", "-m", "gpt2", " lowest 猫<|endoftext|>", "--format", "json").json["pieces"]
+    assert [piece["text"] for piece in pieces] == [" lowest", " 猫", "<|endoftext|>"]
+    for piece in pieces:
+        symbols = list(map(bytes.fromhex, piece["symbols"]))
+        for step in piece["steps"]:
+            symbols[step["at"]] += symbols.pop(step["at"] + 1)
+            assert vocab[oracles.spelled(symbols[step["at"]])] == step["rank"] + 256
+        assert [vocab[oracles.spelled(symbol)] for symbol in symbols] == piece["ids"]
+
+
+def test_explain_says_when_lookup_decides():
+    assert "whole-piece lookup comes first" in tokview("explain", "-m", sources.packaged("llama3"), " Việt").out
+
+
+def test_audit_and_vocab():
+    slots = [json.loads(line) for line in tokview("audit", "-m", "gpt2", "--format", "jsonl").out.splitlines()]
+    assert len(slots) == 50257
+    assert slots[995] == {
+        "id": 995,
+        "bytes": b" world".hex(),
+        "status": "reachable",
+        "dead": False,
+        "witness": " world",
+        "reason": None,
+    }
+    assert (
+        len(tokview("audit", "-m", "gpt2", "--status", "dead").out.splitlines())
+        == sum(slot["dead"] for slot in slots)
+        == 13
+    )
+    assert tokview("vocab", "-m", "qwen3", "æĺ¯", "--format", "json").json["slots"][0]["text"] == "是"
+    assert "keep their ids: yes" in tokview("vocab", "-m", "gpt2", "-m", sources.hub_file("gpt2")).out
+
+
+def test_decode_and_train():
+    assert tokview("decode", "-m", "gpt2", "15496", "995").out == "Hello world\n"
+    assert tokview("decode", "-m", "gpt2", "64,201,198", "--format", "text").out == "a\r\n"
+    assert "-100: ignored label" in tokview("decode", "-m", "gpt2", "-100", "995").out
+    learned = tokview("train", "aaabdaaabac", "--merges", 3, "--split", "none", "--format", "json").json["merges"]
+    assert [merge["text"] for merge in learned] == ["aa", "aaa", "aaab"]
+
+
+def hostile_commands(tmp_path):
+    (named := tmp_path / "[red]\x1b[2J.json").write_text(
+        json.dumps({"model": {"vocab": {HOSTILE[:-1]: 0}, "merges": []}})
+    )
+    ids = ",".join(map(str, oracles.for_family("gpt2")[0](HOSTILE)))
+    return [
+        ["encode", HOSTILE, "-m", named, "-m", "gpt2"],
+        ["encode", HOSTILE, "--aligned"],
+        ["explain", HOSTILE, "-m", "t5", "-m", "bert", "-m", "gpt2"],
+        ["decode", ids, "--stream"],
+        ["decode", ids, "-m", "gpt2", "--format", "text"],
+        ["vocab", "-m", named],
+        ["audit", "-m", named, "--status", "dead"],
+        ["count", named],
+        ["probe", "-m", named],
+        ["train", HOSTILE],
+        ["parity", "-m", "gpt2", HOSTILE, "--ids", "215"],
+        ["chat", "-m", "smollm2", json.dumps([{"role": HOSTILE, "content": HOSTILE}])],
+        ["encode", "a", "-m", HOSTILE],
+    ]
+
+
+def test_nothing_reaches_a_terminal_as_a_command(tmp_path):
+    for arguments in hostile_commands(tmp_path):
+        with Terminal([*TOKVIEW, *map(str, arguments)]) as terminal:
+            terminal.exit_status(60)
+            output = re.sub(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)", "", terminal.output.decode())
+        assert "Traceback" not in output and not re.search("[\x1b\x07\x9b\u202e]", output), arguments
+
+
+@pytest.mark.parametrize("command", ["encode", "explain"])
+def test_text_stays_text_in_exports(tmp_path, command):
+    for name in ("out.svg", "out.html"):
+        assert tokview(command, "-m", "gpt2", HOSTILE + "猫", "--export", tmp_path / name).status == 0
+    svg = ElementTree.parse(tmp_path / "out.svg").getroot()
+    assert {element.tag.partition("}")[2] for element in svg.iter()} == {"svg", "rect", "text"}
+    assert "script" in "".join(svg.itertext())
+    html = (tmp_path / "out.html").read_text("utf-8")
+    assert (
+        set(re.findall(r"<(\w+)", html)) == {"html", "head", "meta", "title", "body", "pre", "span"}
+        and "http" not in html
+    )
+
+
+def test_text_stays_text_in_markdown():
+    markdown = tokview(
+        "encode", "-m", "qwen3", HOSTILE + "".join(texts.AWKWARD) + "``` \\|", "--format", "markdown"
+    ).out
+    html = MarkdownIt("commonmark").enable("table").render(markdown)
+    assert set(re.findall(r"<(\w+)", html)) == {"table", "thead", "tbody", "tr", "th", "td", "code"}
+    assert html.count("<td") == 4 and html.count("<code>") == 1 + int(re.search(r"\| (\d+) \|", markdown)[1])
+
+
+def test_a_closed_pipe_and_a_full_disk_are_quiet():
+    with subprocess.Popen(
+        [*TOKVIEW, "audit", "-m", "gpt2", "--format", "jsonl"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as piped:
+        piped.stdout.readline()
+        piped.stdout.close()
+        assert (piped.stderr.read(), piped.wait()) == (b"", 141)
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        done = subprocess.run([*TOKVIEW, "encode", "a"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "tokview: No space left on device\n")

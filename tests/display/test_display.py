@@ -1,0 +1,78 @@
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from rich.color import Color
+
+from inspector.analysis.compare import compare
+from inspector.display.cells import Look, paint, token_cells
+from inspector.display.escape import label
+from inspector.display.palette import DARK, LIGHT, without_colour
+from inspector.display.rows import bands, columns, wrapped
+from tests.support import sources, texts
+from tests.support.sources import load
+
+
+@pytest.mark.parametrize(
+    ("data", "shown"),
+    [
+        (b" a\t\r\n\0\x1b", "·a→␍↵␀␛"),
+        (b"\xe7\x8c", "‹e7 8c›"),
+        ("\u0301a".encode(), "◌\u0301a"),
+        ("\u200d👩\u200d👧\ufe0f".encode(), "‹U+200D›👩\u200d👧‹U+FE0F›"),
+        ("\u202e\ufffd\xa0".encode(), "‹U+202E›‹U+FFFD›‹U+00A0›"),
+    ],
+)
+def test_labels(data, shown):
+    assert label(data) == shown
+
+
+@given(st.binary(max_size=12) | texts.mixed_text().map(str.encode))
+def test_no_label_has_a_control_or_a_replacement_character(data):
+    assert not regex.search(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffd]", label(data))
+    assert regex.fullmatch(r"[!-~·↵→‹› \p{Block=Control_Pictures}]*", label(data, escaped=True))
+
+
+def contrast(first, second):
+    def luminance(colour):
+        channels = (
+            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in Color.parse(colour).triplet.normalized
+        )
+        return sum(weight * channel for weight, channel in zip((0.2126, 0.7152, 0.0722), channels)) + 0.05
+
+    return max(luminance(first), luminance(second)) / min(luminance(first), luminance(second))
+
+
+@pytest.mark.parametrize("palette", [DARK, LIGHT], ids=["dark", "light"])
+def test_contrast(palette):
+    for background in (*palette.tokens, palette.special, palette.unknown):
+        assert contrast(palette.on_token, background) >= 7
+        assert contrast(palette.faint_on_token, background) >= 3.9
+    for colour in (palette.text, palette.muted, palette.accent, palette.good, palette.warning, palette.bad):
+        assert min(contrast(colour, palette.background), contrast(colour, palette.surface)) >= 4.5
+
+
+def shown(name, text, **look):
+    cells = token_cells(load(name), load(name).tokenize(text), text.encode(), Look(without_colour(DARK), **look))
+    return "".join(segment.text for segment in paint(cells, DARK))
+
+
+def test_without_colour_every_boundary_and_mark_still_shows():
+    assert shown("smollm2", "a\x04 b<|im_end|>") == "a│∅␄│·b│◆<|im_end|>│"
+    assert shown("bert", "Hi 😀") == "≈hi│·│?[UNK]│"
+    assert [shown("gpt2", "47 a", view=view) for view in ("ids", "bytes", "ranks")] == [
+        "2857 257 ",
+        "34 37 20 61 ",
+        "2601 1 ",
+    ]
+
+
+@given(texts.mixed_text(), st.integers(24, 60))
+def test_rows_fit_and_shared_boundaries_line_up(text, width):
+    comparison = compare(list(map(load, sources.BUNDLED)), text)
+    cells = list(token_cells(load("t5"), comparison.tokens[5], comparison.data, Look()))
+    assert all(sum(cell_len(s.text) for s in paint(row.cells, DARK)) <= width for row in wrapped(cells, width))
+    rows = [row for row in bands(columns(comparison, Look(), 0, 0, [()] * 7), sources.BUNDLED, width) if row.cells]
+    for band in zip(*[iter(rows)] * 7):
+        assert len({sum(cell.shape.width for cell in row.cells) for row in band}) == 1

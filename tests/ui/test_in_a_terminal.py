@@ -1,0 +1,128 @@
+"""The real program in a real pseudo-terminal."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.support import sources
+from tests.support.command import tokview_process
+from tests.support.server import Server
+from tests.support.terminal import TOKVIEW, Terminal
+
+
+def is_alone(terminal):
+    """No process of its session is left."""
+    try:
+        os.killpg(terminal.process.pid, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def test_piped_escape_sequences_stay_text_and_keys_still_arrive(tmp_path):
+    (path := tmp_path / "text").write_bytes(b"\x1b]0;owned\x07\x1b[6n[/x] end")
+    with path.open("rb") as piped, Terminal(TOKVIEW, stdin=piped) as terminal:
+        terminal.wait_for("␛]0;owned␇")
+        terminal.send("typed ")
+        terminal.wait_for("typed·␛")
+        terminal.press("ctrl+q")
+        assert terminal.exit_status() == 0 and terminal.is_restored
+        assert b"\x1b]0;owned" not in terminal.output and b"\x1b[6n" not in terminal.output
+
+
+def test_a_burst_of_keys_keeps_its_order_and_the_opened_file_is_untouched(tmp_path):
+    (path := tmp_path / "text").write_bytes(b"!")
+    with Terminal([*TOKVIEW, "-f", path, "-m", "gpt2"]) as terminal:
+        terminal.wait_for("gpt2")
+        terminal.send("ax\x7fb\x1b[Dc\x1b[Cdx\x7f")
+        terminal.wait_for("acbd!")
+    assert path.read_bytes() == b"!"
+
+
+@pytest.mark.parametrize("way_out", ["ctrl+c", signal.SIGINT, signal.SIGTERM])
+def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
+    with Terminal([*TOKVIEW, "-m", str(sources.packaged("llama4"))]) as terminal:
+        terminal.wait_for("tokens")
+        terminal.settle(0.8)
+        terminal.press(way_out, way_out) if way_out == "ctrl+c" else terminal.process.send_signal(way_out)
+        assert terminal.exit_status() == 0 and terminal.is_restored and b"Traceback" not in terminal.output
+        assert is_alone(terminal)
+
+
+def test_a_tiny_terminal_and_resizing():
+    with Terminal([*TOKVIEW, "tiny"], (20, 5)) as terminal:
+        terminal.wait_for("quit")
+        terminal.press("f3", "f4", "f5", "f6", "f7", "f8", "f9", "escape")
+        terminal.resize(100, 30)
+        terminal.wait_for("smollm2 · 1 token")
+        assert b"Traceback" not in terminal.output
+
+
+def test_a_byte_that_is_not_utf8_does_not_lose_the_text():
+    with Terminal([*TOKVIEW, "-m", "gpt2"]) as terminal:
+        terminal.wait_for("gpt2")
+        terminal.send("precious")
+        terminal.wait_for("8 bytes")
+        terminal.send(b"\xff")
+        terminal.wait_for("Your text is as")
+        terminal.send(" x")
+        terminal.wait_for("10 bytes")
+
+
+def test_no_color_still_shows_boundaries():
+    with Terminal([*TOKVIEW, "Hello world"], env={"NO_COLOR": "1"}) as terminal:
+        terminal.wait_for("Hello│·world│")
+
+
+def test_typing_goes_on_during_a_download():
+    release, content = threading.Event(), sources.packaged("deepseek-v3").read_bytes()
+    with Server() as server:
+        server.add_repo("deepseek-ai/DeepSeek-V3", {"tokenizer.json": lambda _: release.wait(3) and content})
+        environment = {"HF_ENDPOINT": server.url, "NO_PROXY": "127.0.0.1"}
+        with Terminal([*TOKVIEW, "", "-m", "deepseek-r1", "-m", "gpt2"], (160, 30), environment) as terminal:
+            terminal.wait_for("deepseek-r1 opening")
+            terminal.send("a b c")
+            terminal.wait_for("gpt2 · 3 tokens")
+            release.set()
+            terminal.wait_for("deepseek-v3 · 3 tokens", 60)
+
+
+def test_more_than_50_mb_is_for_count():
+    assert tokview_process(stdin=b"a" * 50_000_001).is_refusal("50 MB", "tokview count")
+
+
+def test_the_wheel_works_alone_in_an_empty_folder(tmp_path, home, monkeypatch):
+    if not shutil.which("uv"):
+        pytest.skip("uv is needed to build the wheel")
+    monkeypatch.undo()
+    for command in (
+        ["build", "--wheel", "--out-dir", tmp_path, sources.ROOT],
+        ["venv", "--python", sys.executable, tmp_path / "env"],
+        [
+            "pip",
+            "install",
+            "--python",
+            tmp_path / "env",
+            "--no-index",
+            "--no-deps",
+            "--find-links",
+            tmp_path,
+            "tokview",
+        ],
+        ["pip", "install", "--python", tmp_path / "env", "--requirements", sources.ROOT / "pyproject.toml"],
+    ):
+        subprocess.run(["uv", "--quiet", *command], check=True)
+    with Terminal(
+        [tmp_path / "env/bin/tokview"], env={"TOKVIEW_HOME": str(home), "HF_HUB_OFFLINE": "1"}, cwd=home
+    ) as terminal:
+        terminal.wait_for("⚑")
+        terminal.send("47")
+        for title in ("qwen3 · 2 tokens", "tekken · 2 tokens", "gpt2 · 1 token", "smollm2 · 2 tokens"):
+            terminal.wait_for(title)
+        terminal.press("f9")
+        terminal.wait_for("Text is bytes")

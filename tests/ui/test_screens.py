@@ -1,0 +1,132 @@
+import random
+
+import pytest
+import tokenizers
+
+from inspector.ui.navigation import SCREENS
+from tests.support import sources, texts
+from tests.ui.driver import running, settled
+
+
+async def test_explain_opens_on_the_piece_at_the_cursor_and_steps():
+    async with running("the lowest tower", ["gpt2", "tekken"]) as app:
+        await app.press(*["right"] * 5, "ctrl+g")
+        assert "stored as Ġlowest" in app.shown and "e + s wins: it has the lowest rank" in app.shown
+        await app.press("right", "right", "left")
+        assert "step 2 of 6" in app.shown
+        await app.press("end")
+        assert "Done: one symbol is left" in app.shown
+        await app.press("s")
+        assert "They part at step" in app.shown and "tekken · " in app.shown
+        await app.press("n", "escape")
+        assert app.text == "the lowest tower" and app.app.current_mode == "compare"
+
+
+@pytest.mark.parametrize(("family", "words"), [("bert", "longest entry"), ("t5", "best paths")])
+async def test_explain_knows_the_other_models(family, words):
+    async with running("unaffable", [family]) as app:
+        await app.press("ctrl+g", "right")
+        assert words in app.shown
+
+
+async def test_vocabulary_search_filter_and_witness():
+    async with running("mine", screen="vocabulary") as app:
+        await app.press(*"æĺ¯")
+        assert "Slot 20412" in app.shown and "gpt2 has 42468" in app.shown
+        await app.press("ctrl+u", "ctrl+t", "down", "enter")
+        assert "1,922 found · dead" in app.shown
+        await app.press("ctrl+r")
+        assert "the split never leaves it whole" in app.shown
+        await app.press("ctrl+t", *["down"] * 3, "enter", "enter")
+        assert app.app.current_mode == "compare" and app.text != "mine"
+        await app.press("ctrl+z")
+        assert app.text == "mine"
+
+
+async def test_decode_guesses_the_family_and_shows_what_is_held():
+    async with running(screen="decode") as app:
+        assert "gpt2 · 11 ids · the most plausible family" in app.shown and "Hello, my cat is 猫!" in app.shown
+        assert "20 e7" in app.shown or "e7 8c" in app.shown
+        await app.press(*"1, x")
+        assert "'x' is not an id" in app.shown
+
+
+async def test_chat_flags_an_injected_token_and_survives_broken_json():
+    async with running(families=["gpt2", "smollm2"], screen="chat") as app:
+        assert "No problems" in app.shown
+        await app.press("ctrl+n")
+        assert "control token in content" in app.shown
+        await app.press("ctrl+f")
+        assert "split marker" in app.shown
+        await app.press("]")
+        assert "JSON is broken" in app.shown
+
+
+async def test_train_steps_back_saves_and_joins_compare(tmp_path):
+    async with running("aaabdaaabac", screen="train") as app:
+        await app.press("m", "home", *["right"] * 4, "left")
+        assert [left + right for left, right, _ in app.app.screen.trainer.merges] == [b"aa", b"aaa", b"aaab"]
+        await app.press("w", "enter")
+        assert tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json")).encode("aaab").ids == [258]
+        await app.press("c")
+        assert "trained · 5 tokens" in app.shown
+
+
+async def test_the_dial_runs_from_bytes_to_the_whole_vocabulary():
+    async with running("Hello world", ["gpt2"], screen="dial") as app:
+        await app.press("home")
+        assert "the first 0 of 50,000 merges · 11 tokens" in app.shown
+        await app.press("end")
+        assert "50,000 merges · 2 tokens" in app.shown
+
+
+async def test_the_whole_tour():
+    async with running(screen="learn", size=(80, 24)) as app:
+        for number in range(1, 9):
+            assert f"{number}/8" in app.shown and "Answer" not in app.shown
+            await app.press("ctrl+n")
+            assert "Answer" in app.shown and "{{" not in app.shown
+            await app.press("ctrl+n")
+        assert app.app.current_mode == "compare"
+
+
+KEYS = [
+    *"a1 [/]<nspfmhc-,",
+    *(
+        "up",
+        "down",
+        "left",
+        "right",
+        "home",
+        "end",
+        "pageup",
+        "pagedown",
+        "tab",
+        "shift+tab",
+        "enter",
+        "backspace",
+        "delete",
+    ),
+    *("shift+left", "shift+down", "ctrl+home", "ctrl+end", "ctrl+left", "escape", "f1", "f2", "f10", "猫", "\u0301"),
+    *(f"ctrl+{letter}" for letter in "adefgklnorstuvwxyz"),
+]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+async def test_a_monkey_cannot_break_it(screen, monkeypatch):
+    """It may pick a family that is not here, so the network is switched off."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    chance = random.Random(screen)
+    names = chance.sample(sources.BUNDLED, 3)
+    async with running("".join(chance.sample(texts.AWKWARD, 60)), names, screen, (80, 24)) as app:
+        for step in range(12):
+            await app.pilot.press(*chance.choices(KEYS, k=7))
+            width, height = app.app.size
+            await chance.choice([app.pilot.click, app.pilot.hover])(
+                offset=(chance.randrange(width), chance.randrange(height - 1))
+            )
+            await app.pilot.press("escape", "escape", *[SCREENS[screen].key] * (screen != "compare"))
+            if step % 3 == 2:
+                await app.pilot.resize_terminal(*chance.choice([(20, 5), (200, 60), (61, 13), (80, 24)]))
+        await settled(app.pilot)
+        assert app.app.is_running and app.app.return_code is None

@@ -1,0 +1,30 @@
+"""One picture for each main user story. After a deliberate change: `uv run pytest tests/ui --snapshot-update`."""
+
+import pytest
+
+from tests.support import sources
+from tests.ui.driver import app_with, settled
+
+STORIES = {
+    "first_start": ("compare", []),
+    "aligned_at_a_disagreement": ("compare", ["ctrl+n", "ctrl+n", "ctrl+l"]),
+    "a_dead_slot_flag": ("compare", ["ctrl+f"]),
+    "stepping_through_merges": ("explain", ["right"] * 3),
+    "searching_the_vocabulary": ("vocabulary", [*"straw"]),
+    "decoding_ids": ("decode", []),
+    "an_injected_control_token": ("chat", ["ctrl+n"]),
+    "training": ("train", ["m"]),
+    "a_lesson_revealed": ("learn", ["ctrl+n"]),
+}
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_story(snap_compare, story):
+    screen, keys = STORIES[story]
+
+    async def act(pilot):
+        for key in (None, *keys):
+            await pilot.press(*filter(None, [key]))
+            await settled(pilot)
+
+    assert snap_compare(app_with(None, sources.BUNDLED[:4], screen), terminal_size=(80, 24), run_before=act)
