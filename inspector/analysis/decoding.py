@@ -10,6 +10,9 @@ from inspector.engine.tokenizer import Tokenizer
 
 IGNORE_INDEX = -100
 _SAMPLE = 400
+_WORD = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+")
+# Words of two scripts run together, a word-inside mark with no word, and BERT's placeholders.
+_ODDITY = regex.compile(r"(?V1)\p{Latin}[\p{L}--\p{Latin}--\p{Han}]|[\p{L}--\p{Latin}--\p{Han}]\p{Latin}|\A##|\[unused")
 
 
 class DecodedId(NamedTuple):
@@ -80,30 +83,28 @@ class Guess(NamedTuple):
     decoded: Decoded
 
 
+def _plausibility(tokenizer: Tokenizer, decoded: Decoded, judges: Sequence[Tokenizer]) -> float:
+    known, steps = decoded.known_ids, decoded.steps
+    text = "".join(step.emitted for step in steps if not step.label)
+    survivors = set(pairwise(decoded.reencoded))
+    kept = sum(pair in survivors for pair in pairwise(known)) / (len(known) - 1) if len(known) > 1 else 1
+    words = _WORD.findall(text)
+    sizes = [min((len(judge.encode(f" {word}")) for judge in judges), default=1) for word in words]
+    wordlike = sum(1 / size if word.isascii() else min(1, 0.6 * len(word) / size) for word, size in zip(words, sizes))
+    score = 0.2 * (decoded.differs_at is None) + 0.4 * kept**2 + 0.4 * (wordlike / len(words) if words else 0.5)
+    # Some things seldom happen by chance, and some seldom happen in real text.
+    frame, ends = (tokenizer.spec.prefix_ids, tokenizer.spec.suffix_ids), (tuple(known[:1]), tuple(known[-1:]))
+    signs = sum(bool(own) and own == found for own, found in zip(frame, ends)) - 0.1 * bool(frame[1])
+    signs += any(before.held and not step.held and "\ufffd" not in step.emitted for before, step in pairwise(steps))
+    signs -= text.count("\ufffd") + len(_ODDITY.findall(text))
+    signs -= sum(step.label == "special" and any(map(str.isdigit, step.bytes.decode())) for step in steps)
+    return float(score * (len(known) / max(len(steps), 1)) ** 3 * 0.88 ** min(3 - signs, 12))
+
+
 def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[Guess]:
-    """A heuristic: ids from the right family are all in range, encode back to themselves, and spell real words."""
+    """A heuristic: ids from the right family are all in range, encode back to themselves, and read like text."""
     sample = [id for id in ids if id >= 0][:_SAMPLE]
     judges = [tokenizer for tokenizer in tokenizers if tokenizer.spec.model.byte_level]
-
-    def word_likeness(text: str) -> float:
-        words = regex.findall(r"\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+", text)
-        fewest = [min((len(judge.encode(f" {word}")) for judge in judges), default=1) for word in words]
-        scores = [
-            1 / count if word.isascii() else min(1, 0.6 * len(word) / count) for word, count in zip(words, fewest)
-        ]
-        covered = sum(len(word) * score for word, score in zip(words, scores))
-        return covered / max(len("".join(text.split())), 1)
-
-    guesses = []
-    for tokenizer in tokenizers:
-        decoded = decode_ids(tokenizer, sample)
-        known, again = decoded.known_ids, set(pairwise(decoded.reencoded))
-        kept = sum(pair in again for pair in pairwise(known)) / max(len(known) - 1, 1)
-        plain = "".join(step.emitted for step in decoded.steps if not step.label)
-        stray = sum(
-            step.label == "special" and regex.search(r"\d", step.bytes.decode()) is not None for step in decoded.steps
-        )
-        score = 0.25 * (decoded.differs_at is None) + 0.35 * kept**2 + 0.4 * word_likeness(plain)
-        in_range = (len(known) - stray) / max(len(sample), 1)
-        guesses.append(Guess(tokenizer, score * in_range**3 * 0.7 ** min(plain.count("\ufffd"), 3), decoded))
+    readings = [(tokenizer, decode_ids(tokenizer, sample)) for tokenizer in tokenizers]
+    guesses = [Guess(tokenizer, _plausibility(tokenizer, decoded, judges), decoded) for tokenizer, decoded in readings]
     return sorted(guesses, key=lambda guess: -guess.plausibility)

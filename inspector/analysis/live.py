@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import add, sub
 
@@ -16,6 +16,7 @@ from inspector.engine.tokens import Tokens
 BLOCK_BYTES = 384
 _CONTEXT_BYTES = 4 * CONTEXT
 _BLOCKS_KEPT = 400
+_LONG_BLOCK_BYTES = 12_000
 
 
 @dataclass(eq=False)
@@ -23,6 +24,8 @@ class _Block:
     comparison: Comparison | None = None
     # Each family's tokens, then the disagreements. They outlive the comparison, which is let go to save memory.
     counts: list[int] = field(default_factory=list)
+    # No cut was found in it, as in a run of 100,000 letters. It stays so after an edit, until cuts are sought again.
+    is_long: bool = False
 
 
 class LiveComparison:
@@ -53,7 +56,7 @@ class LiveComparison:
                 self._totals = list(map(sub, self._totals, block.counts))
         growth = len(change.inserted) - len(change.removed)
         self._starts[first + 1 :] = [start + growth for start in self._starts[after:]]
-        self._blocks[first:after] = [_Block()]
+        self._blocks[first:after] = [_Block(is_long=any(block.is_long for block in self._blocks[first:after]))]
         self._counted_until = min(self._counted_until, first)
 
     def _end(self, index: int) -> int:
@@ -76,33 +79,58 @@ class LiveComparison:
         return None
 
     def _index_at(self, offset: int, size: int) -> int:
+        """The block that holds an offset, cut down to about this size if it has not been encoded yet."""
         index = bisect_right(self._starts, offset) - 1
-        if not self._blocks[index].counts:
+        if not (self._blocks[index].counts or self._blocks[index].comparison):
             bounds = self._starts[index], self._end(index)
             for direction in (1, -1):
                 if cut := self._cut_near(offset, direction, bounds, size):
                     self._starts.insert(index + 1, cut)
-                    self._blocks.insert(index + 1, _Block())
-        return bisect_right(self._starts, offset) - 1
+                    self._blocks[index : index + 1] = _Block(), _Block()
+            index = bisect_right(self._starts, offset) - 1
+            self._blocks[index].is_long = self._end(index) - self._starts[index] > _LONG_BLOCK_BYTES
+        return index
+
+    def _encoding_of(self, index: int) -> Callable[[], Comparison]:
+        """The work of encoding a block, with all that it needs copied, so that another thread can do it."""
+        block, text = self._blocks[index], self.buffer.text(self._starts[index], self._end(index))
+        is_first, is_last = index == 0, index == len(self._blocks) - 1
+
+        def tokens_of(tokenizer: Tokenizer) -> Tokens:
+            records = tokenizer.records(text, self.specials, continued=not is_first)
+            framed = tokenizer.framed(records, start=is_first, end=is_last) if self.add_special else records
+            return Tokens(framed, tokenizer.vocabulary)
+
+        def encode() -> Comparison:
+            comparison = Comparison(text, self.tokenizers, list(map(tokens_of, self.tokenizers)))
+            _ = comparison.disagreements
+            block.comparison = comparison
+            return comparison
+
+        return encode
 
     def _comparison(self, index: int) -> Comparison:
         block = self._blocks[index]
-        if comparison := block.comparison:
-            return comparison
-        text, tokens = self.buffer.text(self._starts[index], self._end(index)), []
-        for tokenizer in self.tokenizers:
-            records = tokenizer.records(text, self.specials, continued=index > 0)
-            if self.add_special:
-                records = tokenizer.framed(records, start=index == 0, end=index == len(self._blocks) - 1)
-            tokens.append(Tokens(records, tokenizer.vocabulary))
-        comparison = block.comparison = Comparison(text, self.tokenizers, tokens)
+        if not (comparison := block.comparison):
+            comparison = self._encoding_of(index)()
+            self._recent.append(block)
+            if len(self._recent) > _BLOCKS_KEPT:
+                self._recent.popleft().comparison = None
         if not block.counts:
-            block.counts = [*map(len, tokens), len(comparison.disagreements)]
+            block.counts = [*map(len, comparison.tokens), len(comparison.disagreements)]
             self._totals = list(map(add, self._totals, block.counts))
-        self._recent.append(block)
-        if len(self._recent) > _BLOCKS_KEPT:
-            self._recent.popleft().comparison = None
         return comparison
+
+    def is_slow_at(self, offset: int) -> bool:
+        """Whether `block_at` would take longer than a key should. Finding that out is quick."""
+        block = self._blocks[bisect_right(self._starts, offset) - 1]
+        if not block.is_long:
+            block = self._blocks[self._index_at(offset, self._block_bytes)]
+        return block.is_long and not block.comparison
+
+    def work_at(self, offset: int) -> Callable[[], Comparison]:
+        """What another thread can do to make `block_at` quick. An edit in the meantime only wastes it."""
+        return self._encoding_of(self._index_at(offset, self._block_bytes))
 
     def block_at(self, offset: int) -> tuple[int, Comparison]:
         """The start of the block that holds an offset, and its comparison, whose offsets count from that start."""
@@ -128,10 +156,16 @@ class LiveComparison:
     def is_counted(self) -> bool:
         return self._first_uncounted() is None
 
-    def count_next_block(self) -> None:
-        if (index := self._first_uncounted()) is not None:
-            # Few of these blocks will be edited, and longer ones keep the list of them short.
-            self._comparison(self._index_at(self._starts[index], 4 * self._block_bytes))
+    def count_next_block(self) -> Callable[[], Comparison] | None:
+        """If the block is a long one, this returns the work for another thread instead."""
+        if (index := self._first_uncounted()) is None:
+            return None
+        # Few of these blocks will be edited, and longer ones keep the list of them short.
+        index = self._index_at(self._starts[index], 4 * self._block_bytes)
+        if self._blocks[index].is_long and not self._blocks[index].comparison:
+            return self._encoding_of(index)
+        self._comparison(index)
+        return None
 
     @property
     def token_counts(self) -> list[int]:

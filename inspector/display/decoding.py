@@ -1,6 +1,7 @@
 """Pasted ids as text."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 from rich.console import Group, RenderableType
@@ -41,17 +42,12 @@ def reencoding_note(decoded: Decoded, palette: Palette) -> RenderableType:
 
 
 def stream_table(steps: Sequence[DecodedId], palette: Palette) -> RenderableType:
-    rows = (
-        (
-            str(s.id),
-            chip(s.bytes, palette, n % TOKEN_COLOURS),
-            label(s.emitted),
-            s.held.hex(" "),
-            say(s.label, palette.warning),
-        )
-        for n, s in enumerate(steps)
-    )
-    return table([">id", "token", "emits", "still held", ""], rows, palette)
+    @cache
+    def row(step: DecodedId) -> tuple[object, ...]:
+        token = chip(step.bytes, palette, step.id % TOKEN_COLOURS)
+        return str(step.id), token, label(step.emitted), step.held.hex(" "), say(step.label, palette.warning)
+
+    return table([">id", "token", "emits", "still held", ""], map(row, steps), palette)
 
 
 def guess_table(guesses: Sequence[Guess], palette: Palette) -> RenderableType:

@@ -10,12 +10,14 @@ Part = tuple[str, bool]
 _BLANKS = {" ": "·", "\n": "↵", "\t": "→"}
 _PICTURES = {chr(code): chr(0x2400 + code) for code in range(32)} | {"\x7f": "␡"}
 _UNSEEN = r"[\p{C}\p{Z}\ufffd\u115f\u1160\u3164\uffa0\u2800]"
-_JOINERS = r"[\u200c\u200d\ufe00-\ufe0f]"
+_JOINERS = r"[\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 # A joiner between two visible characters is doing its job, and a selector after one likewise.
-_NEEDS_STAND_IN = regex.compile(rf"(?V1)(?:\A|(?<={_UNSEEN})){_JOINERS}|{_JOINERS}\Z|[{_UNSEEN}--{_JOINERS}]")
+_NEEDS_STAND_IN = regex.compile(
+    rf"(?V1)(?:\A|(?<={_UNSEEN}))[{_JOINERS}\p{{Emoji_Modifier}}]|{_JOINERS}\Z|[{_UNSEEN}--{_JOINERS}]"
+)
 _NOT_PLAIN_ASCII = regex.compile(r"[^!-~]")
 _DANGEROUS = regex.compile(r"(?V1)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff--[\n]]")
-_ATTACHES = regex.compile(r"[\p{M}\p{Emoji_Modifier}\u1160-\u11ff]")
+_ATTACHES = regex.compile(r"[\p{M}\u1160-\u11ff]")
 
 
 def _stand_in(char: str) -> str:

@@ -1,15 +1,20 @@
 """Small pieces of Rich text. Nothing here reads markup, so a user's `[/x]` stays as typed."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from rich import box
+from rich.cells import cell_len
+from rich.segment import Segment, Segments
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.display.escape import label_parts, safe
+from inspector.display.escape import label_parts, one_line, safe
 from inspector.display.palette import TOKEN_COLOURS, Palette
 
+_LONG_TABLE_ROWS = 300
+_WIDEST_COLUMN = 60
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -51,8 +56,29 @@ def _cell(value: object) -> RenderableType:
     return value if isinstance(value, Text | Table) else say(f"{value:,}" if type(value) is int else value)
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Palette) -> Table:
+def _long_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> RenderableType:
+    """Plain columns, because Rich lays out only a few thousand rows a second."""
+
+    @lru_cache(maxsize=65536)
+    def measured(value: str) -> tuple[str, int]:
+        return (text := one_line(value)), cell_len(text)
+
+    cells = [[measured(str(value)) for value in row] for row in ([h.removeprefix(">") for h in headers], *rows)]
+    widths = [min(max(row[at][1] for row in cells if at < len(row)), _WIDEST_COLUMN) for at in range(len(headers))]
+    lines = (
+        "  ".join(
+            " " * (w - size) + text if h[:1] == ">" else text + " " * (w - size)
+            for (text, size), w, h in zip(row, widths, headers)
+        )
+        for row in cells
+    )
+    return Segments([Segment("\n".join(lines) + "\n")])
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Palette) -> RenderableType:
     """A header that starts with > is for a column of numbers."""
+    if len(rows := list(rows)) > _LONG_TABLE_ROWS:
+        return _long_table(headers, rows)
     result = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,

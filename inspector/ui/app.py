@@ -32,7 +32,7 @@ from inspector.ui.widgets.editor import Editor
 
 _SPECIALS = get_args(Specials)
 _SECOND_PRESS_SECONDS = 2
-_RESTARTS = 3
+_RESTARTS = 20
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _UNBOUND_ACTIONS = {
     "Switch between the dark and light themes": "app.flip('is_dark')",
@@ -97,6 +97,10 @@ class Tokview(App[None]):
         except TokviewError as error:
             self.complain(error)
             return True
+
+    def panic(self, *renderables: object) -> None:
+        """Textual gives up when the terminal sends a byte that is not UTF-8; `run_app` then starts again."""
+        self.exit(return_code=1)
 
     def complain(self, error: Exception) -> None:
         self.notify(safe(str(error)), severity="error", markup=False, timeout=8)

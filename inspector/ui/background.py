@@ -43,6 +43,11 @@ async def in_thread(work: Callable[[], Result]) -> Result:
     return await future
 
 
+def _stop(worker: subprocess.Popen[bytes]) -> None:
+    worker.kill()
+    worker.wait()
+
+
 def audit_elsewhere(spec: Spec) -> Audit:
     """A busy thread would double the time from key to paint, so a new audit gets a process."""
     if audit := stored_audit(spec):
@@ -52,7 +57,7 @@ def audit_elsewhere(spec: Spec) -> Audit:
         _AUDITING,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker,
     ):
-        atexit.register(worker.kill)
+        atexit.register(_stop, worker)
         output, _ = worker.communicate(msgspec.msgpack.encode(spec))
     if worker.returncode:
         raise TokviewError("its audit failed; `tokview audit` will say why")

@@ -87,6 +87,13 @@ async def test_a_long_text_scrolls_together_and_is_counted_behind(keys):
         assert all(0 <= screen.views[0].top - view.top < 300 for view in (screen.editor, *screen.views))
 
 
+async def test_panes_follow_one_very_long_piece_at_a_pause():
+    async with running("ab" * 20_000, ["gpt2"]) as app:
+        await app.pilot.press("x")
+        await app.press("y")
+        assert f"gpt2 · {len(oracles.for_family('gpt2')[0]('xy' + 'ab' * 20_000)):,} tokens" in app.shown
+
+
 async def test_toggles():
     async with running("<s>[INST]", ["tekken"]) as app:
         assert "2 tokens" in app.shown

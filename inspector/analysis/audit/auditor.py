@@ -109,6 +109,9 @@ class Auditor:
             holding = fragments.characters_starting_with if byte >= 0xC0 else fragments.characters_ending_with
             holders = holding(chr(byte))
         missing = [char for char in holders[:20_000] if self._encoder.spell(char) not in self._encoder.ids]
+        # Unigram can also match the six characters `<0x41>` as they are written.
+        if witness := self._first_witness(id, [] if missing else [self._vocabulary.entry(id)]):
+            return Finding(Status.CONTEXT_ONLY, witness)
         if not missing:
             return Finding(Status.DUPLICATE, reason="every character with this byte has a slot of its own, which wins")
         if witness := self._first_witness(id, (text for char in missing[:5000] for text in (char, f"a{char}a"))):

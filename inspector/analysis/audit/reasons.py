@@ -92,7 +92,9 @@ class Prover:
             return None
         # Any part of a text in a Unicode form is in that form. Other steps can make what they would also rewrite.
         if not isinstance(steps[-1], Unicode):
-            changed = [char for char in text if char not in self._normalized(_INERT + char + _INERT)]
+            changed = [
+                char for char in text if self._normalized(_INERT + char + _INERT)[1:-1].strip(" ") != char.strip(" ")
+            ]
             depends_on_context = any(isinstance(step, Charsmap | Replace) for step in steps)
             if self._producible.issuperset(changed) if changed else depends_on_context:
                 return None

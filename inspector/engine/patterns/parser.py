@@ -7,23 +7,39 @@ line for the other. A construct that is not known here is refused, never passed 
 import re
 from itertools import pairwise
 
-from inspector.engine.patterns.tree import Anchor, Atom, Group, Node, Repeat
+from inspector.engine.patterns.tree import Anchor, Atom, Group, Node, Repeat, unrolled_size
 from inspector.engine.spec import Pattern
 from inspector.errors import TokviewError
 
 _MAX_DEPTH = 40
 _MAX_COUNT = 10_000
+_MAX_UNROLLED = 50_000
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "f": "\f", "v": "\v", "a": "\a", "e": "\x1b", "0": "\0"}
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _TEXT_ANCHORS = {"^": r"\A", "$": r"\Z", r"\A": r"\A", r"\z": r"\Z", r"\b": r"\b", r"\B": r"\B", r"\Z": r"(?=\n?\Z)"}
-_LINE_ANCHORS = _TEXT_ANCHORS | {"^": r"(?:\A|(?<=\n)(?!\Z))", "$": r"(?m:$)"}
+# Oniguruma's word characters leave out the two joiners and, outside brackets, take in Latin-1's superscripts and fractions.
+_WORD_IN_BRACKETS = r"[\w--[\u200c\u200d]]"
+_WORD = rf"[{_WORD_IN_BRACKETS}\xb2\xb3\xb9\xbc-\xbe]"
+_BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
+_ONIGURUMA_ANCHORS = {r"\b": _BOUNDARY, r"\B": f"(?!{_BOUNDARY})"}
+_LINE_ANCHORS = {"^": r"(?:\A|(?<=\n)(?!\Z))", "$": r"(?m:$)"}
+_POSIX_CLASSES = {
+    "alpha": r"\p{Alphabetic}",
+    "alnum": r"\p{Alphabetic}\d",
+    "digit": r"\d",
+    "lower": r"\p{Lowercase}",
+    "upper": r"\p{Uppercase}",
+    "punct": r"\p{P}\p{S}",
+    "space": r"\s",
+    "cntrl": r"\p{Cc}",
+    "xdigit": "0-9a-fA-F",
+}
 _HEX_ESCAPE = r"\\(?:[xu]\{([0-9a-fA-F]{1,6})\}|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8}))"
-# Oniguruma's word characters leave out the two joiners.
 _ONIGURUMA_CLASSES = {
     r"\h": "[0-9a-fA-F]",
     r"\H": "[^0-9a-fA-F]",
-    r"\w": r"[\w--[\u200c\u200d]]",
-    r"\W": r"[\W\u200c\u200d]",
+    r"\w": _WORD_IN_BRACKETS,
+    r"\W": f"[^{_WORD_IN_BRACKETS}]",
 }
 # llama.cpp matches with the C++ library, whose own classes are ASCII.
 _LLAMA_CPP_CLASSES = {r"\d": "[0-9]"}
@@ -47,6 +63,8 @@ class _Parser:
         tree = self.group(":", 0)
         if self.at < len(self.text):
             raise self.refusal("an unmatched )")
+        if unrolled_size(tree) > _MAX_UNROLLED:
+            raise self.refusal("counts that multiply to too many")
         return tree
 
     def refusal(self, what: str) -> TokviewError:
@@ -81,14 +99,20 @@ class _Parser:
         if self.take(r"\("):
             return self.parenthesis(depth + 1)
         if anchor := self.take(r"[$^]|\\[AzZbB]"):
-            by_line = self.dialect == "oniguruma" or "m" in self.flags
-            return Anchor((_LINE_ANCHORS if by_line else _TEXT_ANCHORS)[anchor[0]])
+            anchors = _TEXT_ANCHORS | (_LINE_ANCHORS if self.dialect == "oniguruma" or "m" in self.flags else {})
+            return Anchor((anchors | (_ONIGURUMA_ANCHORS if self.dialect == "oniguruma" else {}))[anchor[0]])
+        if self.dialect == "oniguruma" and (word := self.take(r"\\[wW]")):
+            return Atom(_WORD if word[0] == r"\w" else f"[^{_WORD}]")
         if self.take(r"\."):
             return Atom("(?s:.)" if "s" in self.flags else r"[^\n]")
         if self.text[self.at] in _COUNTS:
             raise self.refusal("nothing to repeat")
         source = self.character_class(depth) if self.take(r"\[") else self.character()
-        return Atom(f"(?i:{source})" if "i" in self.flags else source)
+        if "i" not in self.flags:
+            return Atom(source)
+        # To `regex` alone, Turkish İ and ı are cases of i.
+        may_hold_i = re.search("[iI-]", source)
+        return Atom(rf"(?:(?![\u0130\u0131])(?i:{source})|{source})" if may_hold_i else f"(?i:{source})")
 
     def parenthesis(self, depth: int) -> Group:
         outer_flags, kind = self.flags, ":"
@@ -147,8 +171,11 @@ class _Parser:
         while not (parts and self.take(r"\]")):
             if self.at == len(self.text):
                 raise self.refusal("an unclosed [")
-            if posix := self.take(r"\[:\^?[a-z]+:\]"):
-                parts.append(f"[{posix[0]}]" if self.dialect == "oniguruma" else f"[[{posix[0]}]&&[\\0-\\x7f]]")
+            if posix := self.take(r"\[:(\^?)([a-z]+):\]"):
+                if posix[2] not in _POSIX_CLASSES:
+                    raise self.refusal(f"{posix[0]}, which tokview does not implement,")
+                only_ascii = r"&&[\0-\x7f]" * (self.dialect != "oniguruma")
+                parts.append(f"[{posix[1]}[{_POSIX_CLASSES[posix[2]]}]{only_ascii}]")
             elif operators and (operator := self.take(operators)):
                 parts.append(operator[0])
             elif operators and self.take(r"\["):

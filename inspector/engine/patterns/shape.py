@@ -63,7 +63,7 @@ class Shape:
             case Anchor(source):
                 self._looks_behind |= r"\A" in source
                 peek = self._position(_ANYTHING, True)
-                if source in (r"\b", r"\B"):
+                if any(sign in source for sign in (r"\b", r"\B", r"\w")):
                     self._boundaries |= peek.first
                 return _Part(peek.first)
             case Repeat(body, least, most) if most and most <= _MAX_UNROLLED and len(self._atoms) < _MAX_POSITIONS:

@@ -75,3 +75,13 @@ def is_one_class(tree: Group) -> bool:
         case [[Atom() | Repeat(Atom(), 1, _, _)]]:
             return True
     return False
+
+
+def unrolled_size(node: Node) -> int:
+    """`regex` compiles a repeat by copying its body the least number of times."""
+    match node:
+        case Repeat(body, least):
+            return unrolled_size(body) * max(least, 1)
+        case Group(_, branches):
+            return 1 + sum(unrolled_size(part) for branch in branches for part in branch)
+    return 1

@@ -21,7 +21,8 @@ _LABEL = 0x8000_00FF
 _HAS_VALUE = 0x100
 _SHORT_GRAPHEME = 6
 _LONGEST_RULE = 64
-_GRAPHEME = regex.compile(r"\X")
+# Flags come first because `\X` counts back through every flag before them.
+_GRAPHEME = regex.compile(r"\p{GCB=RI}{2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X")
 _STICKY = regex.compile(
     r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
 )

@@ -16,6 +16,7 @@ from inspector.display.cells import View
 from inspector.display.comparison import summary
 from inspector.display.text import plural
 from inspector.errors import TokviewError
+from inspector.ui.background import in_thread
 from inspector.ui.screens.base import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.detail import Detail
@@ -27,6 +28,7 @@ from inspector.ui.widgets.text_rows import unit_after, unit_before
 _VIEWS = get_args(View)
 # Counting behind the scenes works in slices this long, and stands back for this long after a key.
 _SLICE_SECONDS, _QUIET_SECONDS, _REPORT_SECONDS = 0.003, 0.06, 0.25
+_PAUSE_SECONDS = 0.2
 _COUNTED_AT_ONCE_BYTES = 4000
 
 
@@ -54,10 +56,10 @@ class CompareScreen(ToolScreen):
         self._panes: list[Pane] = []
         self._stack = Vertical(id="panes")
         self._aligned, self._detail = AlignedView(self.scene), Detail()
+        self._aligned.title = "Aligned"
         # A span that was jumped to or clicked, which stays lit while the cursor is at its start.
         self._chosen: Span | None = None
         self._last_key = 0.0
-        self._is_counting = False
         self._arrange()
 
     def body(self) -> ComposeResult:
@@ -95,7 +97,9 @@ class CompareScreen(ToolScreen):
         if self._stack.is_mounted:
             self._stack.mount_all(more)
         for view in (*self._panes, self._aligned):
-            view.scene, view.display = self.scene, view in self.views
+            view.scene, view.display, view.rows = self.scene, view in self.views, []
+        for pane, family in zip(self._panes, self.scene.families):
+            pane.title = family.name
         count = len(self.scene.families)
         self._detail.styles.height = 2 + count
         self._detail.styles.max_height = "28%" if count > 4 else "35%"
@@ -145,8 +149,28 @@ class CompareScreen(ToolScreen):
         return start, max(end, start + 1)
 
     def redraw(self) -> None:
+        if self.scene.live.is_slow_at(self.editor.cursor):
+            self._let_the_panes_lag()
+            return
         span = self._span_at_cursor()
         self._light(span, max(min(self.editor.cursor, span[1] - 1), 0))
+
+    def _let_the_panes_lag(self) -> None:
+        """The editor keeps up with the keys, and the panes, emptied so as to show nothing stale, follow at a pause."""
+
+        async def catch_up() -> None:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            await in_thread(self.scene.live.work_at(self.editor.cursor))
+            self.redraw_safely()
+
+        self.workers.cancel_group(self, "count")
+        self.in_background(catch_up, "catch up")
+        self.editor.lit, self.editor.note = (0, 0), plural(len(self.session.buffer), "byte")
+        for view in self.views:
+            view.rows, view.detail = [], "encoding one long piece…"
+        for flow in self._flows:
+            flow.redraw()
+        self._detail.show([])
 
     def _light(self, span: Span, offset: int, still: TokenView | None = None) -> None:
         live = self.scene.live
@@ -158,18 +182,16 @@ class CompareScreen(ToolScreen):
         while len(self.session.buffer) < _COUNTED_AT_ONCE_BYTES and not live.is_counted:
             live.count_next_block()
         self._show()
-        if not live.is_counted and not self._is_counting:
-            self._is_counting = True
+        if not live.is_counted and not any(w.group == "count" and not w.is_cancelled for w in self.workers):
             self.in_background(self._count_the_rest, "count")
 
     def _show(self) -> None:
         live, size, families = self.scene.live, len(self.session.buffer), self.scene.families
         counts, is_counted = live.token_counts, live.is_counted
-        for pane, family, count in zip(self._panes, families, counts):
-            pane.title, pane.is_active = family.name, len(families) > 1 and pane.family == self._active
+        for pane, count in zip(self._panes, counts):
+            pane.is_active = len(families) > 1 and pane.family == self._active
             pane.detail = summary(count, size, counts) if is_counted else f"counting… {count:,} so far"
         pending = "" if is_counted else "…"
-        self._aligned.title = "Aligned"
         self._aligned.detail = " · ".join(
             f"{family.name} {count:,}{pending}" for family, count in zip(families, counts)
         )
@@ -186,19 +208,17 @@ class CompareScreen(ToolScreen):
 
     async def _count_the_rest(self) -> None:
         reported = monotonic()
-        try:
-            while not self.scene.live.is_counted:
-                await asyncio.sleep(max(self._last_key + _QUIET_SECONDS - monotonic(), 0.001))
-                started = monotonic()
-                if started - self._last_key < _QUIET_SECONDS:
-                    continue
-                while monotonic() - started < _SLICE_SECONDS and not self.scene.live.is_counted:
-                    self.scene.live.count_next_block()
-                if self.scene.live.is_counted or started - reported > _REPORT_SECONDS:
-                    reported = started
-                    self._show()
-        finally:
-            self._is_counting = False
+        while not self.scene.live.is_counted:
+            await asyncio.sleep(max(self._last_key + _QUIET_SECONDS - monotonic(), 0.001))
+            started = monotonic()
+            if started - self._last_key < _QUIET_SECONDS:
+                continue
+            while monotonic() - started < _SLICE_SECONDS and not self.scene.live.is_counted:
+                if long_work := self.scene.live.count_next_block():
+                    await in_thread(long_work)
+            if self.scene.live.is_counted or started - reported > _REPORT_SECONDS:
+                reported = started
+                self._show()
 
     def on_flow_scrolled(self, event: Flow.Scrolled) -> None:
         for view in self._flows:

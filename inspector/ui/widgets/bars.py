@@ -106,6 +106,6 @@ class KeyBar(Bar):
             return Item([key, Segment(f"{binding.description} ", self._style(palette.text))], binding.action)
 
         left, right = list(map(item, own)), list(map(item, always))
-        while left and not self._fits(*left, *right):
-            left.pop()
+        while not self._fits(*left, *right) and len(left + right) > 1:
+            left, right = (left[:-1], right) if left else (left, right[1:])
         self._show_ends(left, right)

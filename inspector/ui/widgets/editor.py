@@ -166,8 +166,6 @@ class Editor(Flow[TextRow], can_focus=True):
         if (character >= " " and character != "\x7f") or (event.key == "tab" and self.takes_tab):
             self.action_type(character or "\t")
         elif binding := next((b for b in self.BINDINGS if isinstance(b, Binding) and b.key == event.key), None):
-            if event.key == "ctrl+c" and self.cursor == self.selection_anchor:
-                return
             await self.run_action(binding.action)
         else:
             return
@@ -243,6 +241,8 @@ class Editor(Flow[TextRow], can_focus=True):
             self.app.copy_to_clipboard(self.buffer.text(*self.selection))
             if cut:
                 self.replace(*self.selection, "")
+        elif not cut:
+            self.app.action_help_quit()
 
     def action_paste(self) -> None:
         self.action_type(self.app.clipboard)

@@ -1,0 +1,51 @@
+"""Makes every picture in this folder from the real app, in a pseudo-terminal: `uv run python -m screenshots.make`.
+
+It needs rsvg-convert and fonts; on Debian: librsvg2-bin fonts-dejavu-core fonts-noto-cjk fonts-noto-core.
+PNG is the format because a repository page cannot be counted on to have a font for CJK.
+"""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from inspector.display.export import as_svg
+from inspector.display.palette import DARK, LIGHT
+from tests.support.terminal import TOKVIEW, Terminal
+
+TEXT = (
+    "47 + 38 = 85, said NaOH's strawberry.\n"
+    "def area(r):\n"
+    "    return 3.14159 * r ** 2\n"
+    "我的猫喜欢草莓。Привет!<|im_end|>"
+)
+SIZE = (120, 32)
+DEAD = "Qwen3 has a slot for ที่ and one for \uf900,\nbut it can never emit them."
+PARITY = ["parity", "-m", "qwen3", "Cafe\u0301 at 10:30", "--ids", "34,5645,53839,518,220,16,15,25,18,15"]
+SHOTS = {
+    "compare": ([TEXT], ["ctrl+n"], SIZE, DARK),
+    "compare-light": ([TEXT, "-m", "qwen3", "-m", "mistral-v3", "-m", "t5", "-m", "bert"], [], SIZE, LIGHT),
+    "aligned": ([TEXT], ["ctrl+l", "ctrl+n", "ctrl+n"], SIZE, DARK),
+    "dead-slot": ([DEAD, "-m", "qwen3", "-m", "tekken"], ["ctrl+f"], (120, 14), DARK),
+    "vocabulary": ([], ["f4", *"猫", "down"], SIZE, DARK),
+    "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
+    "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
+    "parity": (PARITY, [], (100, 11), DARK),
+}
+
+
+def main():
+    for name, (arguments, keys, size, palette) in SHOTS.items():
+        with tempfile.TemporaryDirectory() as home:
+            Path(home, "config").mkdir()
+            Path(home, "config", "settings.json").write_text(f'{{"theme": "{palette.name}"}}')
+            with Terminal([*TOKVIEW, *arguments], size, {"TOKVIEW_HOME": home}) as terminal:
+                terminal.wait_for("identical" if arguments is PARITY else "quit")
+                terminal.settle(1)
+                terminal.press(*keys)
+                terminal.settle(1.5)
+                svg = as_svg(terminal.segments(), palette)
+        target = Path(__file__).with_name(f"{name}.png")
+        subprocess.run(["rsvg-convert", "--zoom", "1.5", "--output", target], input=svg.encode(), check=True)
+
+
+main()

@@ -1,0 +1,36 @@
+"""Classes mean what they mean to Oniguruma, for every character."""
+
+import pytest
+from tokenizers import Regex, normalizers
+
+from inspector.engine.patterns.matcher import Matcher
+from inspector.engine.spec import Pattern
+
+CHARACTERS = "".join(
+    map(chr, (*range(0x4E10), *range(0x9FF0, 0xAC10), *range(0xF900, 0x20010), *range(0x32380, 0x32400)))
+)
+CLASSES = [
+    r"\w",
+    r"[\w]",
+    r"\W",
+    r"[^\W]",
+    r"\d",
+    r"\s",
+    r"\p{Han}",
+    r"\P{L}",
+    r"\p{Lu}",
+    r"(?i:[a-z])",
+    r"(?i:s)",
+    ".",
+    r"\b.",
+]
+CLASSES += [
+    f"[[:{name}:]]"
+    for name in ("alpha", "alnum", "digit", "lower", "upper", "punct", "space", "cntrl", "xdigit", "^alpha")
+]
+
+
+@pytest.mark.parametrize("source", CLASSES)
+def test_class(source):
+    left_over = "".join(Matcher(Pattern(source)).parts(CHARACTERS)[0::2])
+    assert set(left_over) ^ set(normalizers.Replace(Regex(source), "").normalize_str(CHARACTERS)) == set()
