@@ -37,10 +37,9 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
         )
     except UnicodeDecodeError as error:
         offset = read - len(error.object) + error.start
-        raise TokviewError(
-            f"{subject} is not valid {encoding or error.encoding.upper()}: byte 0x{error.object[error.start]:02X} at offset "
-            f"{offset}. Name its encoding with --encoding, such as --encoding cp1252."
-        ) from None
+        problem = f"{encoding or error.encoding.upper()}: byte 0x{error.object[error.start]:02X} at offset {offset}"
+        advice = "Name its encoding with --encoding, such as --encoding cp1252."
+        raise TokviewError(f"{subject} is not valid {problem}. {advice}") from None
     except UnicodeError as error:
         raise TokviewError(f"{subject} is not valid {encoding}: {error}") from None
 

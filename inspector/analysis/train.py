@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.patterns.matcher import matcher_for
-from inspector.engine.spec import JOINT, Bpe, Pattern, Source, Spec, Split
+from inspector.engine.spec import JOINT, TRAINED, Bpe, Pattern, Source, Spec, Split
 
 SPLITS: dict[str, Pattern | None] = {name: PATTERNS[name] for name in ("gpt2", "qwen3", "llama3", "o200k", "tekken")}
 SPLITS["none"] = None
@@ -123,4 +123,4 @@ class Trainer:
     def spec(self) -> Spec:
         merges = [f"{left.decode('latin-1')}{JOINT}{right.decode('latin-1')}" for left, right, _ in self.merges]
         model = Bpe(entries=self.entries.copy(), merges=merges, byte_level=True)
-        return Spec(model=model, splits=self._splits, source=Source("trained"))
+        return Spec(model=model, splits=self._splits, source=Source(TRAINED))

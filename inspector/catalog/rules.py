@@ -18,7 +18,8 @@ def complete(reading: Reading, like: str | None = None, pattern: str | None = No
     spec = reading.spec
     if not reading.lacks:
         return spec
-    known = fingerprint(spec)
+    # llama.cpp runs a GGUF by its own rules, so the vocabulary does not say how.
+    known = "" if _is_gguf(spec) else fingerprint(spec)
     if family := next((family for family in families().values() if known in family.fingerprints), None):
         ruled = with_rules_of(spec, family, same_vocabulary=True)
         notes = [f"recognised as {family.name}, whose rules apply"] if like or pattern else []
@@ -35,10 +36,12 @@ def complete(reading: Reading, like: str | None = None, pattern: str | None = No
         return spec
     if reading.assumed:
         return _noted(spec, f"read with {reading.lacks}'s rules, as its layout suggests; --like chooses others")
-    raise TokviewError(
-        f"{reading.lacks}, and its vocabulary is not one that tokview knows. "
-        "Give its rules with --like FAMILY or --pattern REGEX."
-    )
+    unknown = "" if _is_gguf(spec) else ", and its vocabulary is not one that tokview knows"
+    raise TokviewError(f"{reading.lacks}{unknown}. Give its rules with --like FAMILY or --pattern REGEX.")
+
+
+def _is_gguf(spec: Spec) -> bool:
+    return spec.source.format.startswith("GGUF")
 
 
 def _noted(spec: Spec, note: str) -> Spec:
@@ -56,7 +59,7 @@ def with_rules_of(spec: Spec, family: Family, *, same_vocabulary: bool) -> Spec:
     spec = replace(spec, model=model, normalizers=template.normalizers, splits=template.splits)
     # Another vocabulary's added tokens fit only if they carry on from the last id of this one.
     first_added = min((token.id for token in template.added), default=0)
-    if spec.source.format.startswith("GGUF") or not (same_vocabulary or first_added - len(model.entries) in (0, 1)):
+    if _is_gguf(spec) or not (same_vocabulary or first_added - len(model.entries) in (0, 1)):
         return spec
     added = {token.id: token for token in (*template.added, *spec.added)}
     prefix_ids = spec.prefix_ids or template.prefix_ids

@@ -30,6 +30,11 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that does not start with a command is for the app."""
         is_for_app = not args or args[0] not in (*COMMANDS, "-h", "--help", "--version")
+        if is_for_app and len(args) > 1 and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            for command in get_close_matches(args[0], COMMANDS, n=1, cutoff=0.85):
+                ctx.fail(f"No command is called {args[0]!r}. Did you mean {command}?")
         return super().parse_args(ctx, ["app", *args] if is_for_app and not ctx.resilient_parsing else args)
 
     def invoke(self, ctx: click.Context) -> object:

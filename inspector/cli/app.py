@@ -2,15 +2,13 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from inspector.analysis.buffer import check_size
 from inspector.cli import options
-from inspector.cli.inputs import given_chunks, has_piped_input, load_families
+from inspector.cli.inputs import Given, Named, has_piped_input
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 
@@ -23,12 +21,8 @@ if TYPE_CHECKING:
 @options.families
 @options.modes
 def command(
-    text: str | None,
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     specials: Specials,
     add_special: bool,
 ) -> int:
@@ -40,28 +34,32 @@ def command(
       tokview -f prompt.txt
       git log -1 | tokview
     """
-    chunks, parts, size = given_chunks(text, file, encoding), [], 0
+    chunks, parts, size = given.chunks(), [], 0
     for chunk in chunks or ():
         check_size(size := size + len(chunk.encode()))
         parts.append(chunk)
-    session = new_session(None if chunks is None else "".join(parts), names, like, pattern)
-    session.specials, session.add_special, session.source_file = specials, add_special, file
+    session = new_session(None if chunks is None else "".join(parts), named)
+    session.specials, session.add_special = specials, add_special
+    session.notices += filter(None, [given.file_hint])
     del parts
     return launch(session)
 
 
-def new_session(text: str | None, names: Sequence[str], like: str | None, pattern: str | None) -> Session:
+def new_session(text: str | None, named: Named) -> Session:
     """What is named and here is opened now, so that a mistake is an error in the shell; the app downloads the rest."""
     from inspector.catalog.loader import needs_download
     from inspector.ui.session import MAX_FAMILIES, Session
 
+    names, like, pattern = named
     if len(names) > MAX_FAMILIES:
         raise TokviewError(f"the app shows up to {MAX_FAMILIES} families")
     session = Session(text, like, pattern)
     session.wanted = [name for name in names if needs_download(name)]
     if here := [name for name in names if name not in session.wanted]:
-        for name, tokenizer in zip(here, load_families(here, like, pattern)):
+        for name, tokenizer in zip(here, named._replace(names=here).load()):
             session.add(name, tokenizer)
+            if tokenizer.spec.source.note:
+                session.notices.append(f"{tokenizer.name}: {tokenizer.spec.source.note}")
     elif not names:
         session.open_remembered()
     return session

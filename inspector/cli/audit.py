@@ -4,7 +4,7 @@ import click
 
 from inspector.analysis.audit import Audit, Status
 from inspector.cli import options
-from inspector.cli.inputs import load_one
+from inspector.cli.inputs import Named
 from inspector.cli.output import audited, palette, print_json, show
 from inspector.engine.tokenizer import Tokenizer
 
@@ -26,9 +26,7 @@ def named_statuses(names: tuple[str, ...]) -> list[Status]:
     help=f"List the slots with this status: {', '.join(STATUS_NAMES.choices)}.",
 )
 @options.output_format("jsonl")
-def command(
-    names: tuple[str, ...], like: str | None, pattern: str | None, status_names: tuple[str, ...], output_format: str
-) -> None:
+def command(named: Named, status_names: tuple[str, ...], output_format: str) -> None:
     """Sort every slot by status: a live one has a text that emits it, a dead one has a reason.
 
     \b
@@ -37,7 +35,7 @@ def command(
       tokview audit -m qwen3 --status normalized-away
       tokview audit -m gpt2 --format jsonl
     """
-    tokenizer = load_one(names, like, pattern)
+    tokenizer = named.load_one()
     audit = audited(tokenizer)
     listed = sorted(id for status in named_statuses(status_names) for id in audit.ids_with(status))
     if output_format == "jsonl":

@@ -7,7 +7,7 @@ from inspector.analysis.chat.conversation import read_conversation
 from inspector.analysis.chat.review import review_chat
 from inspector.catalog.files import naming
 from inspector.cli import options
-from inspector.cli.inputs import load_one, read_file, read_text
+from inspector.cli.inputs import Given, Named, read_file
 from inspector.cli.output import palette, print_json, show
 from inspector.display.cells import Look
 from inspector.display.chat import ChatReport
@@ -29,12 +29,8 @@ from inspector.engine.spec import Specials
 @options.modes
 @options.output_format("text")
 def command(
-    text: str | None,
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     template: Path | None,
     generation_prompt: bool | None,
     specials: Specials,
@@ -50,12 +46,12 @@ def command(
       tokview chat -m smollm2 -f messages.json
       tokview chat -m smollm2 '[{"role": "user", "content": "Hi"}]'
     """
-    messages = read_text(text, file, encoding, "list of messages")
-    with naming(file or "the messages"):
+    messages = given.read("list of messages")
+    with naming(given.file or "the messages"):
         conversation = read_conversation(messages)
     if generation_prompt is None:
         generation_prompt = conversation.messages[-1]["role"] != "assistant"
-    source, tokenizer = read_file(template) if template else None, load_one(names, like, pattern)
+    source, tokenizer = read_file(template) if template else None, named.load_one()
     review = review_chat(
         tokenizer, conversation, source, generation_prompt=generation_prompt, specials=specials, add_special=add_special
     )

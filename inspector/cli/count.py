@@ -9,7 +9,7 @@ import click
 from inspector.analysis import claude
 from inspector.analysis.count import Tally, Text, count_texts
 from inspector.cli import options
-from inspector.cli.inputs import STDIN, file_chunks, has_piped_input, load_families
+from inspector.cli.inputs import STDIN, Given, Named, file_chunks, has_piped_input
 from inspector.cli.output import hint, palette, print_json, progress_bar, show
 from inspector.display.counts import count_report, spreadsheet_text
 from inspector.engine.spec import Specials
@@ -26,11 +26,8 @@ _PROGRESS_FROM_BYTES = 2_000_000
 @options.output_format("csv")
 def command(
     paths: tuple[Path, ...],
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     specials: Specials,
     add_special: bool,
     output_format: str,
@@ -44,15 +41,18 @@ def command(
       tokview count README.md src/
       cat corpus.txt | tokview count -m qwen3 --format csv
     """
-    paths += (file,) if file else ()
+    paths += (given.file,) if given.file else ()
     if not paths and not has_piped_input():
         raise TokviewError("nothing to count: name files or folders, or pipe text in")
     files = [found for path in paths or [STDIN] for found in _files(path)]
+    names = named.names
     real = [name for name in names if name.lower() != claude.NAME]
-    tokenizers = load_families(real, like, pattern) if real or not names else []
+    tokenizers = named._replace(names=real).load() if real or not names else []
     estimator = claude.Estimator() if len(real) < len(names) else None
     total, done = sum(path.stat().st_size for path, _ in files if path != STDIN and path.is_file()), 0
-    texts = (Text("stdin" if p == STDIN else str(p), file_chunks(p, encoding), in_folder) for p, in_folder in files)
+    texts = (
+        Text("stdin" if p == STDIN else str(p), file_chunks(p, given.encoding), in_folder) for p, in_folder in files
+    )
     with progress_bar() as report:
 
         def advance(size: int) -> None:

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import click
 from rich.text import Text
@@ -8,7 +7,7 @@ from inspector.analysis.decoding import Decoded, decode_ids, rank_families
 from inspector.analysis.pasted_ids import parse_ids
 from inspector.catalog.families import installed_families
 from inspector.cli import options
-from inspector.cli.inputs import load_families, read_text
+from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, print_json, show
 from inspector.display.decoding import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
@@ -25,11 +24,8 @@ from inspector.errors import TokviewError
 @options.output_format("text")
 def command(
     ids: tuple[str, ...],
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     stream: bool,
     output_format: str,
 ) -> None:
@@ -40,13 +36,13 @@ def command(
       tokview decode -m gpt2 15496 995
       tokview decode "tensor([[9707, 1879, -100]])"
     """
-    rows = parse_ids(read_text(" ".join(ids) if ids else None, file, encoding, "list of ids"))
-    tokenizers, guesses = load_families(names, like, pattern, default=installed_families()), []
-    if not names and not rows[0]:
+    rows = parse_ids(given._replace(text=" ".join(ids) if ids else None).read("list of ids"))
+    tokenizers, guesses = named.load(installed_families()), []
+    if not named.names and not rows[0]:
         raise TokviewError("no ids were given")
     if len(tokenizers) > 1:
         guesses = rank_families(tokenizers, [id for row in rows for id in row])
-        tokenizers = tokenizers if names else [guesses[0].tokenizer]
+        tokenizers = tokenizers if named.names else [guesses[0].tokenizer]
     results = [(tokenizer.name, decode_ids(tokenizer, row)) for tokenizer in tokenizers for row in rows]
     if output_format == "text":
         text = "\n".join(decoded.text for _, decoded in results)

@@ -8,7 +8,7 @@ import click
 
 from inspector.analysis.compare import Comparison, compare
 from inspector.cli import options
-from inspector.cli.inputs import load_families, read_text
+from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, save_export, show
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -23,12 +23,8 @@ from inspector.engine.tokens import Tokens
 @click.option("--aligned", is_flag=True, help="Stack the families, with shared boundaries in the same column.")
 @options.export
 def command(
-    text: str | None,
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     specials: Specials,
     add_special: bool,
     output_format: str,
@@ -42,13 +38,13 @@ def command(
       tokview encode "47 + 38 = strawberry"
       tokview encode -m gpt2 -m qwen3 -f prompt.txt --format ids
     """
-    text = read_text(text, file, encoding)
-    comparison = compare(load_families(names, like, pattern), text, specials, add_special)
+    text = given.read()
+    comparison = compare(named.load(), text, specials, add_special)
     if export or output_format in ("table", "markdown"):
         from inspector.display.cells import Look
         from inspector.display.comparison import ComparisonReport, as_markdown
     if export:
-        save_export(export, lambda colours: ComparisonReport(comparison, Look(colours), aligned=aligned), file)
+        save_export(export, lambda colours: ComparisonReport(comparison, Look(colours), aligned=aligned), given.file)
     if output_format == "ids":
         sys.stdout.writelines(",".join(map(str, tokens.ids)) + "\n" for tokens in comparison.tokens)
     elif output_format == "json":
@@ -73,10 +69,11 @@ def _tokens_json(tokenizer: Tokenizer, tokens: Tokens) -> str:
 
 
 def _as_json(comparison: Comparison) -> str:
-    families = ", ".join(
-        f'{{"name": {json.dumps(tokenizer.name)}, "count": {len(tokens)}, "tokens": [{_tokens_json(tokenizer, tokens)}], '
-        f'"dropped": {json.dumps([{"start": start, "end": end} for start, end in tokens.dropped])}}}'
-        for tokenizer, tokens in zip(comparison.tokenizers, comparison.tokens)
-    )
+    def family(tokenizer: Tokenizer, tokens: Tokens) -> str:
+        dropped = json.dumps([{"start": start, "end": end} for start, end in tokens.dropped])
+        head = f'"name": {json.dumps(tokenizer.name)}, "count": {len(tokens)}'
+        return f'{{{head}, "tokens": [{_tokens_json(tokenizer, tokens)}], "dropped": {dropped}}}'
+
+    families = ", ".join(map(family, comparison.tokenizers, comparison.tokens))
     disagreements = [{"start": a, "end": b, "kind": comparison.kind(a, b)} for a, b in comparison.disagreements]
     return f'{{"families": [{families}], "disagreements": {json.dumps(disagreements)}}}\n'

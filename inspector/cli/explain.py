@@ -6,7 +6,7 @@ from rich.text import Text
 
 from inspector.analysis.trace import Explanation, Trace, trace_piece
 from inspector.cli import options
-from inspector.cli.inputs import load_families, read_text
+from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, print_json, save_export, show
 from inspector.display.palette import Palette
 from inspector.display.text import grid, heading, plural, say
@@ -25,12 +25,8 @@ _PIECES_DRAWN = 200
 @options.output_format()
 @options.export
 def command(
-    text: str | None,
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     specials: Specials,
     add_special: bool,
     output_format: str,
@@ -43,10 +39,10 @@ def command(
       tokview explain -m gpt2 " strawberry"
       tokview explain -m gpt2 -m qwen3 lowest --export trace.svg
     """
-    if not names or (len(names) > 1 and output_format == "json"):
+    if not named.names or (len(named.names) > 1 and output_format == "json"):
         raise TokviewError("name one tokenizer with -m, such as -m gpt2")
-    text = read_text(text, file, encoding)
-    explanations = [Explanation(tokenizer, text, specials) for tokenizer in load_families(names, like, pattern)]
+    text = given.read()
+    explanations = [Explanation(tokenizer, text, specials) for tokenizer in named.load()]
 
     def draw(colours: Palette) -> RenderableType:
         return Group(
@@ -54,7 +50,7 @@ def command(
         )
 
     if export:
-        save_export(export, draw, file)
+        save_export(export, draw, given.file)
     if output_format == "table":
         show(draw(palette()))
         return

@@ -5,9 +5,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from inspector.analysis.reading import decoded, text_chunks
 from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.catalog.loader import existing_path, load_tokenizer
 from inspector.cli.output import hint, progress_bar
@@ -33,8 +35,6 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
-    from inspector.analysis.reading import text_chunks
-
     with opened(path) as file:
         yield from text_chunks(file, "stdin" if path == STDIN else path, encoding)
 
@@ -43,42 +43,62 @@ def read_file(path: Path, encoding: str | None = None) -> str:
     return "".join(file_chunks(path, encoding))
 
 
-def given_chunks(text: str | None, file: Path | None, encoding: str | None) -> Iterator[str] | None:
-    """The text from the argument, the file or the pipe; None if there is none."""
-    if text is not None and file:
-        raise TokviewError("give the text as an argument or with -f, not both")
-    if text is None:
-        return file_chunks(file or STDIN, encoding) if file or has_piped_input() else None
-    if (path := existing_path(text)) and path.is_file():
-        hint(f"{text} is read as text; to read the file of that name, use -f {text}")
-    if text.isprintable() or not any("\ud800" <= char <= "\udfff" for char in text):
-        return iter([text])
-    from inspector.analysis.reading import decoded
+class Given(NamedTuple):
+    """The text as the options give it: an argument, a file or a pipe."""
 
-    return decoded([os.fsencode(text)], "the argument", encoding or "UTF-8")
+    text: str | None = None
+    file: Path | None = None
+    encoding: str | None = None
 
+    @property
+    def file_hint(self) -> str:
+        is_file = self.text and (path := existing_path(self.text)) and path.is_file()
+        return f"{self.text} is read as text; to read the file of that name, use -f {self.text}" if is_file else ""
 
-def read_text(text: str | None, file: Path | None, encoding: str | None, what: str = "text") -> str:
-    if (chunks := given_chunks(text, file, encoding)) is None:
-        raise TokviewError(f"no {what} given: pass it as an argument, with -f FILE, or through a pipe")
-    return "".join(chunks)
+    def chunks(self) -> Iterator[str] | None:
+        """None if no text was given."""
+        text, file, encoding = self
+        if text is not None and file:
+            raise TokviewError("give the text as an argument or with -f, not both")
+        if text is None:
+            return file_chunks(file or STDIN, encoding) if file or has_piped_input() else None
+        if self.file_hint:
+            hint(self.file_hint)
+        return iter([argument_text(text, encoding)])
 
-
-def load_families(
-    names: Sequence[str], like: str | None, pattern: str | None, default: Sequence[str] = DEFAULT_FAMILIES
-) -> list[Tokenizer]:
-    with progress_bar() as progress:
-        tokenizers = [load_tokenizer(name, like=like, pattern=pattern, progress=progress) for name in names or default]
-    labels = Counter(tokenizer.name for tokenizer in tokenizers)
-    for name, tokenizer in zip(names, tokenizers):
-        if labels[tokenizer.name] > 1 and existing_path(name):
-            tokenizer.name = name
-        if tokenizer.spec.source.note:
-            hint(f"{tokenizer.name}: {tokenizer.spec.source.note}")
-    return tokenizers
+    def read(self, what: str = "text") -> str:
+        if (chunks := self.chunks()) is None:
+            raise TokviewError(f"no {what} given: pass it as an argument, with -f FILE, or through a pipe")
+        return "".join(chunks)
 
 
-def load_one(names: Sequence[str], like: str | None, pattern: str | None) -> Tokenizer:
-    if len(names) != 1:
-        raise TokviewError("name one tokenizer with -m, such as -m gpt2")
-    return load_families(names, like, pattern)[0]
+def argument_text(argument: str, encoding: str | None = None) -> str:
+    """Python hands over bytes that it could not decode as surrogates."""
+    if not any("\ud800" <= char <= "\udfff" for char in argument):
+        return argument
+    return "".join(decoded([os.fsencode(argument)], "the argument", encoding or "UTF-8"))
+
+
+class Named(NamedTuple):
+    """The tokenizers as the options name them."""
+
+    names: Sequence[str] = ()
+    like: str | None = None
+    pattern: str | None = None
+
+    def load(self, default: Sequence[str] = DEFAULT_FAMILIES) -> list[Tokenizer]:
+        with progress_bar() as progress:
+            load = partial(load_tokenizer, like=self.like, pattern=self.pattern, progress=progress)
+            tokenizers = list(map(load, self.names or default))
+        labels = Counter(tokenizer.name for tokenizer in tokenizers)
+        for name, tokenizer in zip(self.names, tokenizers):
+            if labels[tokenizer.name] > 1 and existing_path(name):
+                tokenizer.name = name
+            if tokenizer.spec.source.note:
+                hint(f"{tokenizer.name}: {tokenizer.spec.source.note}")
+        return tokenizers
+
+    def load_one(self) -> Tokenizer:
+        if len(self.names) != 1:
+            raise TokviewError("name one tokenizer with -m, such as -m gpt2")
+        return self.load()[0]

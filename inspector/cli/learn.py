@@ -5,6 +5,7 @@ import click
 from inspector.analysis.lessons import read_lessons
 from inspector.cli import options
 from inspector.cli.app import launch, new_session
+from inspector.cli.inputs import Named
 
 
 @click.command("learn")
@@ -18,6 +19,6 @@ def command(lessons: Path | None) -> int:
       tokview learn my-lessons/
     """
     own = read_lessons(lessons) if lessons else None
-    session = new_session(None, (), None, None)
+    session = new_session(None, Named())
     session.lessons = own
     return launch(session, "learn")

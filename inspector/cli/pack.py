@@ -5,7 +5,7 @@ import click
 from inspector.catalog.files import naming, with_provenance
 from inspector.catalog.loader import existing_path
 from inspector.cli import options
-from inspector.cli.inputs import load_one
+from inspector.cli.inputs import Named
 from inspector.cli.output import save, show
 from inspector.display.text import say
 from inspector.formats.pack import worked_out, write_pack
@@ -16,7 +16,7 @@ from inspector.formats.pack import worked_out, write_pack
 @click.argument("out", type=options.PATH)
 @click.option("--bare", is_flag=True, help="Write the UTOK1 table alone.")
 @options.rules
-def command(source: str, out: Path, bare: bool, like: str | None, pattern: str | None) -> None:
+def command(source: str, out: Path, bare: bool, named: Named) -> None:
     """Check a tokenizer and write it as a pack, which opens in milliseconds.
 
     \b
@@ -24,7 +24,7 @@ def command(source: str, out: Path, bare: bool, like: str | None, pattern: str |
       tokview pack tokenizer.json model.pack
       tokview pack tokenizer.json table.bin.zst --bare
     """
-    spec, path = load_one([source], like, pattern).spec, existing_path(source)
+    spec, path = named._replace(names=[source]).load_one().spec, existing_path(source)
     with naming(source):
         if path and not spec.source.sha256:
             spec = with_provenance(spec, path, path.absolute().name)
@@ -32,8 +32,5 @@ def command(source: str, out: Path, bare: bool, like: str | None, pattern: str |
         content = write_pack(spec, bare=bare)
     save(out, content, inputs=(path,))
     unreached = getattr(spec.model, "unmergeable", None) or ()
-    show(
-        say(
-            f"Wrote {out}: {len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}; {len(content):,} bytes."
-        )
-    )
+    sizes = f"{len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}"
+    show(say(f"Wrote {out}: {sizes}; {len(content):,} bytes."))

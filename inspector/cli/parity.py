@@ -9,7 +9,7 @@ from inspector.analysis.parity.files import corpus_file, read_cases, reference_f
 from inspector.analysis.parity.twins import described_differences, search_differences
 from inspector.analysis.pasted_ids import parse_ids
 from inspector.cli import options
-from inspector.cli.inputs import load_families, load_one, read_file, read_text
+from inspector.cli.inputs import Given, Named, read_file
 from inspector.cli.output import audited, palette, print_json, progress_bar, save, show
 from inspector.display.parity import causes_summary, mismatch_report, twins_report
 from inspector.display.text import say
@@ -36,11 +36,8 @@ def command(
     arguments: tuple[str, ...],
     ids: str | None,
     folder: Path | None,
-    file: Path | None,
-    encoding: str | None,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    given: Given,
+    named: Named,
     specials: Specials,
     add_special: bool,
     output_format: str,
@@ -54,11 +51,11 @@ def command(
       tokview parity -m model.gguf -m tokenizer.json
       tokview parity -m qwen3 --write cases/
     """
-    if len(names) == 2 and not (arguments or folder or file or ids is not None):
-        first, second = load_families(names, like, pattern)
+    if len(named.names) == 2 and not (arguments or folder or given.file or ids is not None):
+        first, second = named.load()
         return _compare_twins(first, second, specials, output_format)
     if folder and not arguments and ids is None:
-        tokenizer = load_one(names, like, pattern)
+        tokenizer = named.load_one()
         cases = cases_for(tokenizer, audited(tokenizer), specials)
         files = {folder / "corpus.tsv": corpus_file(cases), folder / "ref-ids.tsv": reference_file(cases)}
         if taken := [path for path, content in files.items() if path.exists() and path.read_bytes() != content]:
@@ -68,14 +65,14 @@ def command(
         show(say(f"Wrote {len(cases):,} cases to {' and '.join(map(str, files))}."))
         return 0
     if ids is not None and len(arguments) < 2 and not folder:
-        text, theirs = read_text(arguments[0] if arguments else None, file, encoding), parse_ids(ids)[0]
-        tokenizer = load_one(names, like, pattern)
+        text, theirs = given._replace(text=arguments[0] if arguments else None).read(), parse_ids(ids)[0]
+        tokenizer = named.load_one()
         mismatch = Checker(tokenizer, specials).check("text", text, theirs, add_special=add_special)
         return _report(tokenizer, [mismatch] if mismatch else [], 1, output_format)
     if len(arguments) != 2 or folder or ids is not None:
         raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
-    corpus, reference = (read_file(Path(name), encoding) for name in arguments)
-    cases, tokenizer = read_cases(corpus, reference, *arguments), load_one(names, like, pattern)
+    corpus, reference = (read_file(Path(name), given.encoding) for name in arguments)
+    cases, tokenizer = read_cases(corpus, reference, *arguments), named.load_one()
     return _report(tokenizer, Checker(tokenizer, specials).check_all(cases), len(cases), output_format)
 
 

@@ -3,7 +3,7 @@ import click
 from inspector.analysis.probe import probe
 from inspector.catalog.families import installed_families
 from inspector.cli import options
-from inspector.cli.inputs import load_families
+from inspector.cli.inputs import Named
 from inspector.cli.output import palette, print_json, show
 from inspector.display.text import table
 
@@ -24,7 +24,7 @@ _HEADERS = (
 @click.command("probe")
 @options.families
 @options.output_format()
-def command(names: tuple[str, ...], like: str | None, pattern: str | None, output_format: str) -> None:
+def command(named: Named, output_format: str) -> None:
     """Find out how each family treats digits, spaces, case and rare bytes, by running it.
 
     \b
@@ -32,9 +32,7 @@ def command(names: tuple[str, ...], like: str | None, pattern: str | None, outpu
       tokview probe
       tokview probe -m gpt2 -m qwen3 --format json
     """
-    probes = [
-        (tokenizer.name, probe(tokenizer)) for tokenizer in load_families(names, like, pattern, installed_families())
-    ]
+    probes = [(tokenizer.name, probe(tokenizer)) for tokenizer in named.load(installed_families())]
     if output_format == "json":
         print_json({"families": [{"name": name, **found._asdict()} for name, found in probes]})
     else:

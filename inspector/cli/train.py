@@ -5,7 +5,7 @@ from rich.text import Text
 
 from inspector.analysis.train import SPLITS, Trainer
 from inspector.cli import options
-from inspector.cli.inputs import read_text
+from inspector.cli.inputs import Given
 from inspector.cli.output import palette, print_json, progress_bar, save, show
 from inspector.display.escape import label
 from inspector.display.text import heading, say
@@ -39,9 +39,7 @@ _PROGRESS_EVERY = 200
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Save the result as a tokenizer.json.")
 @options.output_format()
 def command(
-    text: str | None,
-    file: Path | None,
-    encoding: str | None,
+    given: Given,
     wanted: int,
     split: str,
     no_split: bool,
@@ -56,14 +54,14 @@ def command(
       tokview train -f corpus.txt --merges 1000 -o tokenizer.json
     """
     pattern = None if no_split or not split else SPLITS.get(split, Pattern(split))
-    trainer = Trainer(read_text(text, file, encoding), pattern)
+    trainer = Trainer(given.read(), pattern)
     with progress_bar() as report:
         for done in range(_PROGRESS_EVERY, wanted, _PROGRESS_EVERY):
             trainer.go_to(done)
             report("training", done, wanted)
     trainer.go_to(wanted)
     if output:
-        save(output, write_tokenizer_json(trainer.spec()), inputs=(file,))
+        save(output, write_tokenizer_json(trainer.spec()), inputs=(given.file,))
     if output_format == "json":
         merges = [
             {

@@ -6,7 +6,7 @@ from inspector.analysis.browse import Browser, Order, SearchBy, overlap
 from inspector.analysis.scripts import SCRIPTS
 from inspector.cli import options
 from inspector.cli.audit import STATUS_NAMES, named_statuses
-from inspector.cli.inputs import load_families, read_text
+from inspector.cli.inputs import Named, argument_text
 from inspector.cli.output import audited, palette, print_json, show
 from inspector.display.slots import overlap_report, slot_table
 from inspector.display.text import heading, plural
@@ -43,9 +43,7 @@ from inspector.errors import TokviewError
 @options.output_format()
 def command(
     query: str,
-    names: tuple[str, ...],
-    like: str | None,
-    pattern: str | None,
+    named: Named,
     by: SearchBy,
     status_names: tuple[str, ...],
     script: str | None,
@@ -61,10 +59,10 @@ def command(
       tokview vocab -m gpt2 "/^ Solid/"
       tokview vocab -m gpt2 -m smollm2
     """
-    if len(names) not in (1, 2):
+    if len(named.names) not in (1, 2):
         raise TokviewError("name one tokenizer with -m to search it, or two to compare them")
-    query = read_text(query, None, None)
-    browser, *others = map(Browser, load_families(names, like, pattern))
+    query = argument_text(query)
+    browser, *others = map(Browser, named.load())
     if others:
         _compare(browser, others[0], query, by, output_format)
         return

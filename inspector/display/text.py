@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from rich import box
 from rich.cells import cell_len
-from rich.segment import Segment, Segments
 from rich.console import RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 

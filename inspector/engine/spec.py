@@ -13,6 +13,8 @@ SplitBehavior = Literal["isolate", "remove", "join-previous", "join-next", "join
 
 # Stands between the halves of a merge. It is a noncharacter, which no vocabulary merges.
 JOINT = "\uffff"
+# The format of a vocabulary that was learned from the user's text, and so is never cached.
+TRAINED = "trained"
 MAX_SLOTS = 2_000_000
 
 
@@ -72,7 +74,7 @@ class AddedToken(Struct, frozen=True, array_like=True):
     id: int
     content: str
     special: bool = True
-    # "normalized" content goes through the normaliser and is sought in normalised text; "verbatim" is sought there as is.
+    # "normalized" content is normalised and then sought in normalised text; "verbatim" is sought there as is.
     stage: Literal["raw", "normalized", "verbatim"] = "raw"
     lstrip: bool = False
     rstrip: bool = False

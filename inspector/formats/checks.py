@@ -68,9 +68,9 @@ def merges_without_tokens(model: Bpe) -> list[int]:
 
 def check_packable(spec: Spec) -> None:
     model, added = spec.model, {token.id for token in spec.added}
-    emptied = model.unmergeable or () if isinstance(model, Bpe) else ()
-    gaps = [id for id, entry in enumerate(model.entries) if not entry and id not in added and id not in emptied]
-    if gaps:
+    gaps = [id for id, entry in enumerate(model.entries) if not entry and id not in added]
+    # In a UTOK1 table an empty entry is a slot that was emptied on purpose.
+    if gaps and spec.source.format != "UTOK1":
         raise TokviewError(f"its ids are not contiguous: {len(gaps):,} have no entry, the first being {gaps[0]}")
     counts = Counter(entry for id, entry in enumerate(model.entries) if entry and id not in model.reserved)
     if twice := next((entry for entry, count in counts.items() if count > 1), None):

@@ -59,20 +59,19 @@ def parse_json(text: str) -> Any:
 
 def lines_of(text: str) -> list[str]:
     """`str.splitlines` would also break at characters that entries hold, such as U+2028."""
-    return text.replace("\r\n", "\n").split("\n")
+    return re.split("\r\n?|\n", text)
 
 
 def checked_id(id: object) -> int:
     if type(id) is not int or not 0 <= id < MAX_SLOTS:
-        raise TokviewError(f"{str(id)[:40]} is not an id: ids are whole numbers from 0 to {MAX_SLOTS - 1:,}")
+        raise TokviewError(f"{repr(id)[:40]} is not an id: ids are whole numbers from 0 to {MAX_SLOTS - 1:,}")
     return id
 
 
 def entries_by_id(ids: Mapping[str, int]) -> list[str]:
     if not ids:
         raise TokviewError("its vocabulary is empty")
-    checked_id(min(ids.values()))
-    entries = [""] * (checked_id(max(ids.values())) + 1)
+    entries = [""] * (max(map(checked_id, ids.values())) + 1)
     for entry, id in ids.items():
         if entries[id]:
             raise TokviewError(f"id {id} is given to two entries")

@@ -24,7 +24,7 @@ from inspector.formats.vocab_files import read_vocab_and_merges, read_vocab_txt
 _HEAD = 4096
 # A first piece, and in it the piece's text and then its score or its type.
 _SENTENCEPIECE = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f][^\n]{1,126}?[\x15\x18]", re.DOTALL)
-_RANK_LINE = re.compile(r"[A-Za-z0-9+/]+={0,2}[ \t]+-?\d+[ \t]*(\r?\n|$)")
+_RANK_LINE = re.compile(r"[A-Za-z0-9+/]+={0,2}[ \t]+-?\d+[ \t]*([\r\n]|$)")
 _NOT_TOKENIZERS = {
     "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
     "<!doctype": "it is a web page, not a tokenizer; the download probably failed",

@@ -1,4 +1,4 @@
-"""The older layouts, `vocab.json` with `merges.txt` and BERT's `vocab.txt`, read as the tokenizer.json they stand for."""
+"""The older layouts, `vocab.json` with `merges.txt` and BERT's `vocab.txt`, read by way of tokenizer.json."""
 
 import tomllib
 from typing import Any

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.analysis.buffer import Buffer
@@ -15,7 +14,7 @@ from inspector.display.palette import DARK, LIGHT, Palette, without_colour
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.ui.settings import RememberedFamily, read_settings, remember
+from inspector.ui.settings import RememberedFamily, read_settings
 
 if TYPE_CHECKING:
     from inspector.analysis.flags import Flagger
@@ -42,7 +41,6 @@ class Session:
     def __init__(self, text: str | None = None, like: str | None = None, pattern: str | None = None) -> None:
         self.buffer = Buffer(SAMPLE if text is None else text)
         self.shows_sample = text is None
-        self.source_file: Path | None = None
         self.like, self.pattern = like, pattern
         self.families: list[OpenFamily] = []
         # Names to download once the app is up, and how far each download is.
@@ -118,6 +116,3 @@ class Session:
                 self.notices.append(str(error))
         for name in () if self.families else DEFAULT_FAMILIES:
             self.add(name, load_tokenizer(name))
-
-    def remember_families(self) -> None:
-        remember(families=[family.reference for family in self.families if family.reference])

@@ -155,7 +155,7 @@ def test_each_status_in_a_hand_built_bpe():
 
 
 def test_a_slot_with_no_witness_and_no_proof_is_unknown_not_dead():
-    """`'s` always wins at the start of `'so`, but that is the order of the pattern's branches, which no proof follows."""
+    """`'s` always wins at the start of `'so`, but no proof follows the order of a pattern's branches."""
     entries = [*map(chr, range(256)), "'s", "'so"]
     spec = Spec(model=Bpe(entries=entries, byte_level=True), splits=(Split(PATTERNS["qwen3"]),))
     status = statuses_by_entry(Tokenizer(spec))[0]["'so"]

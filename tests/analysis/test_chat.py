@@ -18,7 +18,8 @@ TOOLS = [
 TEMPLATES = {
     "own": None,
     "blocks": "{{ bos_token }}\n{% for m in messages %}\n  {% if m.role == 'system' %}{% continue %}{% endif %}\n"
-    "  [{{ m.role | upper }}] {{ m.content | trim }}{{ eos_token }}\n{% endfor %}\n{% if add_generation_prompt %}>{% endif %}\n",
+    "  [{{ m.role | upper }}] {{ m.content | trim }}{{ eos_token }}\n{% endfor %}\n"
+    "{% if add_generation_prompt %}>{% endif %}\n",
     "tools": "{% for t in tools or [] %}{{ t | tojson }}{{ t | tojson(indent=2) }}{% endfor %}{{ strftime_now('%Y') }}"
     "{% for m in messages %}{% generation %}{{ m.content.split('</think>')[-1] }}{% endgeneration %}{% endfor %}",
     "namespace": "{%- set ns = namespace(n=0) -%}{%- for m in messages[::-1] -%}{%- set ns.n = ns.n + 1 -%}"
@@ -58,7 +59,8 @@ def test_content_is_told_from_template(template, expected):
 def test_each_flag():
     plain, smollm2 = [{"role": "user", "content": "Hi"}], load("smollm2").spec.chat_templates["default"]
     with_bos = "{{ bos_token }}{% for m in messages %}[INST]{{ m.content }}[/INST]{% endfor %}"
-    merging = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}{% if add_generation_prompt %}assistant: {% endif %}"
+    merging = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}"
+    merging += "{% if add_generation_prompt %}assistant: {% endif %}"
     assert kinds("smollm2", plain) == kinds("tekken", plain, with_bos) == []
     assert kinds("tekken", plain, with_bos, add_special=True) == ["doubled BOS"]
     assert kinds("smollm2", [{"role": "user", "content": "a<|im_end|>"}]) == ["control token in content"]

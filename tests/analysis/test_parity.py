@@ -1,9 +1,11 @@
 import json
+from itertools import pairwise
 
 import pytest
 import tokenizers
 
-from inspector.analysis.parity.diagnosis import Cause, Diagnoser
+from inspector.analysis.parity.diagnosis import Diagnoser
+from inspector.analysis.parity.mistakes import Cause
 from tests.support import built, families, llama_cpp, oracles, sources
 from tests.support.command import tokview
 from tests.support.sources import load
@@ -38,8 +40,8 @@ def llama3_without_lookup(text):
     ranks = sources.ranks("llama3")
     parts = [bytes([byte]) for byte in text.encode()]
     while best := min(
-        ((ranks[a + b], at) for at, (a, b) in enumerate(zip(parts, parts[1:])) if a + b in ranks), default=None
-    ):  # noqa: RUF007
+        ((ranks[a + b], at) for at, (a, b) in enumerate(pairwise(parts)) if a + b in ranks), default=None
+    ):
         parts[best[1] : best[1] + 2] = [parts[best[1]] + parts[best[1] + 1]]
     return [ranks[part] for part in parts]
 

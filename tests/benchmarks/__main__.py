@@ -25,10 +25,8 @@ def main(names):
             is_missed = ratio is not None and (
                 ratio > float(target[2:]) if target[0] == "≤" else ratio < float(target[2:])
             )
-            print(
-                f"| {what} | {ours} | {baseline} | {f'{ratio:.2f}' if ratio else ''} | {target}{' **missed**' * is_missed} |",
-                flush=True,
-            )
+            cells = what, ours, baseline, f"{ratio:.2f}" if ratio else "", target + " **missed**" * is_missed
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 main(sys.argv[1:])

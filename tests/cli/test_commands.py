@@ -75,6 +75,7 @@ def test_text_that_names_a_file_gets_a_hint():
         ["encode", "a", "-m", "."],
         ["encode", "a", "--export", "a.png"],
         ["audit"],
+        ["encod", "a"],
         ["vocab", "-m", "gpt2", "/(/"],
         ["decode", "-m", "gpt2", "--steam", "1"],
         ["parity", "-m", "gpt2"],

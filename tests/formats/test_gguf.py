@@ -94,10 +94,11 @@ def test_phi3_strips_after_its_control_tokens():
 
 @pytest.mark.parametrize("pre", [{}, {"pre": "next-years-model"}])
 def test_missing_or_unknown_pre_offers_like(pre):
-    path = write_gguf(telltale_keys() | pre)
+    keys = keys_of_tokenizer_json(sources.hub_file("gpt2"))
+    path = write_gguf(keys | pre)
     with pytest.raises(inspector.TokviewError, match=r"tokenizer\.ggml\.pre.*--like"):
         inspector.load(path)
-    stated = inspector.load(write_gguf(telltale_keys() | {"pre": "gpt-2"}))
+    stated = inspector.load(write_gguf(keys | {"pre": "gpt-2"}))
     assert inspector.load(path, like="gpt2").encode("It's 2027") == stated.encode("It's 2027")
 
 

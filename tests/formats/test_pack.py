@@ -32,6 +32,13 @@ def test_a_pack_encodes_like_its_source_and_is_a_plain_table_to_other_readers(tm
     assert 0 < len(utok.read_table(table).spec.model.entries) <= len(inspector.load(pack).spec.model.entries)
 
 
+def test_a_bare_table_can_be_packed_again(tmp_path):
+    assert tokview("pack", sources.utok("deepseek-v3"), tmp_path / "again").status == 0
+    assert sources.table_bytes((tmp_path / "again").read_bytes()) == sources.table_bytes(
+        sources.utok("deepseek-v3").read_bytes()
+    )
+
+
 def test_only_a_tokenizer_without_lookup_has_slots_emptied(tmp_path):
     def emptied(name):
         assert tokview("pack", built.built_path(name), tmp_path / name, "--bare").status == 0

@@ -21,8 +21,14 @@ KEYS = {
     **{name: f"\x1b[{code}" for name, code in zip(("up", "down", "right", "left", "home", "end"), "ABCDHF")},
     **{f"f{n}": f"\x1bO{code}" for n, code in enumerate("PQRS", 1)},
     **{f"f{n}": f"\x1b[{code}~" for n, code in enumerate((15, 17, 18, 19, 20, 21), 5)},
-    **{"enter": "\r", "tab": "\t", "escape": "\x1b", "backspace": "\x7f", "pagedown": "\x1b[6~"},
-    **{"ctrl+end": "\x1b[1;5F", "ctrl+home": "\x1b[1;5H", "shift+up": "\x1b[1;2A"},
+    "enter": "\r",
+    "tab": "\t",
+    "escape": "\x1b",
+    "backspace": "\x7f",
+    "pagedown": "\x1b[6~",
+    "ctrl+end": "\x1b[1;5F",
+    "ctrl+home": "\x1b[1;5H",
+    "shift+up": "\x1b[1;2A",
 }
 
 

@@ -67,9 +67,19 @@ async def test_one_cursor_by_key_click_and_hover():
         await app.pilot.click(screen.views[1], (10, 1))
         await settled(app.pilot)
         assert screen.editor.cursor == 8 and app.app.session.active.name == "gpt2"
-        assert ["gpt2", "·world", "995", "20", "77", "6f", "72", "6c", "64", "Ġworld", "739"] == app.shown.splitlines()[
-            -2
-        ].split()[:11]
+        assert app.shown.splitlines()[-2].split()[:11] == [
+            "gpt2",
+            "·world",
+            "995",
+            "20",
+            "77",
+            "6f",
+            "72",
+            "6c",
+            "64",
+            "Ġworld",
+            "739",
+        ]
 
 
 @pytest.mark.parametrize("keys", [[], ["ctrl+l"], ["ctrl+t"] * 4])

@@ -70,6 +70,7 @@ async def test_train_steps_back_saves_and_joins_compare(tmp_path):
         assert tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json")).encode("aaab").ids == [258]
         await app.press("c")
         assert "trained · 5 tokens" in app.shown
+    assert not list(tmp_path.rglob("*.audit"))
 
 
 async def test_the_dial_runs_from_bytes_to_the_whole_vocabulary():

@@ -8,7 +8,7 @@ import msgspec
 import zstandard
 
 from inspector.analysis.audit.report import Audit
-from inspector.engine.spec import Source, Spec
+from inspector.engine.spec import TRAINED, Source, Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.utok import inflate
@@ -42,5 +42,6 @@ def audit_of(tokenizer: Tokenizer, progress: Callable[[int, int], None] = lambda
     from inspector.analysis.audit.auditor import Auditor
 
     audit = Auditor(tokenizer).audit(progress)
-    write_cache(user_folder("cache") / "audits" / file_name(tokenizer.spec), serialize(audit))
+    if tokenizer.spec.source.format != TRAINED:
+        write_cache(user_folder("cache") / "audits" / file_name(tokenizer.spec), serialize(audit))
     return audit

@@ -13,7 +13,7 @@ from inspector.analysis.chat.conversation import Conversation, Message
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 
-SECONDS_ALLOWED = 1.7
+SECONDS_ALLOWED = 3
 _SAMPLE_REPLY = {"role": "assistant", "content": "Hello there."}
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 

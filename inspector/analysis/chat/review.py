@@ -118,5 +118,6 @@ def _not_a_prefix(review: Review, specials: Specials) -> Iterator[Problem]:
     if (at := first_difference(prompt, whole[: len(prompt)])) is not None:
         ends, goes_on = (review.tokenizer.decode(ids[at : at + 4]) for ids in (prompt, whole))
         why = "the reply merges with the prompt's end" if whole_text.startswith(prompt_text) else "the texts differ"
-        detail = f"the prompt's ids are not a prefix of prompt plus reply, since {why}: at {at}, “{ends}” becomes “{goes_on}”"
+        change = f"at index {at}, “{ends}” becomes “{goes_on}”"
+        detail = f"the prompt's ids are not a prefix of prompt plus reply, since {why}: {change}"
         yield Problem("not a prefix", detail)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from inspector.analysis.decoding import first_difference
-from inspector.analysis.parity.diagnosis import Diagnoser, Reason
+from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.files import Case
+from inspector.analysis.parity.mistakes import Reason
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 

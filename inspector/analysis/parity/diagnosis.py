@@ -1,47 +1,15 @@
 """Replays the usual mistakes on one vocabulary, and names the one that reproduces the other side's ids."""
 
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from inspector.analysis.parity.mistakes import Cause, Mistake, Reason, usual_mistakes, with_model
 from inspector.analysis.parity.stages import first_stage_against
-from inspector.catalog.families import families
-from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.spec import Bpe, Model, Pattern, Prepend, Spec, Specials, Split, Step, Unicode
-from inspector.engine.tables import digit_class
+from inspector.engine.spec import Bpe, Specials
 from inspector.engine.tokenizer import Tokenizer
-from inspector.formats.common import UNMARK_SPACES
-
-
-class Cause(StrEnum):
-    SPLIT = "split pattern"
-    NORMALISER = "normaliser"
-    LOOKUP = "whole-piece lookup"
-    ADDED_TOKENS = "added tokens"
-    BOS = "BOS"
-    EOS = "EOS"
-    DUMMY_PREFIX = "dummy prefix"
-    DROPPED_BYTES = "dropped bytes"
-    UNEXPLAINED = "no known mistake"
-
-
-class Reason(NamedTuple):
-    cause: Cause
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.cause}: {self.detail}"
-
-
-def _split_chains() -> dict[str, tuple[Step, ...]]:
-    names = {name: family.rules.splits for name, family in families().items() if family.rules}
-    chains = {name: tuple(Split(PATTERNS[split]) for split in splits) for name, splits in names.items()}
-    chains |= {name: (Split(PATTERNS[name]),) for name in ("gpt2", "tekken")}
-    return chains | {"smollm2": (Split(Pattern(digit_class())), Split(PATTERNS["gpt2"]))}
 
 
 class Diagnoser:
@@ -105,79 +73,9 @@ class Diagnoser:
             return Reason(Cause.SPLIT, f"the other side's ids come out with the split pattern of {names}")
         return fitting[0] if fitting else self._other_added_tokens(text, theirs) or self._lost_bytes(text, theirs)
 
-    def _with_model(self, model: Model) -> Tokenizer:
-        # What was worked out for the real model need not hold for a mistaken one.
-        model = replace(model, unmergeable=None, crossing_merges=None) if isinstance(model, Bpe) else model
-        return Tokenizer(replace(self._spec, model=model))
-
-    def _with_steps(self, spec: Spec) -> Tokenizer:
-        return Tokenizer(spec, encoder=self._tokenizer.encoder)
-
     @cached_property
-    def _variants(self) -> list[tuple[Reason, Tokenizer]]:
-        spec, model = self._spec, self._spec.model
-        variants = []
-
-        def add(cause: Cause, detail: str, variant: Tokenizer) -> None:
-            variants.append((Reason(cause, detail), variant))
-
-        kept = tuple(step for step in spec.normalizers if isinstance(step, Prepend) or step == UNMARK_SPACES)
-        if kept != spec.normalizers:
-            add(
-                Cause.NORMALISER,
-                "the other side applies no normaliser",
-                self._with_steps(replace(spec, normalizers=kept)),
-            )
-        for step in (Unicode("NFC"), Unicode("NFKC")):
-            if step not in spec.normalizers:
-                add(
-                    Cause.NORMALISER,
-                    f"the other side applies {step.form}",
-                    self._with_steps(replace(spec, normalizers=(step, *kept))),
-                )
-        if isinstance(model, Bpe):
-            is_on = model.lookup == "always"
-            detail = f"whole-piece lookup is {'off' if is_on else 'on'} on the other side"
-            add(Cause.LOOKUP, detail, self._with_model(replace(model, lookup="never" if is_on else "always")))
-        bare = replace(
-            spec,
-            normalizers=tuple(step for step in spec.normalizers if not isinstance(step, Prepend)),
-            splits=tuple(step for step in spec.splits if not isinstance(step, Prepend)),
-        )
-        has_prefix = (bare.normalizers, bare.splits) != (spec.normalizers, spec.splits)
-        prefixes = {
-            "adds no dummy prefix": (),
-            "adds a dummy prefix, even before a space": (Prepend(" "),),
-            "adds a dummy prefix, except before a space": (Prepend(" ", unless_present=True),),
-            "adds a dummy prefix at the start of the text only": (Prepend(" ", only_at_start=True),),
-            "adds a dummy prefix at the start only, and not before a space": (Prepend(" ", True, True),),
-        }
-        for detail, prefix in list(prefixes.items())[not has_prefix :]:
-            add(
-                Cause.DUMMY_PREFIX,
-                f"the other side {detail}",
-                self._with_steps(replace(bare, normalizers=bare.normalizers + prefix)),
-            )
-        if (
-            isinstance(model, Bpe)
-            and model.byte_level
-            and any(chr(b) not in self._tokenizer.encoder.ids for b in range(256))
-        ):
-            detail = (
-                f"the other side drops bytes with no slot {'after' if model.drop_before_merging else 'before'} merging"
-            )
-            add(
-                Cause.DROPPED_BYTES,
-                detail,
-                self._with_model(replace(model, drop_before_merging=not model.drop_before_merging)),
-            )
-        if model.byte_fallback:
-            detail = "the other side has no byte fallback, and gives the unknown token"
-            add(Cause.DROPPED_BYTES, detail, self._with_model(replace(model, byte_fallback=False, fuse_unknown=True)))
-        if model.byte_level:
-            for name, splits in (_split_chains() | {"no family (no split at all)": ()}).items():
-                add(Cause.SPLIT, name, self._with_steps(replace(spec, splits=splits)))
-        return variants
+    def _variants(self) -> list[Mistake]:
+        return usual_mistakes(self._tokenizer)
 
     def _other_added_tokens(self, text: str, theirs: list[int]) -> Reason | None:
         """Their added tokens are unknown here, but each must stand where their other ids leave a gap in the text."""
@@ -230,7 +128,7 @@ class Diagnoser:
                 for early in (True, False)
             ]
         is_reproduced = any(
-            self._with_model(variant).encode(text, specials=self._specials) == theirs for variant in variants
+            with_model(tokenizer, variant).encode(text, specials=self._specials) == theirs for variant in variants
         )
         filtered = tokenizer.encode(
             text.encode().translate(None, lost).decode(errors="ignore"), specials=self._specials

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from inspector.analysis.audit import Audit
 from inspector.analysis.parity.corpus import adversarial_texts
-from inspector.analysis.parity.diagnosis import Cause, Diagnoser, Reason
+from inspector.analysis.parity.diagnosis import Diagnoser
+from inspector.analysis.parity.mistakes import Cause, Reason
 from inspector.analysis.steps import describe_step
 from inspector.engine.models import BpeEncoder
 from inspector.engine.spec import Bpe, Specials

@@ -17,7 +17,7 @@ _MAX_UNROLLED = 50_000
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "f": "\f", "v": "\v", "a": "\a", "e": "\x1b", "0": "\0"}
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _TEXT_ANCHORS = {"^": r"\A", "$": r"\Z", r"\A": r"\A", r"\z": r"\Z", r"\b": r"\b", r"\B": r"\B", r"\Z": r"(?=\n?\Z)"}
-# Oniguruma's word characters leave out the two joiners and, outside brackets, take in Latin-1's superscripts and fractions.
+# Oniguruma's word characters leave out the two joiners and, outside brackets, take in ² and ½ and their like.
 _WORD_IN_BRACKETS = r"[\w--[\u200c\u200d]]"
 _WORD = rf"[{_WORD_IN_BRACKETS}\xb2\xb3\xb9\xbc-\xbe]"
 _BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"

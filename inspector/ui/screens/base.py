@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Coroutine
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
@@ -62,11 +60,8 @@ class ToolScreen(Screen[None]):
     def show_error(self, error: TokviewError) -> None:
         self.tokview.complain(error)
 
-    def own_bindings(self) -> list[Binding]:
-        return [binding for binding in self.BINDINGS if isinstance(binding, Binding)]
-
     def shown_bindings(self) -> list[Binding]:
-        return [binding for binding in self.own_bindings() if binding.show]
+        return [binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.show]
 
     def update(self) -> None:
         """Bring the whole screen up to date."""
@@ -115,16 +110,6 @@ class ToolScreen(Screen[None]):
         self.run_worker(cast(Any, guarded), group=group, exclusive=True)
 
     def action_next_family(self) -> None:
-        families = self.session.families
-        self.session.active = (
-            families[(families.index(self.session.active) + 1) % len(families)] if families else self.session.active
-        )
+        active, families = self.session.active, self.session.families
+        self.session.active = families[(families.index(active) + 1) % len(families)]
         self.update()
-
-    def ask_to_export(self, name: str, draw: Callable[[Palette], RenderableType]) -> None:
-        from inspector.display.export import exported
-
-        def content(path: Path) -> bytes:
-            return exported(draw(self.palette), self.palette, path)
-
-        self.tokview.ask_to_save("Export as .svg or .html", name, content)

@@ -19,6 +19,7 @@ from inspector.display.text import say
 from inspector.errors import TokviewError
 from inspector.ui.background import in_thread
 from inspector.ui.files import read_text_file
+from inspector.ui.prompts import ask_for_path
 from inspector.ui.screens.base import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
@@ -125,4 +126,4 @@ class ChatScreen(ToolScreen):
             self._template = None
             self.update()
         else:
-            self.tokview.ask_for_path("The path of a Jinja template", "", use)
+            ask_for_path(self.tokview, "The path of a Jinja template", "", use)

@@ -77,7 +77,8 @@ class DialScreen(ToolScreen):
         if self._curve[:2] != (dial, text):
             self.in_background(lambda: self._measure(dial, text), "curve")
         tokenizer = dial.at(dial.stops[self.stop])
-        detail = f"the first {dial.stops[self.stop]:,} of {plural(dial.merge_count, 'merge')} · {plural(len(tokenizer.encode(text)), 'token')}"
+        count = plural(len(tokenizer.encode(text, specials=self.session.specials)), "token")
+        detail = f"the first {dial.stops[self.stop]:,} of {plural(dial.merge_count, 'merge')} · {count}"
         lines = Table.grid(padding=(0, 2), expand=True)
         lines.add_column(justify="right", style=palette.muted)
         lines.add_column(ratio=1)

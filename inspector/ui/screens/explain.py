@@ -11,10 +11,11 @@ from textual.timer import Timer
 
 from inspector.analysis.buffer import Buffer
 from inspector.analysis.trace import Explanation, Trace, parting_step, trace_piece
-from inspector.display.palette import Palette
+from inspector.display.stepper import step_count, stepper
 from inspector.display.text import grid, say
-from inspector.display.trace import piece_stages, step_count, stepper, text_stages, whole_trace
+from inspector.display.trace import piece_stages, text_stages, whole_trace
 from inspector.errors import TokviewError
+from inspector.ui.prompts import ask_to_export
 from inspector.ui.screens.base import ToolScreen
 from inspector.ui.session import OpenFamily, Session
 from inspector.ui.widgets.editor import Editor
@@ -169,14 +170,7 @@ class ExplainScreen(ToolScreen):
         self._stop()
 
     def action_export(self) -> None:
-        traced = list(map(self._traced, self._families()))
-
-        def draw(palette: Palette) -> RenderableType:
-            return Group(
-                *(
-                    Group(say(t.tokenizer.name, "bold"), whole_trace(e, t, palette, with_tree=True))
-                    for e, _, t in traced
-                )
-            )
-
-        self.ask_to_export("trace.svg", draw)
+        parts: list[RenderableType] = []
+        for explanation, _, trace in map(self._traced, self._families()):
+            parts += say(trace.tokenizer.name, "bold"), whole_trace(explanation, trace, self.palette, with_tree=True)
+        ask_to_export(self.tokview, "trace.svg", Group(*parts))

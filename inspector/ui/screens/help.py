@@ -1,6 +1,5 @@
 """The keys of the current screen, and what the marks mean."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.console import Group
@@ -20,7 +19,7 @@ class Help(Dialog):
     HINT = "↑↓ scroll · esc close"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f1", "close", show=False)]
 
-    def __init__(self, sections: dict[str, Sequence[Binding]], palette: Palette) -> None:
+    def __init__(self, sections: dict[str, list[Binding]], palette: Palette) -> None:
         super().__init__("Help · ^ is Ctrl")
         self._sections, self._palette, self._report = sections, palette, Report()
 
@@ -40,11 +39,7 @@ class Help(Dialog):
             (Text(MARKS["flag"], style(Ink.FLAG)), "this spells a dead slot, or needs whole-piece lookup"),
         ]
         tables = {
-            title: [
-                (say(key_name(b).ljust(9), palette.warning), b.tooltip or b.description)
-                for b in keys
-                if b.tooltip or b.description
-            ]
+            title: [(say(key_name(b).ljust(9), palette.warning), b.tooltip) for b in keys]
             for title, keys in self._sections.items()
         }
         parts = (

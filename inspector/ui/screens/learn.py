@@ -19,8 +19,8 @@ from inspector.analysis.trace import Explanation, trace_piece
 from inspector.analysis.train import SPLITS, Trainer
 from inspector.display.escape import safe
 from inspector.display.excerpt import Excerpt
+from inspector.display.stepper import merge_list
 from inspector.display.text import heading, plural, say
-from inspector.display.trace import merge_list
 from inspector.display.training import learned_merges
 from inspector.engine.models import BpeEncoder
 from inspector.engine.tokenizer import Tokenizer

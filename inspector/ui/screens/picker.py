@@ -97,19 +97,19 @@ class Picker(Dialog):
         if family := self._session.find(self._highlighted or ""):
             at = open_families.index(family)
             open_families.insert(max(at + direction, 0), open_families.pop(at))
-            self._tokview.families_changed()
+            self._tokview.opener.families_changed()
 
     def _toggle(self) -> None:
         name = self._highlighted or ""
         try:
             if not (family := self._session.find(name)):
                 self._session.check_room()
-                self._tokview.open_family(name)
+                self._tokview.opener.open(name)
             elif len(self._session.families) == 1:
                 raise TokviewError("one family has to stay open; add another first")
             else:
                 self._session.families.remove(family)
-                self._tokview.families_changed()
+                self._tokview.opener.families_changed()
         except TokviewError as error:
             self._tokview.complain(error)
         with self._search.prevent(Input.Changed):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from inspector.analysis.compare import compare
 from inspector.display.comparison import ComparisonReport, as_markdown
 from inspector.errors import TokviewError
+from inspector.ui.prompts import ask_to_export, choose
 
 if TYPE_CHECKING:
     from inspector.ui.screens.compare import CompareScreen
@@ -26,7 +27,7 @@ def share(screen: CompareScreen, choice: str) -> None:
     session = screen.session
     if not choice:
         labels = {key: text.replace("the active family", session.active.name) for key, text in CHOICES.items()}
-        screen.tokview.choose("Copy or export", labels, partial(share, screen))
+        choose(screen.tokview, "Copy or export", labels, partial(share, screen))
         return
     limit = _MAX_EXPORTED if choice == "export" else _MAX_COPIED
     if len(session.buffer) > limit:
@@ -35,7 +36,7 @@ def share(screen: CompareScreen, choice: str) -> None:
     comparison = compare(tokenizers, session.buffer.text(), session.specials, session.add_special)
     if choice == "export":
         look, aligned = screen.scene.look, screen.is_aligned
-        screen.ask_to_export("comparison.svg", lambda _: ComparisonReport(comparison, look, aligned=aligned))
+        ask_to_export(screen.tokview, "comparison.svg", ComparisonReport(comparison, look, aligned=aligned))
     elif choice == "markdown":
         screen.app.copy_to_clipboard(as_markdown(comparison))
     else:

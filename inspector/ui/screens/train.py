@@ -14,11 +14,13 @@ from inspector.analysis.train import SPLITS, Trainer
 from inspector.display.excerpt import Excerpt
 from inspector.display.text import heading, say
 from inspector.display.training import learned_merges, pair_chart, progress_line
+from inspector.engine.spec import TRAINED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 from inspector.ui.background import in_thread
 from inspector.ui.files import read_text_file
+from inspector.ui.prompts import ask_for_path, ask_to_save
 from inspector.ui.screens.base import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.report import Report
@@ -29,7 +31,6 @@ _SAMPLE = (
 )
 _CHARACTERS_SHOWN = 1500
 _SLICE_SECONDS = 0.1
-_TRAINED = "trained"
 _FAR = 1 << 30
 
 
@@ -134,16 +135,16 @@ class TrainScreen(ToolScreen):
         def use(path: Path) -> None:
             self._start(read_text_file(path), path.name)
 
-        self.tokview.ask_for_path("The path of a text file", "", use)
+        ask_for_path(self.tokview, "The path of a text file", "", use)
 
     async def action_compare(self) -> None:
-        tokenizer = Tokenizer(self._ready().spec(), _TRAINED)
-        if earlier := self.session.find(_TRAINED):
+        tokenizer = Tokenizer(self._ready().spec(), TRAINED)
+        if earlier := self.session.find(TRAINED):
             self.session.families.remove(earlier)
         self.session.add(None, tokenizer)
-        self.tokview.families_changed(is_picked=False)
+        self.tokview.opener.families_changed(is_picked=False)
         await self.tokview.action_go("compare")
 
     def action_save(self) -> None:
         spec = self._ready().spec()
-        self.tokview.ask_to_save("Save as a tokenizer.json", "tokenizer.json", lambda _: write_tokenizer_json(spec))
+        ask_to_save(self.tokview, "Save as a tokenizer.json", "tokenizer.json", lambda _: write_tokenizer_json(spec))

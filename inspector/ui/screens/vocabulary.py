@@ -18,6 +18,7 @@ from inspector.display.text import plural
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.ui.background import in_thread
+from inspector.ui.prompts import choose
 from inspector.ui.screens.base import ToolScreen
 from inspector.ui.session import OpenFamily, Session
 from inspector.ui.widgets.editor import Editor
@@ -176,11 +177,11 @@ class VocabularyScreen(ToolScreen):
         audit = self._audit
         choices = {_ALL: "all", "dead": "every dead slot"}
         choices |= {s: f"{s:<16}{f'{audit.count(s):,}' if audit else '':>8}  {s.meaning}" for s in Status}
-        self.tokview.choose("Status", choices, partial(self._filter, "status"), self._filters["status"])
+        choose(self.tokview, "Status", choices, partial(self._filter, "status"), self._filters["status"])
 
     def action_choose_script(self) -> None:
         choices = {name: name for name in (_ALL, *SCRIPTS)}
-        self.tokview.choose("Script", choices, partial(self._filter, "script"), self._filters["script"])
+        choose(self.tokview, "Script", choices, partial(self._filter, "script"), self._filters["script"])
 
     def _text_of_slot(self) -> str:
         if not self.found:

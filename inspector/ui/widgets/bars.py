@@ -10,6 +10,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
+from inspector.display.escape import one_line
 from inspector.ui.navigation import SCREENS
 from inspector.ui.session import Session
 from inspector.ui.widgets.lines import Line, Lines
@@ -90,6 +91,8 @@ class TopBar(Bar):
             toggle("specials", session.specials, "app.cycle_specials"),
             toggle("BOS", "on " if session.add_special else "off ", "app.flip('add_special')"),
         ]
+        loading = (f" {one_line(name)[-20:]} {state} " for name, state in session.loading.items())
+        toggles[:0] = [Item([Segment(text, self._style(palette.warning))]) for text in loading][:1]
         name = Item([Segment(" tokview  ", self._style(palette.text, bold=True))])
         roomy, alone = tabs(list(SCREENS)), tabs([current])
         choices = ([name, *roomy], roomy, tabs(list(SCREENS), tight=True), [name, *alone], alone)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import ClassVar
 
-import regex
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -21,14 +20,13 @@ from inspector.errors import TokviewError
 from inspector.ui.session import Session
 from inspector.ui.widgets.flow import Flow
 from inspector.ui.widgets.lines import Line, title_line
+from inspector.ui.widgets.motions import MOTIONS
 from inspector.ui.widgets.text_rows import (
     TextRow,
     column_at,
     offset_at,
     shown,
     text_rows,
-    unit_after,
-    unit_before,
     units,
 )
 
@@ -41,25 +39,23 @@ _DELETIONS = {
     "ctrl+u": "line start",
     "ctrl+k": "line end",
 }
-_WORD_AFTER, _WORD_BEFORE = regex.compile(r"\s*(?:\w+|[^\w\s]+)?"), regex.compile(r"(?r)(?:\w+|[^\w\s]+)?\s*")
-_WORD_REACH = 400
 
 
 class Editor(Flow[TextRow], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(key, f"move('{key}')", show=False) for key in _MOVES),
+        *(Binding(key, f"move('{key}')") for key in _MOVES),
         *(
-            Binding(key.replace(key.split("+")[-1], "shift+" + key.split("+")[-1]), f"move('{key}', True)", show=False)
+            Binding(key.replace(key.split("+")[-1], "shift+" + key.split("+")[-1]), f"move('{key}', True)")
             for key in _MOVES
         ),
-        *(Binding(key, f"delete('{to}')", show=False) for key, to in _DELETIONS.items()),
-        Binding("enter", "type('\\n')", show=False),
-        Binding("ctrl+a", "select_all", "Select all", show=False),
-        Binding("ctrl+z", "history(False)", "Undo", show=False),
-        Binding("ctrl+y", "history(True)", "Redo", show=False),
-        Binding("ctrl+c", "copy", "Copy the selection", show=False),
-        Binding("ctrl+x", "copy(True)", "Cut", show=False),
-        Binding("ctrl+v", "paste", "Paste", show=False),
+        *(Binding(key, f"delete('{to}')") for key, to in _DELETIONS.items()),
+        Binding("enter", "type('\\n')"),
+        Binding("ctrl+a", "select_all", tooltip="Select all"),
+        Binding("ctrl+z", "history(False)", tooltip="Undo"),
+        Binding("ctrl+y", "history(True)", tooltip="Redo"),
+        Binding("ctrl+c", "copy", tooltip="Copy the selection"),
+        Binding("ctrl+x", "copy(True)", tooltip="Cut"),
+        Binding("ctrl+v", "paste", tooltip="Paste"),
     ]
 
     class Changed(Message):
@@ -161,7 +157,7 @@ class Editor(Flow[TextRow], can_focus=True):
         self._typed_until = self.cursor if len(text) == 1 else -1
 
     async def on_key(self, event: events.Key) -> None:
-        """Every key is handled here and now. Bindings run later, and could overtake the characters typed before them."""
+        """Keys are handled here and now, since bindings run later and could be overtaken by typing."""
         character = "" if "alt+" in event.key else event.character or ""
         if (character >= " " and character != "\x7f") or (event.key == "tab" and self.takes_tab):
             self.action_type(character or "\t")
@@ -191,29 +187,11 @@ class Editor(Flow[TextRow], can_focus=True):
         return next((row for row in self.rows if row.start <= self.cursor < row.end), self.rows[-1])
 
     def _target(self, move: str) -> int:
-        buffer, cursor = self.buffer, self.cursor
-        match move:
-            case "left":
-                return unit_before(buffer, cursor)
-            case "right":
-                return unit_after(buffer, cursor)
-            case "back":
-                return buffer.character_start(cursor - 1)
-            case "up" | "down" | "pageup" | "pagedown":
-                return self._vertically((self.row_count if "page" in move else 1) * (-1 if "up" in move else 1))
-            case "home" | "line start":
-                return self._current_row().start if move == "home" else buffer.data.rfind(b"\n", 0, cursor) + 1
-            case "end":
-                return self._current_row().last_place
-            case "line end":
-                return found if (found := buffer.data.find(b"\n", cursor)) >= 0 else len(buffer)
-            case "ctrl+left":
-                word = _WORD_BEFORE.match(buffer.text_near(cursor - _WORD_REACH, cursor))
-                return cursor - len(word[0].encode()) if word else cursor
-            case "ctrl+right":
-                word = _WORD_AFTER.match(buffer.text_near(cursor, cursor + _WORD_REACH))
-                return cursor + len(word[0].encode()) if word else cursor
-        return 0 if move == "ctrl+home" else len(buffer)
+        if move in ("up", "down", "pageup", "pagedown"):
+            return self._vertically((self.row_count if "page" in move else 1) * (-1 if "up" in move else 1))
+        if move in ("home", "end"):
+            return self._current_row().start if move == "home" else self._current_row().last_place
+        return MOTIONS[move](self.buffer, self.cursor)
 
     def action_move(self, move: str, select: bool = False) -> None:
         collapses = move in ("left", "right") and not select and self.cursor != self.selection_anchor

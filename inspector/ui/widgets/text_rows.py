@@ -12,7 +12,7 @@ from inspector.display.escape import label
 
 # A cluster that the cursor steps over as one. A control is always alone, so that CR and LF are two steps.
 _UNIT = regex.compile(r"\p{Cc}|\X")
-_LONGEST_UNIT = 16
+LONGEST_UNIT = 16
 
 
 class TextRow(NamedTuple):
@@ -32,7 +32,7 @@ class TextRow(NamedTuple):
 @lru_cache(maxsize=1024)
 def units(text: str) -> tuple[str, ...]:
     clusters = text if text.isascii() else _UNIT.findall(text)
-    return tuple(c[at : at + _LONGEST_UNIT] for c in clusters for at in range(0, len(c), _LONGEST_UNIT))
+    return tuple(c[at : at + LONGEST_UNIT] for c in clusters for at in range(0, len(c), LONGEST_UNIT))
 
 
 @lru_cache(maxsize=8192)
@@ -89,13 +89,3 @@ def offset_at(row: TextRow, column: int, escaped: bool) -> int:
 
 def column_at(row: TextRow, offset: int, escaped: bool) -> int:
     return cell_len(shown(row.text.encode()[: offset - row.start].decode(errors="ignore"), escaped))
-
-
-def unit_after(buffer: Buffer, offset: int) -> int:
-    ahead = units(buffer.text_near(offset, offset + 4 * _LONGEST_UNIT))
-    return offset + len(ahead[0].encode()) if ahead else offset
-
-
-def unit_before(buffer: Buffer, offset: int) -> int:
-    behind = units(buffer.text_near(offset - 4 * _LONGEST_UNIT, offset))
-    return offset - len(behind[-1].encode()) if behind else offset
