@@ -165,7 +165,7 @@ def token_cells(
 
 
 @lru_cache(maxsize=32768)
-def _segments(shape: Shape, ink: int, disputed: bool, lit: bool, palette: Palette) -> tuple[Segment, ...]:
+def _segments(shape: Shape, ink: int, disputed: bool, lit: int, palette: Palette) -> tuple[Segment, ...]:
     segments = [Segment(text, palette.style(ink, faint, disputed, lit, shape.rewritten)) for text, faint in shape.parts]
     return (*segments, Segment(shape.gap, palette.style(Ink.PLAIN, True))) if shape.gap else tuple(segments)
 
@@ -173,12 +173,13 @@ def _segments(shape: Shape, ink: int, disputed: bool, lit: bool, palette: Palett
 def paint(cells: Iterable[Cell], palette: Palette, lit: Span = (0, 0)) -> list[Segment]:
     """A token's colour comes from its id, so that it stays put while the text around it is edited."""
     segments: list[Segment] = []
-    previous, (lit_start, lit_end) = -1, lit
+    previous, shade, (lit_start, lit_end) = -1, 0, lit
     for shape, start, end, _, disputed in cells:
         ink = shape.ink
         if ink == previous and ink < TOKEN_COLOURS:
             ink = (ink + 1) % TOKEN_COLOURS
         previous = ink
         is_lit = start < lit_end and (end > lit_start or start == lit_start) and ink != Ink.FLAG
-        segments += _segments(shape, ink, disputed, is_lit, palette)
+        shade = shade % 2 + 1 if is_lit else 0
+        segments += _segments(shape, ink, disputed, shade, palette)
     return segments

@@ -38,7 +38,8 @@ class Palette:
     tokens: tuple[str, ...]
     special: str
     unknown: str
-    lit: str
+    # Two shades, so that lit neighbours stay apart.
+    lit: tuple[str, str]
     selection: str
     chart: tuple[str, ...]
     # Without colour, bars stand between tokens and reverse video stands for the highlight.
@@ -54,8 +55,9 @@ class Palette:
 
     @lru_cache(maxsize=None)  # noqa: B019, UP033
     def style(
-        self, ink: int, faint: bool = False, disputed: bool = False, lit: bool = False, rewritten: bool = False
+        self, ink: int, faint: bool = False, disputed: bool = False, lit: int = 0, rewritten: bool = False
     ) -> Style:
+        """`lit` counts the lit tokens of a row from 1."""
         colour, background = (self.faint_on_token if faint else self.on_token), self.background
         if ink < TOKEN_COLOURS:
             background = self.tokens[ink]
@@ -64,14 +66,14 @@ class Palette:
         else:
             colour = self.bad if ink == Ink.FLAG else self.muted if faint or ink == Ink.DROPPED else self.text
         if lit and not self.is_plain:
-            colour, background = "#7a6320" if faint else "#16181d", self.lit
+            colour, background = "#5c4710" if faint else "#16181d", self.lit[(lit - 1) % 2]
         return Style(
             color=colour,
             bgcolor=background,
             bold=ink in (Ink.SPECIAL, Ink.FLAG) or None,
             italic=rewritten or None,
             underline=disputed or None,
-            reverse=(lit and self.is_plain) or None,
+            reverse=bool(lit and self.is_plain) or None,
         )
 
 
@@ -91,7 +93,7 @@ DARK = Palette(
     tokens=("#27508a", "#1c4038", "#6b3f82", "#5e3a17", "#1b5868", "#4d2238"),
     special="#4f5416",
     unknown="#8f2424",
-    lit="#ffd866",
+    lit=("#ffd866", "#f2a74b"),
     selection="#34466e",
     chart=(
         "#5b8def",
@@ -122,7 +124,7 @@ LIGHT = Palette(
     tokens=("#b3d1ff", "#d5f2dc", "#d9bdf2", "#ffe2c2", "#a5dfe6", "#ffd9e6"),
     special="#dde39a",
     unknown="#ff9f9f",
-    lit="#ffd23f",
+    lit=("#ffd23f", "#ffa94d"),
     selection="#c5d6fa",
     chart=(
         "#3b6fd4",

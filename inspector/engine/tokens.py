@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, compress, repeat
 from operator import ne
 from typing import NamedTuple, overload
@@ -41,13 +42,17 @@ class Tokens(Sequence[Token]):
         self.ids, widths = unpack(records)
         offsets = array("Q", accumulate(widths, initial=0))
         self.starts, self.ends = offsets[:-1], offsets[1:]
-        self.dropped: list[tuple[int, int]] = []
+        self._records = self.ids, self.starts, self.ends
         if _DROPPED_MARK in records:
             kept = list(map(ne, self.ids, repeat(DROPPED)))
-            self.dropped = [(a, b) for a, b, keep in zip(self.starts, self.ends, kept) if not keep and a < b]
-            self.ids, self.starts, self.ends = (
-                array(column.typecode, list(compress(column, kept))) for column in (self.ids, self.starts, self.ends)
-            )
+            self.ids, self.starts, self.ends = (array(each.typecode, compress(each, kept)) for each in self._records)
+
+    @cached_property
+    def dropped(self) -> list[tuple[int, int]]:
+        """The spans that no token stands for."""
+        if len(self._records[0]) == len(self.ids):
+            return []
+        return [(start, end) for id, start, end in zip(*self._records) if id == DROPPED and start < end]
 
     def __len__(self) -> int:
         return len(self.ids)

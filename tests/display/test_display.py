@@ -49,6 +49,7 @@ def test_contrast(palette):
     for background in (*palette.tokens, palette.special, palette.unknown):
         assert contrast(palette.on_token, background) >= 7
         assert contrast(palette.faint_on_token, background) >= 3.9
+    assert all(contrast(palette.style(0, lit=shade).color.name, palette.lit[shade - 1]) >= 7 for shade in (1, 2))
     for colour in (palette.text, palette.muted, palette.accent, palette.good, palette.warning, palette.bad):
         assert min(contrast(colour, palette.background), contrast(colour, palette.surface)) >= 4.5
 

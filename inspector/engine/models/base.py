@@ -57,13 +57,13 @@ class PieceEncoder(ABC, Generic[Description]):
 
     def records(self, piece: str, runs: Iterable[Run]) -> bytes:
         model, spelled = self.model, self.spell(piece)
-        # Either way one character of `source` stands for one of `spelled`.
-        source, measure = (spelled, len) if model.byte_level else (piece, width)
+        # A character of `spelled` stands for one byte, or else for one character of the piece.
+        is_narrow = model.byte_level or piece.isascii()
         ids: list[int] = []
         widths: list[int] = []
         at = 0
         for id, length in runs:
-            size = measure(source[at : at + length])
+            size = length if is_narrow else width(piece[at : at + length])
             if id is None and model.byte_fallback:
                 data = spelled[at : at + length].encode("latin-1" if model.byte_level else "utf-8")
                 if all(byte in self.byte_ids for byte in data):

@@ -26,8 +26,8 @@ class Edge(NamedTuple):
 class UnigramEncoder(PieceEncoder[Unigram]):
     @cached_property
     def _longest(self) -> dict[str, int]:
-        """The length of the longest entry that starts with each pair of characters."""
-        return {entry[:2]: len(entry) for entry in sorted(self.ids, key=len)}
+        """The length of the longest entry that starts with each three characters."""
+        return {entry[:3]: len(entry) for entry in sorted(self.ids, key=len) if len(entry) > 2}
 
     @cached_property
     def _adds_exactly(self) -> bool:
@@ -63,7 +63,8 @@ class UnigramEncoder(PieceEncoder[Unigram]):
                 for at in range(start, frontier + 1):
                     best[at] -= here
                 here = 0.0
-            for end in range(start + 1, min(start + longest(text[start : start + 2], 1), size) + 1):
+            reach = start + longest(text[start : start + 3], 2)
+            for end in range(start + 1, (reach if reach < size else size) + 1):
                 id = id_of(text[start:end])
                 if id is None and end > start + 1:
                     continue

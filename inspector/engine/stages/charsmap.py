@@ -15,6 +15,7 @@ from inspector.engine.records import utf8
 from inspector.engine.spec import Charsmap
 from inspector.engine.stages.rewrite import Change, Rewriter, Rewritten, apply_changes
 from inspector.engine.stages.stage import Position
+from inspector.engine.tables import class_body
 from inspector.errors import TokviewError
 
 _LABEL = 0x8000_00FF
@@ -87,8 +88,10 @@ class CharsmapNormalizer(Rewriter):
     @cached_property
     def _suspects(self) -> "regex.Pattern[str]":
         """The stretches in which a rule could apply."""
-        plain = f"[{regex.escape(self._plain, special_only=False)}]" if self._plain else "(?!)"
-        other = f"[^{plain[1:]}" if self._plain else "."
+        # `regex` tries a class's members one by one, so they go in as runs.
+        runs = re.findall("[^\0]+", "".join(c if c in self._plain else "\0" for c in map(chr, range(32, 127))))
+        body = class_body((ord(run[0]), ord(run[-1])) for run in runs)
+        plain, other = (f"[{body}]", f"[^{body}]") if body else ("(?!)", ".")
         return regex.compile(rf"(?s){plain}?{other}++(?:(?<=\p{{GCB=Prepend}}).{other}*+)*+")
 
     def keeps_apart(self, left: str, right: str) -> bool:

@@ -85,7 +85,7 @@ class IdMap(Lines):
     def update(self, title: str, detail: str, regions: Sequence[Region], current: int | None, palette: Palette) -> None:
         """Each stretch of ids has its commonest script's colour and initial, and under it a bar for its dead slots."""
         self._regions = regions
-        colours = dict(zip(SCRIPTS, (*palette.chart, palette.muted, palette.text, palette.lit, *palette.tokens)))
+        colours = dict(zip(SCRIPTS, (*palette.chart, palette.muted, palette.text, palette.lit[0], *palette.tokens)))
         scripts: Line = [
             Segment(r.script[0] if palette.is_plain else "█", palette.on_base(colours[r.script])) for r in regions
         ]
