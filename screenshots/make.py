@@ -19,14 +19,14 @@ TEXT = (
     "我的猫喜欢草莓。Привет!<|im_end|>"
 )
 SIZE = (120, 32)
-DEAD = "Qwen3 has a slot for ที่ and one for \uf900,\nbut it can never emit them."
+DEAD = "Qwen3 has slots for １０ and \uf978,\nbut can never emit them."
 PARITY = ["parity", "-m", "qwen3", "Cafe\u0301 at 10:30", "--ids", "34,5645,53839,518,220,16,15,25,18,15"]
 SHOTS = {
     "compare": ([TEXT], ["ctrl+n"], SIZE, DARK),
     "compare-light": ([TEXT, "-m", "qwen3", "-m", "mistral-v3", "-m", "t5", "-m", "bert"], [], SIZE, LIGHT),
     "aligned": ([TEXT], ["ctrl+l", "ctrl+n", "ctrl+n"], SIZE, DARK),
     "dead-slot": ([DEAD, "-m", "qwen3", "-m", "tekken"], ["ctrl+f"], (120, 14), DARK),
-    "vocabulary": ([], ["f4", *"猫", "down"], SIZE, DARK),
+    "vocabulary": ([], ["f4", *"文", "down", "down"], SIZE, DARK),
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
     "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
     "parity": (PARITY, [], (100, 11), DARK),

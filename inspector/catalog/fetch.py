@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from inspector.catalog.families import Family
 from inspector.catalog.files import naming, read_path, with_provenance
 from inspector.catalog.local import hub_pack_path, hugging_face_cache
+from inspector.catalog.rules import RulesNeeded
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats.pack import fingerprint, serialize, worked_out
@@ -27,11 +28,11 @@ def no_progress(name: str, done: int, total: int | None) -> None:
 
 
 def _verified(family: Family, path: Path) -> Spec:
-    # With `like`, an unknown table gets as far as the check below, whose message is the apt one.
-    spec = worked_out(with_provenance(read_path(path, like=family.name), path, family.origin))
-    if spec.source.sha256 != family.sha256 and fingerprint(spec) not in family.fingerprints:
-        raise TokviewError(f"its checksum and fingerprint are not those of {family.name}'s vocabulary")
-    return spec
+    with suppress(RulesNeeded):
+        spec = worked_out(with_provenance(read_path(path), path, family.origin))
+        if (family.sha256 and spec.source.sha256 == family.sha256) or fingerprint(spec) in family.fingerprints:
+            return spec
+    raise TokviewError(f"its checksum and fingerprint are not those of {family.name}'s vocabulary")
 
 
 def _copies_at_hand(family: Family) -> list[Path]:

@@ -14,6 +14,10 @@ from inspector.formats.detect import read_file
 from inspector.formats.pack import fingerprint
 
 
+class RulesNeeded(TokviewError):
+    """The file states no rules, its vocabulary is not a known one, and the user gave none."""
+
+
 def complete(reading: Reading, like: str | None = None, pattern: str | None = None) -> Spec:
     spec = reading.spec
     if not reading.lacks:
@@ -37,7 +41,7 @@ def complete(reading: Reading, like: str | None = None, pattern: str | None = No
     if reading.assumed:
         return _noted(spec, f"read with {reading.lacks}'s rules, as its layout suggests; --like chooses others")
     unknown = "" if _is_gguf(spec) else ", and its vocabulary is not one that tokview knows"
-    raise TokviewError(f"{reading.lacks}{unknown}. Give its rules with --like FAMILY or --pattern REGEX.")
+    raise RulesNeeded(f"{reading.lacks}{unknown}. Give its rules with --like FAMILY or --pattern REGEX.")
 
 
 def _is_gguf(spec: Spec) -> bool:

@@ -66,7 +66,7 @@ def new_session(text: str | None, named: Named) -> Session:
 
 
 def launch(session: Session, screen: str = "compare") -> int:
-    if not sys.stdout.isatty():
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
         raise TokviewError("the app needs a terminal; in a script or a pipe, use `tokview encode`")
     if has_piped_input() or sys.stdin is None:
         _read_keys_from_terminal()

@@ -19,7 +19,7 @@ _COLUMNS = 100
 _CELL_WIDTH, _CELL_HEIGHT, _FONT_SIZE, _MARGIN = 9, 20, 15, 14
 _FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
 # Other scripts come from other fonts, with other widths, so each run of them is placed on the grid by itself.
-_RUNS = regex.compile(r"[!-~]+|[\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Thai}\p{M}]+|(?! )\X")
+_RUNS = regex.compile(r"[!-~]+(?!\p{M})|[\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Thai}\p{M}]+|(?! )\X")
 
 
 def _hex(colour: Color | None, default: str) -> str:

@@ -31,10 +31,10 @@ def _ids(ids: Sequence[int], at: int, palette: Palette) -> Text:
 
 def mismatch_report(tokenizer: Tokenizer, mismatch: Mismatch, palette: Palette) -> RenderableType:
     mode = "with specials added" if mismatch.add_special else "without specials"
-    sides = {"ours": mismatch.ours, "theirs": mismatch.theirs}
+    sides = {"our": mismatch.ours, "their": mismatch.theirs}
     rows: list[tuple[str, object]] = [("text", label(mismatch.text[:300]) + "…" * (len(mismatch.text) > 300))]
-    rows += [(side, _ids(ids, mismatch.at, palette)) for side, ids in sides.items()]
-    rows += [(f"{side} reads", _decoding(tokenizer, ids, mismatch.at, palette)) for side, ids in sides.items()]
+    rows += [(f"{side} ids", _ids(ids, mismatch.at, palette)) for side, ids in sides.items()]
+    rows += [(f"{side} tokens", _decoding(tokenizer, ids, mismatch.at, palette)) for side, ids in sides.items()]
     rows += [("cause", say(one_line(str(reason)), "bold")) for reason in mismatch.reasons]
     title = say(f"✗ {mismatch.name}", f"bold {palette.bad}") + say(
         f"  {mode}, diverges at index {mismatch.at}", f"not bold {palette.muted}"

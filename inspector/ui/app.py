@@ -108,7 +108,7 @@ class Tokview(App[None]):
         await self.switch_mode(name)
 
     def explain(self, text: str, offset: int) -> None:
-        self.tool("explain").open_on(text, offset)
+        self.tool("explain").open_on(text, offset, came_from=self.current_mode)
         self.call_later(self.action_go, "explain")
 
     async def compare(self, text: str) -> None:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 import time
+from functools import partial
 
 import pytest
 
@@ -62,7 +63,7 @@ def serve(server, family):
 
 def ids(name, text=TEXT):
     result = tokview("encode", "-m", name, text, "--format", "ids")
-    assert result.status == 0, result.err
+    assert (result.status, result.err) == (0, "")
     return list(map(int, result.out.split(",")))
 
 
@@ -150,7 +151,9 @@ def test_nothing_is_asked_for_unless_a_missing_family_is_named(server, monkeypat
 def test_interrupted_and_doubled_downloads(server, home):
     arrived, content = threading.Event(), sources.rank_file(sources.ranks("o200k"))
     server.routes[O200K] = lambda _: arrived.set() or time.sleep(2) or content
-    with subprocess.Popen([*TOKVIEW, "fetch", "o200k"], stderr=subprocess.PIPE) as interrupted:
+    # A shell's background job, such as CI, inherits an ignored SIGINT.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*TOKVIEW, "fetch", "o200k"], stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as interrupted:
         assert arrived.wait(30)
         interrupted.send_signal(signal.SIGINT)
         assert (interrupted.wait(), interrupted.stderr.read(), leftovers(home)) == (130, b"", [])

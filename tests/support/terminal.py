@@ -15,6 +15,8 @@ import pyte
 from rich.segment import Segment
 from rich.style import Style
 
+from inspector.display.palette import DARK
+
 TOKVIEW = [sys.executable, "-m", "inspector"]
 KEYS = {
     **{f"ctrl+{chr(96 + n)}": chr(n) for n in range(1, 27)},
@@ -30,12 +32,10 @@ KEYS = {
     "ctrl+home": "\x1b[1;5H",
     "shift+up": "\x1b[1;2A",
 }
+ANSI_COLOURS = {"red": DARK.bad, "green": DARK.good, "brown": DARK.warning, "blue": DARK.accent, "black": DARK.muted}
 
 
 class Screen(pyte.Screen):
-    def select_graphic_rendition(self, *attributes, private=False):
-        super().select_graphic_rendition(*attributes)
-
     def draw(self, data):
         """pyte gives up on the rest of a write at a zero-width character that is not a combining one."""
         for char in data if not data.isascii() else [data]:
@@ -96,14 +96,7 @@ class Terminal:
 
     def segments(self):
         def colour(name):
-            named = name.replace("brown", "yellow").replace("bright", "bright_")
-            return (
-                None
-                if name == "default"
-                else f"#{name}"
-                if len(name) == 6 and named == name and name != "yellow"
-                else named
-            )
+            return None if name == "default" else ANSI_COLOURS.get(name.removeprefix("bright"), f"#{name}")
 
         def style(c):
             return Style(

@@ -85,7 +85,7 @@ async def test_the_whole_tour():
     async with running(screen="learn", size=(80, 24)) as app:
         for number in range(1, 9):
             assert f"{number}/8" in app.shown and "Answer" not in app.shown
-            await app.press("ctrl+n")
+            await app.press("ctrl+n", "ctrl+g", "escape")
             assert "Answer" in app.shown and "{{" not in app.shown
             await app.press("ctrl+n")
         assert app.app.current_mode == "compare"

@@ -34,6 +34,7 @@ class ExplainScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "step(1)", "step", key_display="←→", tooltip="Step forward; ← steps back"),
         Binding("left", "step(-1)", show=False, tooltip="Step back"),
+        Binding("escape", "back", "back", tooltip="Back to where you were"),
         Binding("space", "autoplay", "play", tooltip="Autoplay"),
         Binding("n", "piece(1)", "piece", tooltip="Next piece"),
         Binding("p", "piece(-1)", show=False, tooltip="Previous piece"),
@@ -51,6 +52,7 @@ class ExplainScreen(ToolScreen):
         self.editor.note = "Tab edits it; the cursor picks the piece"
         self.report = Report()
         self.step = self._last_step = 0
+        self._came_from = "compare"
         self._second: OpenFamily | None = None
         self._shown: tuple[str, int] | None = None
         self._player: Timer | None = None
@@ -66,7 +68,7 @@ class ExplainScreen(ToolScreen):
             else super().shown_bindings()
         )
 
-    def open_on(self, text: str, offset: int) -> None:
+    def open_on(self, text: str, offset: int, came_from: str) -> None:
         """Take the piece at an offset, with enough of its neighbours to keep its edges where they are."""
         explanation = Explanation(self.session.active.tokenizer, text, self.session.specials)
         at = explanation.index_at(offset)
@@ -74,7 +76,11 @@ class ExplainScreen(ToolScreen):
         start, end = (around[0].start, around[-1].end) if around else (0, 0)
         self.editor.set_text(data[start:end].decode(errors="ignore"))
         self.editor.place_cursor(offset - start)
-        self.step = 0
+        self.step, self._came_from = 0, came_from
+
+    async def action_back(self) -> None:
+        destination, self._came_from = self._came_from, "compare"
+        await self.tokview.action_go(destination)
 
     def _traced(self, family: OpenFamily) -> tuple[Explanation, int, Trace]:
         if len(self.editor.buffer) > _MAX_BYTES:
