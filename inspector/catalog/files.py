@@ -59,7 +59,7 @@ def open_path(path: Path, like: str | None = None, pattern: str | None = None) -
         with suppress(OSError, TokviewError):
             return read_pack(cached.read_bytes()).spec
         spec = with_head_start(read_path(path, like, pattern))
-    write_cache(cached, serialize(spec, level=1))
+    write_cache(cached, serialize(spec, level=1, for_cache=True))
     with suppress(OSError):
         for stale in sorted(cached.parent.glob("*.pack"), key=lambda pack: -pack.stat().st_mtime)[_CACHED_FILES:]:
             stale.unlink()

@@ -63,9 +63,9 @@ def _compress(data: bytes, level: int, dictionary: bytes = b"") -> bytes:
     return zstandard.ZstdCompressor(level, known, write_checksum=True).compress(data)
 
 
-def serialize(spec: Spec, level: int = _LEVEL) -> bytes:
-    """A pack of the Spec as it is, unchecked."""
-    table = table_of(spec)
+def serialize(spec: Spec, level: int = _LEVEL, *, for_cache: bool = False) -> bytes:
+    """A pack of the Spec as it is, unchecked. No other reader will want the table of one in the cache."""
+    table = utok.write_table([]) if for_cache else table_of(spec)
     # With the table as its dictionary, the second copy of the entries costs little.
     described = _compress(msgspec.msgpack.encode(spec, order="deterministic"), level, table)
     body = _HEADER.pack(_SIGNATURE, FORMAT_VERSION) + described

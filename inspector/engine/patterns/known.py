@@ -44,6 +44,10 @@ PATTERNS = {
     ),
 }
 KNOWN_SOURCES = frozenset(pattern.source for pattern in PATTERNS.values())
+# These match every character, so that their matches are all of the text.
+TOTAL_PATTERNS = frozenset(
+    PATTERNS[name] for name in PATTERNS.keys() - {"three-digits", "kanji-and-kana", "deepseek-v3"}
+)
 
 
 def literal(text: str) -> Pattern:

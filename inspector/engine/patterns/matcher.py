@@ -20,8 +20,8 @@ _UNICODE_CLASS = re.compile(r"\\[pP](?:\{[^}]*\}|[A-Z])|\\[dDwW]")
 _UNICODE_VERSION = {"oniguruma": "16", "tiktoken": "16", "llama.cpp": "15.1"}
 _PATIENCE_SECONDS = 1.0
 _PATIENCE_PER_CHARACTER = 5e-6
-# Compiling the ASCII twin takes a few milliseconds, which only a long text pays back.
-_TWIN_FROM_LENGTH = 4000
+# Compiling the ASCII twin takes a few milliseconds, which only this much text pays back.
+_TWIN_FROM_LENGTH = 16_000
 _ASCII = "".join(map(chr, range(128)))
 
 
@@ -60,6 +60,7 @@ class Matcher:
         self.tree = parse(pattern)
         self.can_be_empty = can_be_empty(self.tree)
         self._is_linear = pattern.source in KNOWN_SOURCES or is_one_class(self.tree)
+        self._length_matched = 0
         self._source = render(self.tree)
         self._depends_on_unicode = bool(_UNICODE_CLASS.search(self._source))
         try:
@@ -91,7 +92,8 @@ class Matcher:
 
     def _compiled_for(self, text: str) -> tuple[Any, dict[str, Any]]:
         """The compiled form that is quickest and right for this text, and the options to call it with."""
-        if self._is_linear and len(text) >= _TWIN_FROM_LENGTH and text.isascii():
+        self._length_matched += len(text)
+        if self._is_linear and self._length_matched >= _TWIN_FROM_LENGTH and text.isascii():
             return self._ascii_twin, {}
         patience = None if self._is_linear else _PATIENCE_SECONDS + len(text) * _PATIENCE_PER_CHARACTER
         return self._older if self._is_reclassed(text) else self._current, {"concurrent": False, "timeout": patience}

@@ -5,6 +5,7 @@ from operator import add, itemgetter
 
 from inspector.engine.alphabet import spell
 from inspector.engine.memo import Memo
+from inspector.engine.patterns.known import TOTAL_PATTERNS
 from inspector.engine.patterns.matcher import matcher_for
 from inspector.engine.patterns.shape import Shape, shape_of
 from inspector.engine.records import dropped, utf8
@@ -19,12 +20,13 @@ class Splitter:
         self._keeps_matches = step.behavior == "isolate" or (step.behavior == "remove" and step.invert)
         # Most patterns leave no gaps, and their matches are the pieces. That is tried until it first fails.
         self._leaves_gaps = not self._keeps_matches or step.on_spelling or self.matcher.can_be_empty
+        self._is_total = step.pattern in TOTAL_PATTERNS
         self._dropped = Memo(dropped)
 
     def run(self, text: str, position: Position, rest: Rest) -> bytes:
         if not self._leaves_gaps and position is not Position.TEXT_START:
             matches = self.matcher.matches(text)
-            if len("".join(matches)) == len(text):
+            if self._is_total or len("".join(matches)) == len(text):
                 return b"".join(map(rest.cached.__getitem__, matches))
             self._leaves_gaps = True
         parts = self._parts(text)
