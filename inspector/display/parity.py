@@ -21,7 +21,10 @@ def _decoding(tokenizer: Tokenizer, ids: Sequence[int], at: int, palette: Palett
     first, vocabulary = max(at - _BEFORE, 0), tokenizer.vocabulary
     known = (vocabulary.bytes_of(id) if 0 <= id < vocabulary.size else b"" for id in ids[first : at + _AFTER])
     shown = [data or f"⟦{id}⟧".encode() for data, id in zip(known, ids[first:])]
-    return chips(shown, palette, [at - first]) if shown else say("nothing", palette.muted)
+    if not shown:
+        return say("nothing", palette.muted)
+    before, after = (("…" * is_cut, palette.muted) for is_cut in (first > 0, at + _AFTER < len(ids)))
+    return Text.assemble(before, chips(shown, palette, [at - first]), after, overflow="fold")
 
 
 def _ids(ids: Sequence[int], at: int, palette: Palette) -> Text:

@@ -49,7 +49,7 @@ def minified_json(size):
 
 
 def other_kinds():
-    """Inputs that nothing was tuned to."""
+    """Inputs with long or rare pieces, where the cache helps least."""
     chance, by_language = random.Random(2), texts.languages()
     return {
         "Chinese and Japanese": by_language["cmn_hans"] + by_language["jpn"],
