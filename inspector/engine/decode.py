@@ -1,7 +1,7 @@
 """Ids to text, one id at a time."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from inspector.engine.spec import Spec
 from inspector.engine.vocabulary import Vocabulary
@@ -12,7 +12,8 @@ _UNTIDY = (" .", " ?", " !", " ,", " n't", " 'm", " 's", " 've", " 're")
 class StreamDecoder:
     """Holds back the bytes of an unfinished character until the id that completes it arrives."""
 
-    def __init__(self, spec: Spec, vocabulary: Vocabulary) -> None:
+    def __init__(self, spec: Spec, vocabulary: Vocabulary, normalize: Callable[[str], str]) -> None:
+        self._normalize = normalize
         self._spec = spec
         self._vocabulary = vocabulary
         self._utf8 = codecs.getincrementaldecoder("utf-8")("replace")
@@ -26,6 +27,9 @@ class StreamDecoder:
         """The bytes that this id adds to the text, with any space that decoding puts in or takes out."""
         model, decoding, entry = self._spec.model, self._spec.decoding, self._vocabulary.entry
         data = self._vocabulary.bytes_of(id)
+        if (token := self._vocabulary.added.get(id)) and token.stage == "normalized":
+            # It matched as normalised text, which can include the space before it.
+            data = self._vocabulary.unmarked(self._normalize(token.content)) or data
         previous, self._previous = self._previous, id
         continues = bool(model.continuing) and entry(id).startswith(model.continuing)
         if previous is None:

@@ -47,7 +47,7 @@ class Tokenizer:
         return stream.add_tokens(ids) + stream.flush()
 
     def stream(self) -> StreamDecoder:
-        return StreamDecoder(self.spec, self.vocabulary)
+        return StreamDecoder(self.spec, self.vocabulary, self.stages.normalize)
 
     def records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
         """The records of a whole text, or of one that is `continued` from a cut."""

@@ -31,13 +31,15 @@ class Vocabulary:
         model = self._model
         if model.continuing or model.word_end:
             entry = entry.removeprefix(model.continuing).removesuffix(model.word_end) or entry
-        if model.byte_level:
-            return entry.encode("latin-1")
-        return (entry.replace(model.space, " ") if model.space else entry).encode()
+        return entry.encode("latin-1") if model.byte_level else self.unmarked(entry)
+
+    def unmarked(self, text: str) -> bytes:
+        """The UTF-8 of a text, with a space for each of the model's space marks."""
+        return (text.replace(self._model.space, " ") if self._model.space else text).encode()
 
     def uncached_bytes_of(self, id: int) -> bytes:
         if token := self.added.get(id):
-            return token.content.encode()
+            return self.unmarked(token.content)
         if id in self.fallback_bytes:
             return bytes([self.fallback_bytes[id]])
         return self.bytes_of_entry(self.entry(id))

@@ -42,13 +42,16 @@ def read_tokenizer_json(document: dict[str, Any], format_name: str = "tokenizer.
     steps = [*normalizers, *splits]
     marks = [step.content for step in steps if isinstance(step, Replace) and step.pattern == literal(" ")]
     space = marks[-1] if marks and len(marks[-1]) == 1 and not marks[-1].isascii() and not byte_level else ""
-    if space:
-        steps = hf_steps.keep_spaces(steps, space)
     model, ids = _model(document["model"], byte_level, space)
+    added = _added_tokens(document.get("added_tokens") or (), ids)
+    # Such a token takes the spaces beside it but not their marks, so the two are not the same thing to it.
+    tells_marks_from_spaces = any(token.stage == "normalized" and (token.lstrip or token.rstrip) for token in added)
+    if space and not (tells_marks_from_spaces and Replace(literal(" "), space) in normalizers):
+        steps = hf_steps.keep_spaces(steps, space)
     prefix_ids, suffix_ids = _frame(document.get("post_processor"))
     spec = Spec(
         model=model,
-        added=_added_tokens(document.get("added_tokens") or (), ids),
+        added=added,
         normalizers=cast(tuple[Rewrite, ...], tuple(steps[: len(normalizers)])),
         splits=tuple(steps[len(normalizers) :]),
         prefix_ids=prefix_ids,

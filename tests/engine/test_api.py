@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import inspector
@@ -126,12 +126,13 @@ def test_starting_from_characters_changes_no_token(name):
         assert bpe.merge(head_start, encoder.ranks, encoder.joint) == encoder.merge(list(spelled)), piece
 
 
-@pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2"])
+@pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2", "llama2-stripping-token", "gemma"])
 def test_decoding_gives_the_text_of_tokenizers(name):
     path = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
     tokenizer, library = load(path), oracles.from_tokenizers(path).library
 
-    @given(texts.mixed_text())
+    @given(texts.mixed_text(tokenizer))
+    @example("a Hello  b ▁▁ <n>")
     def check(text):
         ids = library.encode(text).ids
         assert tokenizer.decode(ids) == library.decode(ids, skip_special_tokens=False)

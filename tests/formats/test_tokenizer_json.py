@@ -5,7 +5,7 @@ import sys
 from functools import cache
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 import inspector
 from tests.support import built, oracles, sources, texts
@@ -25,6 +25,8 @@ def test_each_component_gives_the_ids_of_tokenizers(name):
     tokenizer, oracle = inspector.load(path), oracles.from_tokenizers(path)
 
     @given(texts.mixed_text(tokenizer))
+    @example(" <n> a  <n>  b <l> c <r>  Hello")
+    @example("ing\U0001dfcd")
     def check(text):
         texts.assert_matches(tokenizer, oracle, text)
 

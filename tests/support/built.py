@@ -83,15 +83,20 @@ RECIPES = {
         "unknown": True,
         "post_processor": processors.RobertaProcessing(("</s>", 2), ("<s>", 1)),
     },
-    "llama2": {
-        "normalizer": n.Sequence([n.Prepend("▁"), n.Replace(" ", "▁")]),
-        "pre_tokenizer": None,
-        "fallback": True,
-        "added": FLAGGED,
-        "post_processor": _template("<s> $A"),
-        "decoder": LLAMA_DECODER,
+    **{
+        name: {
+            "normalizer": n.Sequence([n.Prepend("▁"), n.Replace(" ", "▁")]),
+            "pre_tokenizer": None,
+            "fallback": True,
+            "added": added,
+            "post_processor": _template("<s> $A"),
+            "decoder": LLAMA_DECODER,
+        }
+        for name, added in (("llama2", FLAGGED[:-1]), ("llama2-stripping-token", FLAGGED))
     },
     "gemma": {
+        "added": [AddedToken("▁▁", normalized=False), AddedToken("Hello", normalized=True)],
+        "decoder": decoders.Sequence([decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]),
         "normalizer": n.Replace(" ", "▁"),
         "pre_tokenizer": p.Split(" ", "merged_with_previous"),
         "fallback": True,

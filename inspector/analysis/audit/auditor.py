@@ -119,6 +119,8 @@ class Auditor:
         return (byte < 0x80 and self._dead_in_context(holders)) or Finding(Status.UNKNOWN)
 
     def _dead_in_context(self, text: str, *, continues: bool = False) -> Finding | None:
+        if " " in text and self._prover.sees_space_marks:
+            return None
         # Where bytes are dropped before merging, the halves of a slot need not be neighbours in the text.
         drops = isinstance(self._model, Bpe) and self._model.drop_before_merging and self._bytes_without_slot
         blocked = None if drops and len(text) > 1 else self._prover.by_split(text, continues=continues)

@@ -27,6 +27,12 @@ class Prover:
         pairs = (merge.partition(JOINT) for merge in getattr(model, "merges", None) or ())
         return {left + right.removeprefix(model.continuing) for left, _, right in pairs}
 
+    @cached_property
+    def sees_space_marks(self) -> bool:
+        """Whether a step writes ▁ for a space. The proofs read a slot's ▁ as a space, so they would not hold."""
+        mark, steps = self._spec.model.space, (*self._spec.normalizers, *self._spec.splits)
+        return bool(mark) and any(isinstance(step, Replace) and step.content == mark for step in steps)
+
     def _listed(self, symbols: list[str]) -> str:
         vocabulary = self._tokenizer.vocabulary
         shown = (vocabulary.bytes_of_entry(symbol).decode(errors="backslashreplace") for symbol in symbols[:8])

@@ -5,15 +5,14 @@ import string
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-import regex
-
 from inspector.engine.literals import Literals
+from inspector.engine.patterns.matcher import matcher_for
 from inspector.engine.records import record, width
-from inspector.engine.spec import AddedToken
+from inspector.engine.spec import AddedToken, Pattern
 from inspector.engine.stages.rewrite import WHITESPACE
 from inspector.engine.stages.stage import Position, Rest
 
-_WORD = regex.compile(r"\w")
+_WORD = Pattern(r"\w", "tiktoken")
 _TAKEN = "\ud800"
 
 
@@ -46,7 +45,7 @@ class AddedTokens:
             token, end = self._tokens[content], start + len(content)
             if token.special and not self._parse_special:
                 continue
-            if not (token.single_word and _WORD.search(text[start - 1 : start] + text[end : end + 1])):
+            if not (token.single_word and matcher_for(_WORD).matches(text[start - 1 : start] + text[end : end + 1])):
                 yield start, end, token
 
     def _by_length(self, text: str) -> list[tuple[int, str]]:
