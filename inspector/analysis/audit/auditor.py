@@ -13,7 +13,7 @@ from inspector.analysis.audit.report import PLACEHOLDER, Audit, Finding
 from inspector.analysis.audit.statuses import STATUSES, Status
 from inspector.engine.models import BpeEncoder
 from inspector.engine.records import record
-from inspector.engine.spec import JOINT, AddedToken, Bpe
+from inspector.engine.spec import AddedToken, Bpe
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.checks import merges_without_tokens
 
@@ -201,8 +201,7 @@ class Auditor:
         encoder = self._encoder
         if not isinstance(encoder, BpeEncoder) or not encoder.model.merges:
             return []
-        pairs = (merge.partition(JOINT) for merge in encoder.model.merges)
-        results = [encoder.ids.get(left + right.removeprefix(encoder.model.continuing)) for left, _, right in pairs]
+        results = list(map(encoder.ids.get, self._prover.merge_results))
         makers = Counter(results)
 
         def fires(rank: int, id: int) -> bool:

@@ -22,10 +22,15 @@ class Prover:
         self._spec = tokenizer.spec
 
     @cached_property
-    def _merge_results(self) -> set[str]:
+    def merge_results(self) -> list[str]:
+        """What each merge makes, in order of rank."""
         model = self._encoder.model
         pairs = (merge.partition(JOINT) for merge in getattr(model, "merges", None) or ())
-        return {left + right.removeprefix(model.continuing) for left, _, right in pairs}
+        return [left + right.removeprefix(model.continuing) for left, _, right in pairs]
+
+    @cached_property
+    def _made_by_a_merge(self) -> set[str]:
+        return set(self.merge_results)
 
     @cached_property
     def sees_space_marks(self) -> bool:
@@ -50,7 +55,7 @@ class Prover:
             return None
         # In a rank file a token's merge is the last step of merging its own bytes, so here there is none.
         halves = ((entry[:at], entry[at:]) for at in range(1, len(entry)) if encoder.model.scores)
-        if entry in self._merge_results or any(a in encoder.ids and b in encoder.ids for a, b in halves):
+        if entry in self._made_by_a_merge or any(a in encoder.ids and b in encoder.ids for a, b in halves):
             reason = f"a merge makes it, but earlier ones always win and stop at {self._listed(symbols)}"
             return Finding(Status.SHADOWED, reason=reason)
         return Finding(Status.NO_MERGE, reason=f"no merge makes it; merging stops at {self._listed(symbols)}")
