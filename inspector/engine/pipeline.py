@@ -30,8 +30,12 @@ def _rewriter(step: Rewrite) -> Rewriter:
 
 
 def ending_in(encode_piece: Callable[[str], bytes]) -> Rest:
-    cached = Memo(encode_piece)
-    cached[""] = b""
+    """Splits leave empty pieces between their matches, and a model is never handed one."""
+
+    def encode(piece: str) -> bytes:
+        return encode_piece(piece) if piece else b""
+
+    cached = Memo(encode)
     return Rest(lambda text, _: cached[text], cached)
 
 
