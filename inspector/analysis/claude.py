@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from inspector.analysis.costs import Cost
 from inspector.analysis.count import Tally, Text
 from inspector.errors import TokviewError
 
@@ -34,4 +35,4 @@ class Estimator:
 
     def add_column(self, tallies: list[Tally]) -> None:
         for tally, total in zip(tallies, self._totals):
-            tally.tokens.append(total)
+            tally.costs.append(Cost(total, 0))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
 
+from inspector.analysis.costs import Cost, cost_of
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -39,6 +40,12 @@ class Comparison:
         self.data = text.encode()
         self.tokenizers = tokenizers
         self.tokens = tokens
+
+    @cached_property
+    def costs(self) -> list[Cost]:
+        return [
+            cost_of(tokenizer, self.data, tokens.records) for tokenizer, tokens in zip(self.tokenizers, self.tokens)
+        ]
 
     @cached_property
     def _boundaries(self) -> tuple[list[int], list[int]]:

@@ -13,10 +13,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from inspector.analysis.costs import Cost, cost_of, ratio_to_best
 from inspector.engine import cuts
 from inspector.engine.spec import Spec, Specials
 from inspector.engine.tokenizer import Tokenizer
-from inspector.engine.tokens import count_tokens
 from inspector.errors import TokviewError
 
 _BLOCK = 16_384
@@ -30,18 +30,34 @@ _worker_tokenizers: list[Tokenizer] = []
 @dataclass
 class Tally:
     name: str
-    tokens: list[int]
+    costs: list[Cost]
     bytes: int = 0
     skipped: str = ""
+
+    @property
+    def tokens(self) -> list[int]:
+        return [cost.tokens for cost in self.costs]
+
+    @property
+    def lost(self) -> list[int]:
+        return [cost.lost for cost in self.costs]
 
     @property
     def bytes_per_token(self) -> list[float]:
         return [round(self.bytes / max(count, 1), 3) for count in self.tokens]
 
     @property
-    def ratios(self) -> list[float]:
-        """Each count over the lowest."""
-        return [round(max(count, 1) / max(min(self.tokens), 1), 3) for count in self.tokens]
+    def ratios(self) -> list[float | None]:
+        return [ratio_to_best(cost, self.costs) for cost in self.costs]
+
+
+def total_of(tallies: Iterable[Tally], families: int) -> Tally:
+    total = Tally("total", [Cost(0, 0)] * families)
+    for tally in tallies:
+        if not tally.skipped:
+            total.costs = list(map(Cost.plus, total.costs, tally.costs))
+            total.bytes += tally.bytes
+    return total
 
 
 class Text(NamedTuple):
@@ -78,11 +94,14 @@ def _start_worker(named_specs: list[tuple[str, Spec]]) -> None:
 
 def _count(
     batch: list[_Block], specials: Specials, tokenizers: Sequence[Tokenizer] = _worker_tokenizers
-) -> list[list[int]]:
-    """For each tokenizer, the count of each block."""
-    return [
-        [count_tokens(t.records(text, specials, continued=continued)) for text, continued in batch] for t in tokenizers
-    ]
+) -> list[list[Cost]]:
+    """For each tokenizer, the cost of each block."""
+
+    def cost(tokenizer: Tokenizer, block: _Block) -> Cost:
+        records = tokenizer.records(block.text, specials, continued=block.continued)
+        return cost_of(tokenizer, block.text.encode(), records)
+
+    return [[cost(tokenizer, block) for block in batch] for tokenizer in tokenizers]
 
 
 def _without_nul(chunks: Iterable[str]) -> Iterator[str]:
@@ -93,7 +112,7 @@ def _without_nul(chunks: Iterable[str]) -> Iterator[str]:
 
 
 def _batches(
-    texts: Iterable[Text], tallies: list[Tally], frames: list[int], is_cut: cuts.CutTest
+    texts: Iterable[Text], tallies: list[Tally], frames: list[Cost], is_cut: cuts.CutTest
 ) -> Iterator[tuple[list[Tally], list[_Block], int]]:
     """Blocks, the tally that each belongs to, and their size."""
     owners: list[Tally] = []
@@ -127,16 +146,16 @@ def count_texts(
     expected_bytes: int = 0,
 ) -> list[Tally]:
     tests = [tokenizer.cut_test(specials) for tokenizer in tokenizers]
-    frames = [len(t.spec.prefix_ids + t.spec.suffix_ids) * add_special for t in tokenizers]
+    frames = [Cost(len(tokenizer.encode("", add_special=add_special)), 0) for tokenizer in tokenizers]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 60)
     tallies: list[Tally] = []
-    running: deque[tuple[list[Tally], int, Future[list[list[int]]]]] = deque()
+    running: deque[tuple[list[Tally], int, Future[list[list[Cost]]]]] = deque()
     pool, read = None, 0
 
-    def add_up(owners: list[Tally], size: int, counts: list[list[int]]) -> None:
-        for family, column in enumerate(counts):
-            for tally, count in zip(owners, column):
-                tally.tokens[family] += count
+    def add_up(owners: list[Tally], size: int, costs: list[list[Cost]]) -> None:
+        for family, column in enumerate(costs):
+            for tally, cost in zip(owners, column):
+                tally.costs[family] = tally.costs[family].plus(cost)
         progress(size)
 
     def collect(leaving: int) -> None:

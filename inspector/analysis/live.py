@@ -8,6 +8,7 @@ from operator import add, sub
 
 from inspector.analysis.buffer import Buffer, Change
 from inspector.analysis.compare import Comparison, Span
+from inspector.analysis.costs import Cost
 from inspector.engine.cuts import CONTEXT, PLACES_TRIED, find_cut
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -22,7 +23,8 @@ _LONG_BLOCK_BYTES = 12_000
 @dataclass(eq=False)
 class _Block:
     comparison: Comparison | None = None
-    # Each family's tokens, then the disagreements. They outlive the comparison, which is let go to save memory.
+    # Each family's tokens, each family's lost bytes, then the disagreements.
+    # They outlive the comparison, which is let go to save memory.
     counts: list[int] = field(default_factory=list)
     # No cut was found in it, as in a run of 100,000 letters. It stays so after an edit, until cuts are sought again.
     is_long: bool = False
@@ -44,7 +46,7 @@ class LiveComparison:
         self._starts = [0]
         self._blocks = [_Block()]
         self._recent: deque[_Block] = deque()
-        self._totals = [0] * (len(tokenizers) + 1)
+        self._totals = [0] * (2 * len(tokenizers) + 1)
         self._counted_until = 0
 
     def edited(self, change: Change) -> None:
@@ -103,7 +105,7 @@ class LiveComparison:
 
         def encode() -> Comparison:
             comparison = Comparison(text, self.tokenizers, list(map(tokens_of, self.tokenizers)))
-            _ = comparison.disagreements
+            _ = comparison.disagreements, comparison.costs
             block.comparison = comparison
             return comparison
 
@@ -117,7 +119,9 @@ class LiveComparison:
             if len(self._recent) > _BLOCKS_KEPT:
                 self._recent.popleft().comparison = None
         if not block.counts:
-            block.counts = [*map(len, comparison.tokens), len(comparison.disagreements)]
+            tokens = [cost.tokens for cost in comparison.costs]
+            lost = [cost.lost for cost in comparison.costs]
+            block.counts = [*tokens, *lost, len(comparison.disagreements)]
             self._totals = list(map(add, self._totals, block.counts))
         return comparison
 
@@ -168,9 +172,10 @@ class LiveComparison:
         return None
 
     @property
-    def token_counts(self) -> list[int]:
+    def costs(self) -> list[Cost]:
         """So far; see `is_counted`."""
-        return self._totals[:-1]
+        families = len(self.tokenizers)
+        return list(map(Cost, self._totals[:families], self._totals[families:-1]))
 
     @property
     def disagreement_count(self) -> int:

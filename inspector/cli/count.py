@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from inspector.analysis import claude
-from inspector.analysis.count import Tally, Text, count_texts
+from inspector.analysis.count import Tally, Text, count_texts, total_of
 from inspector.cli import options
 from inspector.cli.inputs import STDIN, Given, Named, file_chunks, has_piped_input
 from inspector.cli.output import hint, palette, print_json, progress_bar, show
@@ -83,29 +83,47 @@ def _files(path: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _write(columns: Sequence[str], tallies: Sequence[Tally], output_format: str) -> None:
-    counted = [tally for tally in tallies if not tally.skipped]
-    total = Tally(
-        "total", [sum(t.tokens[n] for t in counted) for n in range(len(columns))], sum(t.bytes for t in counted)
-    )
+    total = total_of(tallies, len(columns))
     if output_format == "table":
         show(count_report(columns, tallies, total, palette()))
     elif output_format == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(["path", "bytes", *map(spreadsheet_text, columns), "skipped"])
-        for tally in (*tallies, total):
-            numbers = [""] * (len(columns) + 1) if tally.skipped else [tally.bytes, *tally.tokens]
-            writer.writerow([spreadsheet_text(tally.name), *numbers, tally.skipped])
+        _write_csv(columns, tallies, total)
     else:
-        figures: dict[str, Sequence[float]] = {
-            "tokens": total.tokens,
-            "bytes_per_token": total.bytes_per_token,
-            "ratio_to_best": total.ratios,
-        }
-        print_json(
-            {
-                "families": list(columns),
-                "files": [{"path": t.name, "bytes": t.bytes, "tokens": dict(zip(columns, t.tokens))} for t in counted],
-                "skipped": [{"path": t.name, "reason": t.skipped} for t in tallies if t.skipped],
-                "total": {"bytes": total.bytes} | {key: dict(zip(columns, values)) for key, values in figures.items()},
-            }
-        )
+        print_json(_as_json(columns, tallies, total))
+
+
+def _write_csv(columns: Sequence[str], tallies: Sequence[Tally], total: Tally) -> None:
+    """A family that loses text gets one more column, at the end."""
+    losing = [family for family, lost in enumerate(total.lost) if lost]
+    names = list(map(spreadsheet_text, columns))
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["path", "bytes", *names, "skipped", *(f"{names[family]} lost" for family in losing)])
+    for tally in (*tallies, total):
+        path = spreadsheet_text(tally.name)
+        if tally.skipped:
+            writer.writerow([path, "", *("" for _ in columns), tally.skipped, *("" for _ in losing)])
+        else:
+            writer.writerow([path, tally.bytes, *tally.tokens, "", *(tally.lost[family] for family in losing)])
+
+
+def _as_json(columns: Sequence[str], tallies: Sequence[Tally], total: Tally) -> dict[str, object]:
+    def by_family(values: Sequence[object]) -> dict[str, object]:
+        return dict(zip(columns, values))
+
+    files = [
+        {"path": tally.name, "bytes": tally.bytes, "tokens": by_family(tally.tokens), "lost": by_family(tally.lost)}
+        for tally in tallies
+        if not tally.skipped
+    ]
+    return {
+        "families": list(columns),
+        "files": files,
+        "skipped": [{"path": tally.name, "reason": tally.skipped} for tally in tallies if tally.skipped],
+        "total": {
+            "bytes": total.bytes,
+            "tokens": by_family(total.tokens),
+            "lost": by_family(total.lost),
+            "bytes_per_token": by_family(total.bytes_per_token),
+            "ratio_to_best": by_family(total.ratios),
+        },
+    }

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from inspector.analysis.compare import Comparison, compare
+from inspector.analysis.costs import Cost
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, save_export, show
@@ -69,11 +70,11 @@ def _tokens_json(tokenizer: Tokenizer, tokens: Tokens) -> str:
 
 
 def _as_json(comparison: Comparison) -> str:
-    def family(tokenizer: Tokenizer, tokens: Tokens) -> str:
+    def family(tokenizer: Tokenizer, tokens: Tokens, cost: Cost) -> str:
         dropped = json.dumps([{"start": start, "end": end} for start, end in tokens.dropped])
         head = f'"name": {json.dumps(tokenizer.name)}, "count": {len(tokens)}'
-        return f'{{{head}, "tokens": [{_tokens_json(tokenizer, tokens)}], "dropped": {dropped}}}'
+        return f'{{{head}, "tokens": [{_tokens_json(tokenizer, tokens)}], "dropped": {dropped}, "lost": {cost.lost}}}'
 
-    families = ", ".join(map(family, comparison.tokenizers, comparison.tokens))
+    families = ", ".join(map(family, comparison.tokenizers, comparison.tokens, comparison.costs))
     disagreements = [{"start": a, "end": b, "kind": comparison.kind(a, b)} for a, b in comparison.disagreements]
     return f'{{"families": [{families}], "disagreements": {json.dumps(disagreements)}}}\n'

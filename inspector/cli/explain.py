@@ -4,12 +4,14 @@ import click
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.analysis.costs import cost_of
 from inspector.analysis.trace import Explanation, Trace, trace_piece
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, print_json, save_export, show
+from inspector.display.costs import cost_text
 from inspector.display.palette import Palette
-from inspector.display.text import grid, heading, plural, say
+from inspector.display.text import grid, heading, say
 from inspector.display.trace import text_stages, whole_trace
 from inspector.engine.records import utf8
 from inspector.engine.spec import Specials
@@ -72,12 +74,14 @@ def _report(explanation: Explanation, colours: Palette, add_special: bool, *, wi
         traces.append(
             say(f"…and {len(distinct) - len(drawn):,} more pieces; --format json has them all.", colours.muted)
         )
-    ids = tokenizer.encode(explanation.text, specials=explanation.specials, add_special=add_special)
+    tokens = tokenizer.tokenize(explanation.text, specials=explanation.specials, add_special=add_special)
+    ids = tokens.ids
+    cost = cost_of(tokenizer, explanation.text.encode(), tokens.records)
     stages = [
         *text_stages(explanation, colours),
         ("ids", say(" ".join(map(str, ids[:2000])) + " …" * (len(ids) > 2000))),
     ]
-    return Group(heading(tokenizer.name, colours, plural(len(ids), "token")), grid(stages, colours), Text(), *traces)
+    return Group(heading(tokenizer.name, colours, cost_text(cost)), grid(stages, colours), Text(), *traces)
 
 
 def _as_json(trace: Trace) -> dict[str, object]:

@@ -5,10 +5,12 @@ from rich.segment import Segment
 from rich.text import Text
 
 from inspector.analysis.chat.review import Review, would_double_bos
+from inspector.analysis.costs import cost_of
 from inspector.display.cells import Cell, Look, paint, token_cells
+from inspector.display.costs import cost_text
 from inspector.display.palette import Ink
 from inspector.display.rows import wrapped
-from inspector.display.text import heading, plural, say
+from inspector.display.text import heading, say
 
 
 class ChatReport:
@@ -27,7 +29,8 @@ class ChatReport:
         tokens = review.tokens
         from_content = sum(review.origin(*span) == "content" for span in zip(tokens.starts, tokens.ends))
         split = f"{len(tokens) - from_content:,} from the template, {from_content:,} from content (underlined)"
-        yield heading(review.tokenizer.name, palette, f"{plural(len(tokens), 'token')} · {split}")
+        cost = cost_of(review.tokenizer, review.rendering.text.encode(), tokens.records)
+        yield heading(review.tokenizer.name, palette, f"{cost_text(cost)} · {split}")
         flags = sorted(problem.start for problem in review.problems if problem.end)
         cells = token_cells(
             review.tokenizer, tokens, review.rendering.text.encode(), self._look._replace(bars=True), flags=flags

@@ -1,7 +1,6 @@
 """A comparison for the terminal, for slides and for Markdown."""
 
 import re
-from collections.abc import Sequence
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
@@ -9,6 +8,7 @@ from rich.style import Style
 
 from inspector.analysis.compare import Comparison, tokens_within
 from inspector.display.cells import Look, paint, token_cells
+from inspector.display.costs import loss_note, summary
 from inspector.display.escape import label, one_line
 from inspector.display.rows import bands, columns, wrapped
 from inspector.display.text import chips, heading, plural, say, table
@@ -16,19 +16,6 @@ from inspector.engine.tokens import Tokens
 
 _DISAGREEMENTS_LISTED = 20
 _TOKENS_IN_A_CELL = 12
-
-
-def summary(count: int, size: int, counts: Sequence[int]) -> str:
-    """
-    >>> summary(8, 20, [8, 5])
-    '8 tokens · 2.50 bytes each · +3'
-    """
-    parts = [plural(count, "token")]
-    if count and size:
-        parts.append(f"{size / count:.2f} bytes each")
-    if len(counts) > 1 and size:
-        parts.append(f"+{count - min(counts):,}" if count > min(counts) else "fewest")
-    return " · ".join(parts)
 
 
 def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
@@ -47,9 +34,9 @@ class ComparisonReport:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         comparison, look, width = self._comparison, self._look, options.max_width
-        counts, names = list(map(len, comparison.tokens)), [tokenizer.name for tokenizer in comparison.tokenizers]
-        for tokenizer, tokens in zip(comparison.tokenizers, comparison.tokens):
-            yield heading(tokenizer.name, look.palette, summary(len(tokens), len(comparison.data), counts))
+        names = [tokenizer.name for tokenizer in comparison.tokenizers]
+        for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
+            yield heading(tokenizer.name, look.palette, summary(cost, len(comparison.data), comparison.costs))
             if self._aligned:
                 continue
             cells = token_cells(tokenizer, tokens, comparison.data, look, disputes=comparison.disagreements)
@@ -101,9 +88,10 @@ def _code(text: str) -> str:
 
 def as_markdown(comparison: Comparison) -> str:
     lines = ["| family | count | tokens | ids |", "|---|--:|---|---|"]
-    for tokenizer, tokens in zip(comparison.tokenizers, comparison.tokens):
+    for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
+        name = _code(one_line(tokenizer.name))
+        count = f"{cost.tokens} ({loss_note(cost.lost)})" if cost.lost else str(cost.tokens)
         shown = " ".join(_code(label(token.bytes)) for token in tokens)
-        lines.append(
-            f"| {_code(one_line(tokenizer.name))} | {len(tokens)} | {shown} | {', '.join(map(str, tokens.ids))} |"
-        )
+        ids = ", ".join(map(str, tokens.ids))
+        lines.append(f"| {name} | {count} | {shown} | {ids} |")
     return "\n".join(lines) + "\n"

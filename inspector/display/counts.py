@@ -6,9 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.count import Tally
+from inspector.display.costs import brief_cost, loss_note
 from inspector.display.escape import one_line
 from inspector.display.palette import Palette
 from inspector.display.text import bar, say, table
+
+_BAR_CELLS = 24
 
 
 def spreadsheet_text(text: str) -> str:
@@ -17,25 +20,28 @@ def spreadsheet_text(text: str) -> str:
 
 
 def count_report(columns: Sequence[str], tallies: Sequence[Tally], total: Tally, palette: Palette) -> RenderableType:
-    rows: list[list[object]] = [
-        [one_line(t.name), say(f"skipped: {t.skipped}", palette.muted)]
-        if t.skipped
-        else [one_line(t.name), t.bytes, *t.tokens]
-        for t in tallies
-    ]
-    rows.append([say(value, "bold") for value in ("total", *(f"{n:,}" for n in (total.bytes, *total.tokens)))])
-    families = [
-        (
-            name,
-            count,
-            f"{size:.2f}",
-            f"{ratio:.2f}×",
-            bar(count / max(*total.tokens, 1), 24, palette.good if ratio == 1 else palette.accent),
-        )
-        for name, count, size, ratio in zip(columns, total.tokens, total.bytes_per_token, total.ratios)
-    ]
+    rows = [_file_row(tally, palette) for tally in tallies]
+    rows.append([say(value, "bold") for value in ("total", f"{total.bytes:,}", *map(brief_cost, total.costs))])
+    families = [_family_row(name, family, total, palette) for family, name in enumerate(columns)]
     return Group(
         table(["file", ">bytes", *(f">{name}" for name in columns)], rows, palette),
         Text(),
         table(["family", ">tokens", ">bytes a token", ">to the best", ""], families, palette),
     )
+
+
+def _file_row(tally: Tally, palette: Palette) -> list[object]:
+    if tally.skipped:
+        return [one_line(tally.name), say(f"skipped: {tally.skipped}", palette.muted)]
+    return [one_line(tally.name), tally.bytes, *map(brief_cost, tally.costs)]
+
+
+def _family_row(name: str, family: int, total: Tally, palette: Palette) -> list[object]:
+    cost = total.costs[family]
+    ratio = total.ratios[family]
+    loss = say(loss_note(cost.lost) if cost.lost else "", palette.warning)
+    if ratio is None:
+        return [name, cost.tokens, "–", "–", loss]
+    colour = palette.good if ratio == 1 else palette.accent
+    length = bar(cost.tokens / max(*total.tokens, 1), _BAR_CELLS, colour)
+    return [name, cost.tokens, f"{total.bytes_per_token[family]:.2f}", f"{ratio:.2f}×", Text(" ").join([length, loss])]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 DROPPED = -1
 RECORD_SIZE = 8
 record = Struct("ii").pack
+_ID = Struct("i")
 
 
 class Edit(NamedTuple):
@@ -40,6 +41,11 @@ def unpack(records: bytes) -> tuple["array[int]", "array[int]"]:
     """The ids and the widths."""
     pairs = array("i", records)
     return pairs[0::2], pairs[1::2]
+
+
+def may_hold(records: bytes, id: int) -> bool:
+    """A quick search that never misses an id, but can mistake a width for it."""
+    return _ID.pack(id) in records
 
 
 def undo_edits(records: bytes, edits: Sequence[Edit]) -> bytes:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from inspector.engine import cuts
 from inspector.engine.decode import StreamDecoder
+from inspector.engine.loss import LossMeter
 from inspector.engine.models import Encoder, encoder_for
 from inspector.engine.pipeline import Stages, ending_in, join
 from inspector.engine.records import record
@@ -25,6 +26,7 @@ class Tokenizer:
         self.stages = Stages(spec)
         self.encoder = encoder or encoder_for(spec.model)
         self.vocabulary = Vocabulary(spec, self.encoder)
+        self.loss = LossMeter(partial(self.records, specials="ordinary"), self.vocabulary, spec.model.unknown_id)
         self._pipelines: dict[Specials, Rest] = {}
 
     def __repr__(self) -> str:

@@ -7,11 +7,8 @@ from itertools import accumulate, compress, repeat
 from operator import ne
 from typing import NamedTuple, overload
 
-from inspector.engine.records import DROPPED, RECORD_SIZE, record, unpack
+from inspector.engine.records import DROPPED, RECORD_SIZE, may_hold, unpack
 from inspector.engine.vocabulary import Vocabulary
-
-# The two halves of a record cannot be told apart in a search, but no width is negative.
-_DROPPED_MARK = record(DROPPED, 0)[:4]
 
 
 class Token(NamedTuple):
@@ -27,32 +24,33 @@ class Token(NamedTuple):
 
 def kept_ids(records: bytes) -> list[int]:
     ids: list[int] = array("i", records)[0::2].tolist()
-    return [id for id in ids if id != DROPPED] if _DROPPED_MARK in records else ids
+    return [id for id in ids if id != DROPPED] if may_hold(records, DROPPED) else ids
 
 
 def count_tokens(records: bytes) -> int:
-    return len(records) // RECORD_SIZE - (unpack(records)[0].count(DROPPED) if _DROPPED_MARK in records else 0)
+    return len(records) // RECORD_SIZE - (unpack(records)[0].count(DROPPED) if may_hold(records, DROPPED) else 0)
 
 
 class Tokens(Sequence[Token]):
     """The spans of the tokens and of `dropped` are in order, and together cover every byte of the text."""
 
     def __init__(self, records: bytes, vocabulary: Vocabulary) -> None:
+        self.records = records
         self._vocabulary = vocabulary
         self.ids, widths = unpack(records)
         offsets = array("Q", accumulate(widths, initial=0))
         self.starts, self.ends = offsets[:-1], offsets[1:]
-        self._records = self.ids, self.starts, self.ends
-        if _DROPPED_MARK in records:
+        self._columns = self.ids, self.starts, self.ends
+        if may_hold(records, DROPPED):
             kept = list(map(ne, self.ids, repeat(DROPPED)))
-            self.ids, self.starts, self.ends = (array(each.typecode, compress(each, kept)) for each in self._records)
+            self.ids, self.starts, self.ends = (array(each.typecode, compress(each, kept)) for each in self._columns)
 
     @cached_property
     def dropped(self) -> list[tuple[int, int]]:
         """The spans that no token stands for."""
-        if len(self._records[0]) == len(self.ids):
+        if len(self._columns[0]) == len(self.ids):
             return []
-        return [(start, end) for id, start, end in zip(*self._records) if id == DROPPED and start < end]
+        return [(start, end) for id, start, end in zip(*self._columns) if id == DROPPED and start < end]
 
     def __len__(self) -> int:
         return len(self.ids)

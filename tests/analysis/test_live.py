@@ -31,7 +31,7 @@ def assert_equals_a_full_encode(live):
         pieced = [(t.id, base + t.start, base + t.end) for base, block in blocks for t in block.tokens[family]]
         assert pieced == [(t.id, t.start, t.end) for t in tokens]
     assert [(base + a, base + b) for base, block in blocks for a, b in block.disagreements] == whole.disagreements
-    assert live.is_counted and live.token_counts == list(map(len, whole.tokens))
+    assert live.is_counted and live.costs == whole.costs
     assert live.disagreement_count == len(whole.disagreements)
 
 

@@ -62,6 +62,7 @@ def test_folders_stdin_and_binary_files(tmp_path):
     assert result["total"] == {
         "bytes": 21,
         "tokens": {"gpt2": 6},
+        "lost": {"gpt2": 0},
         "bytes_per_token": {"gpt2": 3.5},
         "ratio_to_best": {"gpt2": 1.0},
     }

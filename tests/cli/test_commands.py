@@ -28,6 +28,7 @@ def test_encode_as_json():
                 "count": 1,
                 "tokens": [{"id": 2857, "bytes": "3437", "start": 0, "end": 2, "rank": 2601}],
                 "dropped": [],
+                "lost": 0,
             },
             {
                 "name": "qwen3",
@@ -37,6 +38,7 @@ def test_encode_as_json():
                     {"id": 22, "bytes": "37", "start": 1, "end": 2, "rank": None},
                 ],
                 "dropped": [],
+                "lost": 0,
             },
         ],
         "disagreements": [{"start": 0, "end": 2, "kind": "digits grouped differently"}],

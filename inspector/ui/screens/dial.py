@@ -11,7 +11,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from inspector.analysis.buffer import Buffer
+from inspector.analysis.costs import cost_of
 from inspector.analysis.dial import Dial
+from inspector.display.costs import cost_text
 from inspector.display.excerpt import Excerpt
 from inspector.display.text import heading, plural, say
 from inspector.display.training import curve_chart
@@ -77,7 +79,8 @@ class DialScreen(ToolScreen):
         if self._curve[:2] != (dial, text):
             self.in_background(lambda: self._measure(dial, text), "curve")
         tokenizer = dial.at(dial.stops[self.stop])
-        count = plural(len(tokenizer.encode(text, specials=self.session.specials)), "token")
+        records = tokenizer.records(text, self.session.specials)
+        count = cost_text(cost_of(tokenizer, text.encode(), records))
         detail = f"the first {dial.stops[self.stop]:,} of {plural(dial.merge_count, 'merge')} · {count}"
         lines = Table.grid(padding=(0, 2), expand=True)
         lines.add_column(justify="right", style=palette.muted)

@@ -13,14 +13,16 @@ from textual.containers import Horizontal, Vertical
 
 from inspector.analysis.audit import audit_of
 from inspector.analysis.buffer import Buffer
+from inspector.analysis.costs import cost_of
 from inspector.analysis.flags import Flagger
 from inspector.analysis.lessons import Lesson, read_lessons, with_figures
 from inspector.analysis.trace import Explanation, trace_piece
 from inspector.analysis.train import SPLITS, Trainer
+from inspector.display.costs import cost_text
 from inspector.display.escape import safe
 from inspector.display.excerpt import Excerpt
 from inspector.display.stepper import merge_list
-from inspector.display.text import heading, plural, say
+from inspector.display.text import heading, say
 from inspector.display.training import learned_merges
 from inspector.engine.models import BpeEncoder
 from inspector.engine.tokenizer import Tokenizer
@@ -102,7 +104,8 @@ class LearnScreen(ToolScreen):
             excerpt = Excerpt(Tokenizer(trainer.spec()), text, self.session.look())
             return Group(excerpt, Text(), learned_merges(trainer, range(len(trainer.merges)), palette))
         excerpt = Excerpt(tokenizer, text, self.session.look(), self.session.specials, self._flagger_of(tokenizer))
-        parts: list[RenderableType] = [heading(tokenizer.name, palette, plural(len(excerpt.tokens), "token")), excerpt]
+        cost = cost_of(tokenizer, text.encode(), excerpt.tokens.records)
+        parts: list[RenderableType] = [heading(tokenizer.name, palette, cost_text(cost)), excerpt]
         explanation = Explanation(tokenizer, text, self.session.specials)
         if lesson.show == "merges" and explanation.pieces and isinstance(tokenizer.encoder, BpeEncoder):
             piece = explanation.pieces[explanation.index_at(self.editor.cursor)]

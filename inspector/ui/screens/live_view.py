@@ -11,7 +11,7 @@ from inspector.analysis.buffer import Change
 from inspector.analysis.compare import Span, tokens_within
 from inspector.analysis.live import LiveComparison
 from inspector.display.cells import View
-from inspector.display.comparison import summary
+from inspector.display.costs import brief_cost, summary
 from inspector.display.text import plural
 from inspector.errors import TokviewError
 from inspector.ui.background import in_thread
@@ -170,13 +170,14 @@ class LiveView(ToolScreen):
 
     def _show(self) -> None:
         live, size, families = self.scene.live, len(self.session.buffer), self.scene.families
-        counts, is_counted = live.token_counts, live.is_counted
-        for pane, count in zip(self._panes, counts):
+        costs, is_counted = live.costs, live.is_counted
+        for pane, cost in zip(self._panes, costs):
             pane.is_active = len(families) > 1 and pane.family == self._active
-            pane.detail = summary(count, size, counts) if is_counted else f"counting… {count:,} so far"
+            pane.detail = summary(cost, size, costs) if is_counted else f"counting… {cost.tokens:,} so far"
+            pane.warns = cost.lost > 0
         pending = "" if is_counted else "…"
         self._aligned.detail = " · ".join(
-            f"{family.name} {count:,}{pending}" for family, count in zip(families, counts)
+            f"{family.name} {brief_cost(cost)}{pending}" for family, cost in zip(families, costs)
         )
         disputes = plural(live.disagreement_count, "disagreement") + pending if len(families) > 1 else ""
         self.editor.title = "Sample" if self.editor.is_placeholder else "Text"

@@ -46,11 +46,14 @@ class TokenView(Flow[Row]):
         super().__init__(scene.live.buffer)
         self.scene, self.family = scene, family
         self.title, self.detail, self.is_active = "", "", False
+        self.warns = False
         self._hovered: Span | None = None
 
     @property
     def _headings(self) -> list[Line]:
-        return [title_line(self.title, self.detail, self.size.width, self.scene.look.palette, is_active=self.is_active)]
+        palette = self.scene.look.palette
+        colour = palette.warning if self.warns else ""
+        return [title_line(self.title, self.detail, self.size.width, palette, is_active=self.is_active, colour=colour)]
 
     def redraw(self) -> None:
         scene = self.scene
