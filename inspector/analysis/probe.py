@@ -30,7 +30,7 @@ class Probe(NamedTuple):
 
 
 def _pieces(tokenizer: Tokenizer, text: str) -> list[bytes]:
-    return [token.bytes for token in tokenizer.tokenize(text, specials="ordinary")]
+    return [token.bytes for token in tokenizer.tokenize(text)]
 
 
 def _same_ids(tokenizer: Tokenizer, first: str, second: str) -> bool:
