@@ -20,11 +20,24 @@ __version__ = "0.1.0"
 __all__ = ["TokviewError", "__version__", "load"]
 
 
-def load(name: str | PathLike[str], *, like: str | None = None, pattern: str | None = None) -> Tokenizer:
+def load(
+    name: str | PathLike[str], *, like: str | None = None, pattern: str | None = None, split: str | None = None
+) -> Tokenizer:
     """Open a family, a model name, a Hugging Face repo id, or a path to a file or model folder.
 
     `like` (a family) or `pattern` (a split regex) gives the rules for a file that does not state its own.
+    `split` (a family or a regex) takes the place of any tokenizer's own split.
+    What the user should know is in the tokenizer's `notes`, and is logged as a warning.
     """
-    from inspector.catalog.loader import load_tokenizer
+    import logging
 
-    return load_tokenizer(str(name), like=like, pattern=pattern)
+    from inspector.catalog.loader import load_tokenizer
+    from inspector.catalog.rules import UserRules
+    from inspector.catalog.splits import split_called, with_split
+
+    rules = UserRules(like, pattern)
+    tokenizer = load_tokenizer(str(name), rules)
+    rules.check_taken([tokenizer.spec])
+    for note in tokenizer.notes:
+        logging.getLogger("tokview").warning("%s: %s", tokenizer.name, note)
+    return tokenizer if split is None else with_split(tokenizer, split_called(split))

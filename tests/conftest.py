@@ -26,6 +26,9 @@ def home(tmp_path, monkeypatch):
     """A computer with nothing on it, whose only network is a closed port on loopback."""
     for name in (
         "HF_HUB_CACHE",
+        "HUGGINGFACE_HUB_CACHE",
+        "HF_HUB_ETAG_TIMEOUT",
+        "HF_HUB_DOWNLOAD_TIMEOUT",
         "HF_TOKEN",
         "HF_HUB_OFFLINE",
         "OLLAMA_MODELS",
@@ -45,3 +48,14 @@ def home(tmp_path, monkeypatch):
     for name in ("HF_ENDPOINT", "TOKVIEW_MIRROR"):
         monkeypatch.setenv(name, closed_port())
     return folder
+
+
+@pytest.fixture
+def server(home, monkeypatch):
+    """The hub, and the makers' other addresses. Only a process that is started afresh reads where the hub is."""
+    from tests.support.server import Server
+
+    with Server() as running:
+        monkeypatch.setenv("HF_ENDPOINT", running.url)
+        monkeypatch.setenv("TOKVIEW_MIRROR", running.url)
+        yield running

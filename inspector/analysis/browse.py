@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, repeat
 from operator import contains
@@ -183,6 +183,10 @@ class Overlap(NamedTuple):
     only_first: list[int]
     only_second: list[int]
 
+    def first(self, limit: int | None) -> "Overlap":
+        """With no more than this many in each list."""
+        return Overlap(self.shared[:limit], self.only_first[:limit], self.only_second[:limit])
+
     @property
     def same_ids(self) -> int:
         return sum(first == second for first, second in self.shared)
@@ -194,10 +198,9 @@ class Overlap(NamedTuple):
         return shifts.pop() if len(shifts) == 1 else None
 
 
-def overlap(first: Browser, second: Browser, query: str = "", by: SearchBy = "auto") -> Overlap:
-    ours, theirs = (
-        {data: b.id_of[data] for id in b.search(query, by) if (data := b.all_bytes[id])} for b in (first, second)
-    )
+def overlap(first: Browser, second: Browser, chosen: Callable[[Browser], Iterable[int]]) -> Overlap:
+    """Of the slots that are `chosen` on each side, in that order, which the other side has anywhere."""
+    ours, theirs = ({data: b.id_of[data] for id in chosen(b) if (data := b.all_bytes[id])} for b in (first, second))
     return Overlap(
         [(id, second.id_of[data]) for data, id in ours.items() if data in second.id_of],
         [id for data, id in ours.items() if data not in second.id_of],

@@ -2,15 +2,19 @@
 
 import heapq
 from collections import Counter, defaultdict
-from operator import add
+from operator import add, mul
 from typing import NamedTuple
 
 from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.patterns.matcher import matcher_for
-from inspector.engine.spec import JOINT, TRAINED, Bpe, Pattern, Source, Spec, Split
+from inspector.engine.records import utf8
+from inspector.engine.spec import JOINT, TRAINED, Bpe, Source, Spec, Split
+from inspector.engine.stages.split import Splitter
 
-SPLITS: dict[str, Pattern | None] = {name: PATTERNS[name] for name in ("gpt2", "qwen3", "llama3", "o200k", "tekken")}
-SPLITS["none"] = None
+# The ones that the Train screen and the lessons offer.
+SPLITS: dict[str, tuple[Split, ...]] = {
+    name: (Split(PATTERNS[name]),) for name in ("gpt2", "qwen3", "llama3", "o200k", "tekken")
+}
+SPLITS["none"] = ()
 
 
 class Pair(NamedTuple):
@@ -19,21 +23,33 @@ class Pair(NamedTuple):
     occurrences: int
 
 
+def _counted_pieces(text: str, splits: tuple[Split, ...]) -> Counter[str]:
+    """Each split cuts the different pieces of the one before, once each."""
+    pieces = Counter([text])
+    for splitter in map(Splitter, splits):
+        finer: Counter[str] = Counter()
+        for piece, occurrences in pieces.items():
+            for part, times in Counter(splitter.pieces(piece)).items():
+                finer[part] += times * occurrences
+        pieces = finer
+    return pieces
+
+
 class Trainer:
     """A word is a string with one character, `chr(id)`, for each of its tokens, so a merge is `str.replace`.
 
-    >>> trainer = Trainer("aaabdaaabac", None)
+    >>> trainer = Trainer("aaabdaaabac", ())
     >>> [b"".join(trainer.step()[:2]) for _ in range(3)]
     [b'aa', b'aaa', b'aaab']
     """
 
-    def __init__(self, text: str, pattern: Pattern | None) -> None:
-        self._splits = (Split(pattern),) if pattern else ()
+    def __init__(self, text: str, splits: tuple[Split, ...]) -> None:
+        self._splits = splits
         self.entries = [chr(byte) for byte in range(256)]
         self.merges: list[Pair] = []
         # In the order in which they first occur, which settles ties.
-        words = Counter(filter(None, matcher_for(pattern).parts(text)) if pattern else [text])
-        self._start = [word.encode().decode("latin-1") for word in words]
+        words = _counted_pieces(text, splits)
+        self._start = [utf8(word).decode("latin-1") for word in words]
         self._weights = list(words.values())
         self.byte_count = len(text.encode())
         self._reset()
@@ -41,7 +57,7 @@ class Trainer:
     def _reset(self) -> None:
         del self.entries[256:]
         self.merges.clear()
-        self.token_count = self.byte_count
+        self.token_count = sum(map(mul, map(len, self._start), self._weights))
         self._words = self._start.copy()
         self._counts: dict[str, int] = defaultdict(int)
         # The words that hold a pair, or once did.

@@ -1,92 +1,146 @@
-"""The families that tokview knows by name, from `data/families.toml`."""
+"""The families that tokview knows by name, and the vocabularies that they share. Both are tables in `data`."""
 
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from inspector.engine.spec import AddedToken
 from inspector.storage import DATA, user_folder
 
 DEFAULT_FAMILIES = ("qwen3", "tekken", "gpt2", "smollm2")
 
+# Added tokens, by the id of the first in each run.
+Runs = dict[str, list[str]]
 
-class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    splits: list[str]
+
+class KnownVocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    fingerprints: list[str]
+    splits: list[str] = []
     nfc: bool = False
     lookup: bool = False
-    bos: str = ""
-    special: dict[str, list[str]] = {}
-    plain: dict[str, list[str]] = {}
-    named_by_config: bool = False
+    classes: list[str] = []
+    placeholders: Runs = {}
+
+    @property
+    def families(self) -> list["Family"]:
+        return [family for family in families().values() if family.vocabulary == self.name]
 
 
 class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A model's tokenizer: a vocabulary, the model's own added tokens, and where its maker keeps them."""
+
     name: str
     models: str
-    aliases: list[str]
+    aliases: list[str] = []
+    patterns: list[str] = []
     bundled: bool = False
     licence: str = ""
-    # The maker's own source: a hub repo, a URL or a package. The first file holds the vocabulary.
+
+    # The maker's own source: a hub repo, a URL or a package.
     repo: str = ""
+    revision: str = ""
+    gated: bool = False
     url: str = ""
     package: str = ""
-    files: list[str] = []
+    # The file to take from a package, or from a repo that is not to be opened as a folder.
+    file: str = ""
     # A file of the maker's package, which saves the download if the package is installed.
     installed: str = ""
+
+    # What a download must be: the very file, or else this vocabulary, or else one with this many entries.
     sha256: str = ""
-    fingerprints: list[str] = []
-    rules: Rules | None = None
+    vocabulary: str = ""
+    entries: int = 0
+    expects: dict[str, str] = {}
+
+    # The added tokens, if the maker's file has none.
+    special: Runs = {}
+    plain: Runs = {}
+    bos: str = ""
+
+    @property
+    def known_vocabulary(self) -> KnownVocabulary | None:
+        return vocabularies().get(self.vocabulary)
+
+    @property
+    def lists_tokens(self) -> bool:
+        return bool(self.special)
+
+    @property
+    def listed_tokens(self) -> tuple[AddedToken, ...]:
+        return (*tokens_of(self.special, special=True), *tokens_of(self.plain, special=False))
 
     @property
     def origin(self) -> str:
-        if self.url:
-            return self.url.split("/")[2] + (
-                f" or package {self.installed.partition('/')[0]}" if self.installed else ""
-            )
-        return f"huggingface.co/{self.repo}" if self.repo else f"package {self.package}"
+        if self.repo:
+            return f"huggingface.co/{self.repo}"
+        if self.package:
+            return f"package {self.package}"
+        host = self.url.split("/")[2]
+        return f"{host} or package {self.installed.partition('/')[0]}" if self.installed else host
 
     @property
     def pack_path(self) -> Path:
         return (DATA if self.bundled else user_folder("data")) / "packs" / f"{self.name}.pack"
 
     @property
+    def holder(self) -> "Family | None":
+        """The family whose pack serves this one: itself, or another whose maker's file is the same."""
+        if self.bundled or self.pack_path.is_file():
+            return self
+        if not (self.lists_tokens and self.known_vocabulary):
+            return None
+        siblings = (family for family in self.known_vocabulary.families if family.lists_tokens)
+        return next((family for family in siblings if family.pack_path.is_file()), None)
+
+    @property
     def is_here(self) -> bool:
-        return self.pack_path.is_file()
+        return self.holder is not None
 
     @property
     def state(self) -> str:
-        return "bundled" if self.bundled else "downloaded" if self.is_here else "not yet"
+        if holder := self.holder:
+            return "bundled" if holder.bundled else "downloaded"
+        return "not yet"
+
+
+def _rows(file: str) -> Iterator[dict[str, Any]]:
+    for name, row in tomllib.loads((DATA / file).read_text("utf-8")).items():
+        yield {"name": name, **row}
 
 
 @cache
 def families() -> dict[str, Family]:
-    rows = tomllib.loads((DATA / "families.toml").read_text("utf-8"))
-    return {name: msgspec.convert({"name": name, **row}, Family) for name, row in rows.items()}
+    return {row["name"]: msgspec.convert(row, Family) for row in _rows("families.toml")}
+
+
+@cache
+def vocabularies() -> dict[str, KnownVocabulary]:
+    return {row["name"]: msgspec.convert(row, KnownVocabulary) for row in _rows("vocabularies.toml")}
 
 
 def installed_families() -> list[str]:
-    return [name for name, family in families().items() if family.is_here]
+    """Those with a pack of their own."""
+    return [name for name, family in families().items() if family.pack_path.is_file()]
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[-_ ]", "", name.lower())
+def tokens_of(runs: Runs, *, special: bool) -> Iterator[AddedToken]:
+    for first_id, names in runs.items():
+        contents = (content for name in names for content in _expanded(name))
+        yield from (AddedToken(id, content, special) for id, content in enumerate(contents, int(first_id)))
 
 
-def _by_name() -> dict[str, Family]:
-    return {name: family for family in families().values() for name in (family.name, *family.aliases)}
-
-
-def find_family(name: str) -> Family | None:
-    """The family with this name, alias or hub repo, in any letter case."""
-    by_repo = {family.repo: family for family in families().values() if family.repo}
-    return next((family for known, family in (_by_name() | by_repo).items() if _key(known) == _key(name)), None)
-
-
-def unknown_family_message(name: str) -> str:
-    import difflib
-
-    close = difflib.get_close_matches(name.lower(), _by_name(), n=3, cutoff=0.55)
-    hint = f" Did you mean {' or '.join(close)}?" if close else ""
-    return f"no family or file is called {name!r}.{hint} `tokview families` lists them all."
+def _expanded(name: str) -> list[str]:
+    """
+    >>> _expanded("<{1..3}>")
+    ['<1>', '<2>', '<3>']
+    """
+    if numbers := re.search(r"\{(\d+)\.\.(\d+)\}", name):
+        return [name.replace(numbers[0], str(n)) for n in range(int(numbers[1]), int(numbers[2]) + 1)]
+    return [name]

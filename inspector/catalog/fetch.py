@@ -1,83 +1,104 @@
-"""Gets a vocabulary from its maker, checks it, and packs it into the user's data folder."""
-
-from __future__ import annotations
+"""Gets a family from its maker, checks it, and packs it into the user's data folder."""
 
 import importlib.util
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from inspector.catalog.families import Family
-from inspector.catalog.files import naming, read_path, with_provenance
-from inspector.catalog.local import hub_pack_path, hugging_face_cache
-from inspector.catalog.rules import RulesNeeded
-from inspector.engine.spec import Spec
+from inspector.catalog.files import TokenizerFile, file_at, naming, read_spec, with_provenance
+from inspector.catalog.hub import cache
+from inspector.catalog.hub.address import HubAddress
+from inspector.catalog.identity import difference_from
+from inspector.catalog.packs import store
+from inspector.catalog.progress import Progress, no_progress
+from inspector.catalog.rules import RulesNeeded, UserRules, as_family
+from inspector.engine.spec import Source, Spec
 from inspector.errors import TokviewError
-from inspector.formats.pack import fingerprint, serialize, worked_out
-from inspector.storage import write_atomically
-
-if TYPE_CHECKING:
-    from inspector.catalog.download import Progress
-
-_QUICK_LEVEL = 3
-
-
-def no_progress(name: str, done: int, total: int | None) -> None:
-    """For callers that show none."""
-
-
-def _verified(family: Family, path: Path) -> Spec:
-    with suppress(RulesNeeded):
-        spec = worked_out(with_provenance(read_path(path), path, family.origin))
-        if (family.sha256 and spec.source.sha256 == family.sha256) or fingerprint(spec) in family.fingerprints:
-            return spec
-    raise TokviewError(f"its checksum and fingerprint are not those of {family.name}'s vocabulary")
-
-
-def _copies_at_hand(family: Family) -> list[Path]:
-    """The maker's own files, where they are on this computer already."""
-    package, _, file = family.installed.partition("/")
-    found = importlib.util.find_spec(package) if package else None
-    installed = [Path(folder, file) for folder in found.submodule_search_locations or ()] if found else []
-    return installed + [model.path for model in hugging_face_cache() if model.name.lower() == family.repo.lower()]
-
-
-def _downloaded(family: Family, progress: Progress) -> Spec:
-    for path in _copies_at_hand(family):
-        with suppress(TokviewError, OSError):
-            return _verified(family, path)
-    from inspector.catalog.download import download_repo, download_url
-
-    with tempfile.TemporaryDirectory(prefix="tokview-") as folder:
-        if family.repo:
-            download_repo(family.repo, Path(folder), progress, family.files)
-        else:
-            download_url(family.url, Path(folder), progress)
-        try:
-            return _verified(family, Path(folder))
-        except TokviewError as error:
-            raise TokviewError(f"the download is corrupt ({error}). Nothing was saved; try again.") from None
-
-
-def _store(spec: Spec, target: Path) -> Spec:
-    with naming(f"cannot write {target}"):
-        write_atomically(target, serialize(spec, _QUICK_LEVEL))
-    return spec
+from inspector.formats.folder.layout import choose_file
+from inspector.formats.pack import worked_out
 
 
 def fetch_family(family: Family, progress: Progress = no_progress, copy: Path | None = None) -> Spec:
     with naming(copy or family.name):
-        spec = _verified(family, copy) if copy else _downloaded(family, progress)
-    return _store(spec, family.pack_path)
+        spec = verified(family, _file_of(family, copy)) if copy else _from_the_maker(family, progress)
+    store(spec, family.pack_path)
+    return spec
 
 
-def fetch_repo(
-    repo: str, progress: Progress = no_progress, like: str | None = None, pattern: str | None = None
-) -> Spec:
-    from inspector.catalog.download import download_repo
+def _file_of(family: Family, path: Path) -> TokenizerFile:
+    if family.file and path.is_dir():
+        return TokenizerFile(path / family.file)
+    file = file_at(path)
+    # A model's tokenizer.json goes with its config, even if the user named the file alone.
+    return file._replace(whole_folder=True) if file.path.name == "tokenizer.json" else file
 
-    with naming(repo), tempfile.TemporaryDirectory(prefix="tokview-") as folder:
-        download_repo(repo, Path(folder), progress)
-        spec = with_provenance(read_path(Path(folder), like, pattern), Path(folder), f"huggingface.co/{repo}")
-    return _store(worked_out(spec), hub_pack_path(repo))
+
+def verified(family: Family, file: TokenizerFile) -> Spec:
+    """The file's tokenizer, ready to pack, if it is this family's."""
+    # A bare table is read with this family's added tokens, not with those of another on its vocabulary.
+    rules = UserRules(like=family.name if family.lists_tokens else None)
+    try:
+        spec = worked_out(with_provenance(read_spec(file, rules), file, family.origin))
+    except RulesNeeded as error:
+        raise TokviewError(f"it is not {family.name}: its vocabulary or its tokenizer class is another") from error
+    if difference := difference_from(family, spec):
+        raise TokviewError(f"it is not {family.name}: {difference}{_whose_it_is(spec, family)}")
+    if family.lists_tokens:
+        spec = as_family(spec, family)
+    # A family is the maker's file as it stands, so nothing about the folder that it came in needs saying again.
+    return replace(spec, source=Source(spec.source.format, spec.source.origin, spec.source.sha256))
+
+
+def _whose_it_is(spec: Spec, family: Family) -> str:
+    siblings = family.known_vocabulary.families if family.known_vocabulary else []
+    distinct = (other for other in siblings if other.expects or other.lists_tokens)
+    owner = next((other for other in distinct if not difference_from(other, spec)), None)
+    return f". It looks like {owner.name}" if owner else ""
+
+
+def _copies_at_hand(family: Family) -> Iterator[Path]:
+    """The maker's own files, where they are on this computer already."""
+    package, _, file = family.installed.partition("/")
+    if package and (found := importlib.util.find_spec(package)):
+        yield from (Path(folder, file) for folder in found.submodule_search_locations or ())
+    if family.repo:
+        for revision in (family.revision, ""):
+            snapshot = cache.snapshot_of(HubAddress(family.repo, revision))
+            if snapshot and snapshot.is_complete:
+                yield snapshot.folder
+
+
+def _from_the_maker(family: Family, progress: Progress) -> Spec:
+    for path in _copies_at_hand(family):
+        with suppress(TokviewError, OSError):
+            return verified(family, _file_of(family, path))
+    with tempfile.TemporaryDirectory(prefix="tokview-") as scratch:
+        file = download_family(family, Path(scratch), progress)
+        with suppress(TokviewError):
+            return verified(family, file)
+        # The hub's cache may hold a damaged copy, which would otherwise be taken for ever.
+        file = download_family(family, Path(scratch), progress, afresh=True)
+        try:
+            return verified(family, file)
+        except TokviewError as error:
+            raise TokviewError(f"the download is corrupt or has changed ({error}). Nothing was saved.") from None
+
+
+def download_family(family: Family, scratch: Path, progress: Progress, *, afresh: bool = False) -> TokenizerFile:
+    # Importing huggingface_hub takes longer than starting tokview.
+    from inspector.catalog import network
+    from inspector.catalog.hub import client
+
+    if family.url:
+        return TokenizerFile(network.download_url(family.url, scratch, progress))
+    try:
+        repo = client.Repo(HubAddress(family.repo, family.revision))
+    except client.NoSuchRevision:
+        # Makers squash their history, and mirrors keep only the main branch. The download is checked all the same.
+        repo = client.Repo(HubAddress(family.repo))
+    name = family.file or choose_file(repo.sizes).file
+    return TokenizerFile(repo.download(name, progress, afresh=afresh), whole_folder=not family.file)

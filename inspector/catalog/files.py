@@ -4,22 +4,37 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from inspector import __version__
-from inspector.catalog.rules import complete
+from inspector.catalog.rules import NO_RULES, UserRules, complete
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.checks import check_runnable
-from inspector.formats.common import MAX_FILE_BYTES
+from inspector.formats.common import MAX_FILE_BYTES, noted
 from inspector.formats.detect import read_file
-from inspector.formats.model_folder import SIDECAR_FILES, main_file
+from inspector.formats.folder.layout import choose_file, companions, file_names, nearby_names
+from inspector.formats.gguf_programs import Program
 from inspector.formats.pack import read_pack, serialize, with_head_start
 from inspector.storage import user_folder, write_cache
 
 _WORTH_CACHING = 400_000
 _CACHED_FILES = 40
+# Raise this when a file would be read otherwise than before, so that no cached pack is used for it.
+_READER_VERSION = 2
+
+
+class TokenizerFile(NamedTuple):
+    """The file that holds a tokenizer, and how it is to be read."""
+
+    path: Path
+    # Whether the files beside it may change its ids.
+    whole_folder: bool = False
+    # The program that it was found in, which may run it in a way of its own.
+    program: Program | None = None
+    # Why this file was taken, where there were others.
+    note: str = ""
 
 
 @contextmanager
@@ -33,32 +48,37 @@ def naming(subject: object) -> Iterator[None]:
         raise TokviewError(f"{subject}: {error.strerror or error}") from None
 
 
-def read_path(path: Path, like: str | None = None, pattern: str | None = None) -> Spec:
-    """The Spec of a file or a model folder. Errors do not name the path."""
-    file = main_file(path) if path.is_dir() else path
-    if file.exists() and not file.is_file():
+def file_at(path: Path, program: Program | None = None) -> TokenizerFile:
+    """A file itself, or the one that a model folder stands for."""
+    if path.is_dir():
+        choice = choose_file(file_names(path))
+        return TokenizerFile(path / choice.file, True, program, choice.note)
+    if path.exists() and not path.is_file():
         raise TokviewError("it is not a regular file")
-    spec = complete(read_file(file, whole_folder=path.is_dir()), like, pattern)
-    check_runnable(spec)
-    return spec
+    return TokenizerFile(path, False, program)
 
 
-def with_provenance(spec: Spec, path: Path, origin: str) -> Spec:
+def read_spec(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
+    """Errors do not name the path."""
+    reading = read_file(file.path, whole_folder=file.whole_folder, program=file.program)
+    return noted(complete(reading, rules), file.note)
+
+
+def with_provenance(spec: Spec, file: TokenizerFile, origin: str) -> Spec:
     """Record where a pack's vocabulary came from. A model's weights are too big to sum."""
-    file = main_file(path) if path.is_dir() else path
-    sha256 = hashlib.sha256(file.read_bytes()).hexdigest() if file.stat().st_size <= MAX_FILE_BYTES else ""
+    is_small = file.path.stat().st_size <= MAX_FILE_BYTES
+    sha256 = hashlib.sha256(file.path.read_bytes()).hexdigest() if is_small else ""
     return replace(spec, source=replace(spec.source, origin=origin, sha256=sha256))
 
 
-def open_path(path: Path, like: str | None = None, pattern: str | None = None) -> Spec:
-    with naming(path):
-        file = main_file(path) if path.is_dir() else path
-        if file.suffix == ".pack" or file.stat().st_size < _WORTH_CACHING:
-            return read_path(path, like, pattern)
-        cached = _cache_path(path, file, like, pattern)
-        with suppress(OSError, TokviewError):
-            return read_pack(cached.read_bytes()).spec
-        spec = with_head_start(read_path(path, like, pattern))
+def open_file(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
+    """The same as `read_spec`, from the cache where that is quicker."""
+    if file.path.suffix == ".pack" or file.path.stat().st_size < _WORTH_CACHING:
+        return read_spec(file, rules)
+    cached = _cache_path(file, rules)
+    with suppress(OSError, TokviewError):
+        return read_pack(cached.read_bytes()).spec
+    spec = with_head_start(read_spec(file, rules))
     write_cache(cached, serialize(spec, level=1, for_cache=True))
     with suppress(OSError):
         for stale in sorted(cached.parent.glob("*.pack"), key=lambda pack: -pack.stat().st_mtime)[_CACHED_FILES:]:
@@ -66,9 +86,11 @@ def open_path(path: Path, like: str | None = None, pattern: str | None = None) -
     return spec
 
 
-def _cache_path(path: Path, file: Path, like: str | None, pattern: str | None) -> Path:
-    beside = (file.with_name(name) for name in (*SIDECAR_FILES, "merges.txt", "vocab.bpe", "vocab.json"))
-    inputs = [file, *beside, *sorted(file.parent.glob("additional_chat_templates/*"))]
-    stamps = [(f.name, (s := f.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for f in inputs if f.is_file()]
-    key = repr((__version__, path.absolute(), stamps, like, pattern))
+def _cache_path(file: TokenizerFile, rules: UserRules) -> Path:
+    folder = file.path.absolute().parent
+    stamps = []
+    for name in (file.path.name, *companions(file.path.name, nearby_names(file.path))):
+        status = (folder / name).stat()
+        stamps.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    key = repr((__version__, _READER_VERSION, folder, file, stamps, rules))
     return user_folder("cache") / "opened" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.pack"

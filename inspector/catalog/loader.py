@@ -1,73 +1,102 @@
 """From anything that -m takes to a tokenizer."""
 
-from __future__ import annotations
-
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from inspector.catalog.families import Family, find_family, unknown_family_message
+from msgspec.structs import replace
+
+from inspector.catalog.families import Family
+from inspector.catalog.files import file_at, naming, open_file
+from inspector.catalog.hub.address import HubAddress
+from inspector.catalog.identity import other_added_tokens
+from inspector.catalog.packs import read_stored
+from inspector.catalog.progress import Progress, no_progress
+from inspector.catalog.rules import NO_RULES, UserRules, as_family
+from inspector.catalog.targets import resolve
 from inspector.engine.spec import Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.formats.pack import read_pack
+from inspector.formats.common import noted
+from inspector.formats.gguf_programs import Program
 
-if TYPE_CHECKING:
-    from inspector.catalog.download import Progress
-
-_REPO_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,95}/[A-Za-z0-9](?:[\w.-]{0,94}\w)?", re.ASCII)
-_FILE_SUFFIXES = (".json", ".gguf", ".model", ".tiktoken", ".txt", ".zst", ".pack", ".bin")
-_GENERIC_STEMS = ("tokenizer", "vocab", "spiece", "sentencepiece", "tekken", "tiktoken")
-
-
-def is_repo_id(name: str) -> bool:
-    """A mistyped path must not be sent to the hub as the name of a repo."""
-    looks_like_path = name.lower().endswith(_FILE_SUFFIXES) or Path(name).parent.is_dir()
-    return bool(_REPO_ID.fullmatch(name)) and not looks_like_path and "--" not in name and ".." not in name
+_GENERIC_STEMS = ("tokenizer", "vocab", "spiece", "sentencepiece", "tekken", "tiktoken", "encoder")
 
 
 def load_tokenizer(
-    name: str, *, like: str | None = None, pattern: str | None = None, progress: Progress | None = None
+    name: str, rules: UserRules = NO_RULES, progress: Progress = no_progress, *, may_download: bool = True
 ) -> Tokenizer:
-    label, spec = load_spec(name, like=like, pattern=pattern, progress=progress)
+    """The network is used only for a family or a repo that is not all here yet."""
+    target, note = resolve(name)
+    if isinstance(target, Family):
+        label = target.name
+        spec = _with_template_note(_open_family(target, progress), _whose_template(name, target))
+    elif isinstance(target, HubAddress):
+        from inspector.catalog.hub.repos import open_repo
+
+        label = str(target)
+        spec = open_repo(target, rules, progress, may_download=may_download)
+    elif isinstance(target, Path):
+        label = _label(target)
+        spec = _open_path(target, Program.OLLAMA if _is_ollama_blob(target) else None, rules)
+    else:
+        label = target.name
+        spec = _with_template_note(_open_path(target.path, target.program, rules), target.template_note)
+    with naming(name):
+        tokenizer = Tokenizer(spec, label)
+    if note:
+        tokenizer.notes.insert(0, note)
+    return tokenizer
+
+
+def needs_download(name: str) -> bool:
+    """Whether this name stands for something that is not on this computer yet."""
+    target = resolve(name).target
+    if isinstance(target, HubAddress):
+        from inspector.catalog.hub.repos import is_here
+
+        return not is_here(target)
+    return isinstance(target, Family) and not target.is_here
+
+
+def is_sound(family: Family) -> bool:
+    """Whether it is here, undamaged, and with its own added tokens."""
     try:
-        return Tokenizer(spec, label)
-    except TokviewError as error:
-        raise TokviewError(f"{name}: {error}") from None
+        return family.is_here and not other_added_tokens(family, _open_family(family, no_progress))
+    except TokviewError:
+        return False
 
 
-def load_spec(
-    name: str, *, like: str | None = None, pattern: str | None = None, progress: Progress | None = None
-) -> tuple[str, Spec]:
-    """A label to show, and the description. The network is used only for a family or repo that is not here yet."""
-    path = existing_path(name)
-    family = find_family(name)
-    if family and not (path and "/" in name):
-        return family.name, _family_spec(family, progress)
+def _open_family(family: Family, progress: Progress) -> Spec:
+    holder = family.holder
+    if holder is None:
+        from inspector.catalog.fetch import fetch_family
 
-    from inspector.catalog import fetch, files, local
-
-    if path:
-        return _label(path), files.open_path(path, like, pattern)
-    if ("/" in name or ":" in name) and (model := local.find_local(name)):
-        if model.store != "downloaded":
-            return model.name, files.open_path(model.path, like, pattern)
-        return name, _stored(model.path, name)
-    if is_repo_id(name):
-        return name, fetch.fetch_repo(name, progress or fetch.no_progress, like, pattern)
-    if re.search(r"[/\\]", name) or name.lower().endswith(_FILE_SUFFIXES):
-        raise TokviewError(f"{name}: no such file or folder")
-    if name.lower() == "claude":
-        raise TokviewError("Claude's tokenizer is not public; `tokview count -m claude` gives an unofficial estimate")
-    raise TokviewError(unknown_family_message(name))
+        return fetch_family(family, progress)
+    spec = read_stored(holder.pack_path, holder.name)
+    if holder is not family:
+        return as_family(replace(spec, chat_templates={}, roles={}), family)
+    if not family.bundled and (difference := other_added_tokens(family, spec)):
+        return noted(spec, f"this copy is not the model's own: {difference}. `tokview fetch {family.name}` repairs it")
+    return spec
 
 
-def existing_path(name: str) -> Path | None:
-    try:
-        path = Path(name).expanduser()
-        return path if name and path.exists() else None
-    except (OSError, RuntimeError, ValueError):
-        return None
+def _open_path(path: Path, program: Program | None, rules: UserRules) -> Spec:
+    with naming(path):
+        return open_file(file_at(path, program), rules)
+
+
+def _is_ollama_blob(path: Path) -> bool:
+    return path.absolute().parent.name == "blobs" and path.name.startswith("sha256-")
+
+
+def _whose_template(name: str, family: Family) -> str:
+    """Models with the same ids can still have other templates."""
+    if not family.repo or name.lower() in (family.name, family.repo.lower()):
+        return ""
+    return f"this is the template of {family.repo}; for another model's, name its repo"
+
+
+def _with_template_note(spec: Spec, note: str) -> Spec:
+    return replace(spec, source=replace(spec.source, template_note=note)) if note else spec
 
 
 def _label(path: Path) -> str:
@@ -77,40 +106,3 @@ def _label(path: Path) -> str:
     if path.is_file() and path.name.partition(".")[0] in _GENERIC_STEMS:
         return f"{_label(path.parent)}/{path.name}"
     return path.name
-
-
-def _family_spec(family: Family, progress: Progress | None) -> Spec:
-    if family.is_here or family.bundled:
-        return _stored(family.pack_path, family.name)
-    from inspector.catalog import fetch
-
-    return fetch.fetch_family(family, progress or fetch.no_progress)
-
-
-def _stored(pack: Path, name: str) -> Spec:
-    try:
-        reading = read_pack(pack.read_bytes())
-        if reading.lacks:
-            raise TokviewError("it is cut short")
-    except (TokviewError, OSError) as error:
-        raise TokviewError(f"{pack} is damaged ({error}). Run `tokview fetch {name}` to replace it.") from None
-    return reading.spec
-
-
-def is_damaged(pack: Path) -> bool:
-    try:
-        _stored(pack, pack.stem)
-    except TokviewError:
-        return True
-    return False
-
-
-def needs_download(name: str) -> bool:
-    """Whether loading this name would fetch it first."""
-    if family := find_family(name):
-        return not family.is_here
-    if existing_path(name) or not is_repo_id(name):
-        return False
-    from inspector.catalog.local import find_local
-
-    return find_local(name) is None

@@ -1,99 +1,169 @@
-"""Supplies the rules for a vocabulary whose file does not state them. They are never guessed."""
+"""Supplies the rules for a vocabulary whose file does not state them. They are never guessed in silence."""
 
-import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.catalog.families import Family, Rules, families, find_family, unknown_family_message
+from inspector.catalog.families import Family, KnownVocabulary, tokens_of, vocabularies
+from inspector.catalog.names import find_family, unknown_name_message
 from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.spec import AddedToken, Bpe, Pattern, Spec, Split, Unicode
+from inspector.engine.spec import Bpe, Pattern, Spec, Split, Unicode
 from inspector.errors import TokviewError
-from inspector.formats.common import Reading
+from inspector.formats.checks import check_runnable
+from inspector.formats.common import Reading, noted
 from inspector.formats.detect import read_file
 from inspector.formats.pack import fingerprint
+
+
+class UserRules(NamedTuple):
+    """--like and --pattern. A Spec's source records the ones that it took."""
+
+    like: str | None = None
+    pattern: str | None = None
+
+    def are_taken_by(self, spec: Spec) -> bool:
+        return self.like in (None, spec.source.like) and self.pattern in (None, spec.source.pattern)
+
+    def check_taken(self, specs: list[Spec]) -> None:
+        options = {"--like": UserRules(like=self.like), "--pattern": UserRules(pattern=self.pattern)}
+        for option, rule in options.items():
+            if rule != NO_RULES and not any(map(rule.are_taken_by, specs)):
+                raise TokviewError(
+                    f"{option} applies to nothing here: it is for a file that states no rules and whose vocabulary "
+                    "tokview does not recognise. --split tries any tokenizer with another split."
+                )
+
+
+NO_RULES = UserRules()
 
 
 class RulesNeeded(TokviewError):
     """The file states no rules, its vocabulary is not a known one, and the user gave none."""
 
 
-def complete(reading: Reading, like: str | None = None, pattern: str | None = None) -> Spec:
+def complete(reading: Reading, rules: UserRules = NO_RULES) -> Spec:
+    spec = _with_rules(reading, rules) if reading.lacks else reading.spec
+    check_runnable(spec)
+    return spec
+
+
+def _with_rules(reading: Reading, rules: UserRules) -> Spec:
+    like = find_family(rules.like) if rules.like is not None else None
+    if rules.like is not None and not like:
+        raise TokviewError(f"--like: {unknown_name_message(rules.like)}")
+    if vocabulary := _recognised(reading):
+        return _as_recognised(reading, vocabulary, like, rules.like)
     spec = reading.spec
-    if not reading.lacks:
-        return spec
-    # llama.cpp runs a GGUF by its own rules, so the vocabulary does not say how.
-    known = "" if _is_gguf(spec) else fingerprint(spec)
-    if family := next((family for family in families().values() if known in family.fingerprints), None):
-        ruled = with_rules_of(spec, family, same_vocabulary=True)
-        notes = [f"recognised as {family.name}, whose rules apply"] if like or pattern else []
-        notes += [] if ruled.added else ["the file holds no added tokens, so markers such as BOS are read as text"]
-        return _noted(ruled, "; ".join(notes))
     if like:
-        if not (family := find_family(like)):
-            raise TokviewError(f"--like: {unknown_family_message(like)}")
-        spec = with_rules_of(spec, family, same_vocabulary=False)
-    if pattern:
+        spec = _borrowing(reading, like)
+    if rules.pattern is not None:
         # As in tiktoken, text that the pattern does not match is dropped.
-        spec = replace(spec, splits=(Split(Pattern(pattern, "tiktoken"), "remove", invert=True),))
-    if like or pattern:
-        return spec
-    if reading.assumed:
-        return _noted(spec, f"read with {reading.lacks}'s rules, as its layout suggests; --like chooses others")
-    unknown = "" if _is_gguf(spec) else ", and its vocabulary is not one that tokview knows"
-    raise RulesNeeded(f"{reading.lacks}{unknown}. Give its rules with --like FAMILY or --pattern REGEX.")
+        spec = replace(spec, splits=(Split(Pattern(rules.pattern, "tiktoken"), "remove", invert=True),))
+    if rules != NO_RULES:
+        return replace(spec, source=replace(spec.source, like=rules.like, pattern=rules.pattern))
+    if reading.tokenizer_class:
+        problem = f"tokview does not know the rules of its tokenizer class, {reading.tokenizer_class[:60]}"
+    elif reading.assumed:
+        return noted(spec, f"{reading.assumed}; --like chooses other rules")
+    elif _is_gguf(spec):
+        problem = reading.lacks
+    else:
+        problem = f"{reading.lacks}, and its vocabulary is not one that tokview knows"
+    raise RulesNeeded(f"{problem}. Give its rules with --like FAMILY or --pattern REGEX.")
 
 
 def _is_gguf(spec: Spec) -> bool:
     return spec.source.format.startswith("GGUF")
 
 
-def _noted(spec: Spec, note: str) -> Spec:
-    return replace(spec, source=replace(spec.source, note=note))
+def _recognised(reading: Reading) -> KnownVocabulary | None:
+    """llama.cpp and a folder's class run a vocabulary by rules of their own, so there it does not say how."""
+    if _is_gguf(reading.spec):
+        return None
+    found = fingerprint(reading.spec)
+    known = next((known for known in vocabularies().values() if found in known.fingerprints), None)
+    return known if known and reading.tokenizer_class in ("", *known.classes) else None
 
 
-def with_rules_of(spec: Spec, family: Family, *, same_vocabulary: bool) -> Spec:
-    template = _spec_of_rules(family.rules, spec) if family.rules else read_file(family.pack_path).spec
-    model, theirs = spec.model, template.model
-    if not (isinstance(model, Bpe) and isinstance(theirs, Bpe) and theirs.byte_level):
-        raise TokviewError(f"--like needs a byte-level BPE family, and {family.name} is not one")
-    # A bare table has lost the merge ranks that the bundled pack of the same vocabulary still has.
-    model = theirs if same_vocabulary and model.merges is None and not family.rules else model
-    model = replace(model, lookup=theirs.lookup, drop_before_merging=theirs.drop_before_merging)
-    spec = replace(spec, model=model, normalizers=template.normalizers, splits=template.splits)
-    # Another vocabulary's added tokens fit only if they carry on from the last id of this one.
+def _as_recognised(reading: Reading, vocabulary: KnownVocabulary, like: Family | None, like_name: str | None) -> Spec:
+    """--like is taken if it chooses among the vocabulary's own families, or names the rules that it has anyway."""
+    is_chosen = like in vocabulary.families
+    family = like if like and is_chosen else vocabulary.families[0]
+    template = _template(family)
+    spec = _with_steps_of(reading.spec, template)
+    if isinstance(spec.model, Bpe) and spec.model.merges is None and template.model.entries:
+        # A bare table has lost the merge ranks that the bundled pack of the same vocabulary still has.
+        spec = replace(spec, model=template.model)
+    if like and (is_chosen or split_steps(like) == template.splits):
+        spec = replace(spec, source=replace(spec.source, like=like_name))
+
+    if reading.lists_added_tokens:
+        named = {token.id for token in spec.added}
+        placeholders = (token for token in tokens_of(vocabulary.placeholders, special=True) if token.id not in named)
+        return replace(spec, added=(*placeholders, *spec.added), prefix_ids=spec.prefix_ids or template.prefix_ids)
+    spec = _with_tokens_of(spec, template)
+    if not spec.added:
+        return noted(spec, "the file holds no added tokens, so markers such as BOS are read as text")
+    others = [other.name for other in vocabulary.families if other is not family and other.lists_tokens]
+    if others and not is_chosen:
+        return noted(spec, f"recognised as {family.name}; for the added tokens of {' or '.join(others)}, use --like")
+    return spec
+
+
+def _borrowing(reading: Reading, family: Family) -> Spec:
+    """Another vocabulary's rules, and its added tokens if they carry on from the last id of this one."""
+    template = _template(family)
+    spec = _with_steps_of(reading.spec, template)
     first_added = min((token.id for token in template.added), default=0)
-    if _is_gguf(spec) or not (same_vocabulary or first_added - len(model.entries) in (0, 1)):
-        return spec
-    added = {token.id: token for token in (*template.added, *spec.added)}
-    prefix_ids = spec.prefix_ids or template.prefix_ids
-    return replace(spec, added=tuple(added.values()), prefix_ids=prefix_ids, roles=template.roles | spec.roles)
+    carries_on = first_added - len(spec.model.entries) in (0, 1)
+    return _with_tokens_of(spec, template) if carries_on and not _is_gguf(spec) else spec
 
 
-def _spec_of_rules(rules: Rules, spec: Spec) -> Spec:
-    added = (*_added_tokens(rules.special, special=True), *_added_tokens(rules.plain, special=False))
-    return Spec(
-        model=Bpe(entries=[], byte_level=True, lookup="always" if rules.lookup else "never"),
-        # Placeholders alone would pass for the real names.
-        added=() if rules.named_by_config and not spec.added else added,
-        normalizers=(Unicode("NFC"),) if rules.nfc else (),
-        splits=tuple(Split(PATTERNS[name]) for name in rules.splits),
-        prefix_ids=tuple(token.id for token in added if token.content == rules.bos),
-        roles={"bos_token": rules.bos} if rules.bos else {},
+def _with_steps_of(spec: Spec, template: Spec) -> Spec:
+    ours, theirs = spec.model, template.model
+    if not (isinstance(ours, Bpe) and isinstance(theirs, Bpe) and theirs.byte_level):
+        raise TokviewError("--like needs a byte-level BPE family")
+    model = replace(ours, lookup=theirs.lookup, drop_before_merging=theirs.drop_before_merging)
+    return replace(spec, model=model, normalizers=template.normalizers, splits=template.splits)
+
+
+def _with_tokens_of(spec: Spec, template: Spec) -> Spec:
+    own_ids = {token.id for token in spec.added}
+    borrowed = (token for token in template.added if token.id not in own_ids)
+    return replace(
+        spec,
+        added=(*borrowed, *spec.added),
+        prefix_ids=spec.prefix_ids or template.prefix_ids,
+        roles=template.roles | spec.roles,
     )
 
 
-def _added_tokens(runs: dict[str, list[str]], *, special: bool) -> Iterator[AddedToken]:
-    for first_id, names in runs.items():
-        contents = (content for name in names for content in _expanded(name))
-        yield from (AddedToken(id, content, special) for id, content in enumerate(contents, int(first_id)))
+def as_family(spec: Spec, family: Family) -> Spec:
+    """A vocabulary with exactly the rules and added tokens that the catalog lists for a family."""
+    template = _template(family)
+    spec = _with_steps_of(spec, template)
+    return replace(spec, added=template.added, prefix_ids=template.prefix_ids, roles=spec.roles | template.roles)
 
 
-def _expanded(name: str) -> list[str]:
-    """
-    >>> _expanded("<{1..3}>")
-    ['<1>', '<2>', '<3>']
-    """
-    if numbers := re.search(r"\{(\d+)\.\.(\d+)\}", name):
-        return [name.replace(numbers[0], str(n)) for n in range(int(numbers[1]), int(numbers[2]) + 1)]
-    return [name]
+def _template(family: Family) -> Spec:
+    """A family's rules and added tokens. Where the catalog states them, its model is left empty."""
+    vocabulary = family.known_vocabulary
+    if vocabulary and vocabulary.splits and (family.lists_tokens or not family.bundled):
+        added = family.listed_tokens
+        return Spec(
+            model=Bpe(entries=[], byte_level=True, lookup="always" if vocabulary.lookup else "never"),
+            added=added,
+            normalizers=(Unicode("NFC"),) if vocabulary.nfc else (),
+            splits=split_steps(family),
+            prefix_ids=tuple(token.id for token in added if token.content == family.bos),
+            roles={"bos_token": family.bos} if family.bos else {},
+        )
+    if not family.is_here:
+        raise TokviewError(f"--like {family.name} needs that family; run `tokview fetch {family.name}` first")
+    return read_file(family.pack_path).spec
+
+
+def split_steps(family: Family) -> tuple[Split, ...]:
+    """The family's split, if the catalog states it."""
+    names = family.known_vocabulary.splits if family.known_vocabulary else []
+    return tuple(Split(PATTERNS[name]) for name in names)

@@ -100,6 +100,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A download asks for its files and nothing else.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if not (sys.stderr and sys.stderr.isatty()):
+        # A person should see why a download is waiting. A script is promised one line for an error.
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     status = run()
     gc.freeze()
     sys.exit(status)

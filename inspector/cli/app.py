@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.analysis.buffer import check_size
+from inspector.catalog.rules import NO_RULES
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input
 from inspector.engine.spec import Specials
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from inspector.ui.session import Session
 
 
-@click.command("app")
+@click.command("app", cls=options.StrictCommand)
 @options.text
 @options.families
 @options.modes
@@ -50,17 +51,16 @@ def new_session(text: str | None, named: Named) -> Session:
     from inspector.catalog.loader import needs_download
     from inspector.ui.session import MAX_FAMILIES, Session
 
-    names, like, pattern = named
-    if len(names) > MAX_FAMILIES:
+    if len(named.names) > MAX_FAMILIES:
         raise TokviewError(f"the app shows up to {MAX_FAMILIES} families")
-    session = Session(text, like, pattern)
-    session.wanted = [name for name in names if needs_download(name)]
-    if here := [name for name in names if name not in session.wanted]:
-        for name, tokenizer in zip(here, named._replace(names=here).load()):
-            session.add(name, tokenizer)
-            if tokenizer.spec.source.note:
-                session.notices.append(f"{tokenizer.name}: {tokenizer.spec.source.note}")
-    elif not names:
+    session = Session(text, named.rules, named.split)
+    # Whether --like and --pattern apply to anything is known only once all is open.
+    if named.rules == NO_RULES:
+        session.wanted = [name for name in named.names if needs_download(name)]
+    here = [name for name in named.names if name not in session.wanted]
+    for name, tokenizer in zip(here, named._replace(names=here, split=None).load_quietly()):
+        session.add(name, tokenizer)
+    if not named.names:
         session.open_remembered()
     return session
 
@@ -70,6 +70,8 @@ def launch(session: Session, screen: str = "compare") -> int:
         raise TokviewError("the app needs a terminal; in a script or a pipe, use `tokview encode`")
     if has_piped_input() or sys.stdin is None:
         _read_keys_from_terminal()
+    # The library's warnings would be written over the screen.
+    os.environ["HF_HUB_VERBOSITY"] = "error"
     from inspector.ui.app import run_app
 
     return run_app(session, screen)

@@ -15,7 +15,7 @@ def named_statuses(names: tuple[str, ...]) -> list[Status]:
     return [status for status in Status if status in names or (status.is_dead and "dead" in names)]
 
 
-@click.command("audit")
+@click.command("audit", cls=options.StrictCommand)
 @options.families
 @click.option(
     "--status",

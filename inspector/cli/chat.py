@@ -8,14 +8,14 @@ from inspector.analysis.chat.review import review_chat
 from inspector.catalog.files import naming
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, read_file
-from inspector.cli.output import palette, print_json, show
+from inspector.cli.output import hint, palette, print_json, show
 from inspector.display.cells import Look
 from inspector.display.chat import ChatReport
 from inspector.display.escape import safe
 from inspector.engine.spec import Specials
 
 
-@click.command("chat")
+@click.command("chat", cls=options.StrictCommand)
 @options.text
 @options.families
 @click.option(
@@ -55,6 +55,8 @@ def command(
     review = review_chat(
         tokenizer, conversation, source, generation_prompt=generation_prompt, specials=specials, add_special=add_special
     )
+    if review.template_note:
+        hint(f"{tokenizer.name}: {review.template_note}")
     rendered = review.rendering.text
     if output_format == "text":
         sys.stdout.buffer.write((safe(rendered) if sys.stdout.isatty() else rendered).encode())

@@ -8,17 +8,19 @@ import click
 
 from inspector.analysis import claude
 from inspector.analysis.count import Tally, Text, count_texts, total_of
+from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.cli import options
-from inspector.cli.inputs import STDIN, Given, Named, file_chunks, has_piped_input
+from inspector.cli.inputs import STDIN, Given, Named, file_chunks, has_piped_input, refuse_unused
 from inspector.cli.output import hint, palette, print_json, progress_bar, show
 from inspector.display.counts import count_report, spreadsheet_text
 from inspector.engine.spec import Specials
+from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
 _PROGRESS_FROM_BYTES = 2_000_000
 
 
-@click.command("count")
+@click.command("count", cls=options.StrictCommand)
 @click.argument("paths", nargs=-1, type=options.PATH)
 @options.file
 @options.families
@@ -45,14 +47,13 @@ def command(
     if not paths and not has_piped_input():
         raise TokviewError("nothing to count: name files or folders, or pipe text in")
     files = [found for path in paths or [STDIN] for found in _files(path)]
-    names = named.names
-    real = [name for name in names if name.lower() != claude.NAME]
-    tokenizers = named._replace(names=real).load() if real or not names else []
-    estimator = claude.Estimator() if len(real) < len(names) else None
+    tokenizers, estimators = _counters(named)
     total, done = sum(path.stat().st_size for path, _ in files if path != STDIN and path.is_file()), 0
-    texts = (
+    texts: Iterator[Text] = (
         Text("stdin" if p == STDIN else str(p), file_chunks(p, given.encoding), in_folder) for p, in_folder in files
     )
+    for estimator in estimators:
+        texts = estimator.watching(texts)
     with progress_bar() as report:
 
         def advance(size: int) -> None:
@@ -60,14 +61,21 @@ def command(
             if (done := done + size) > _PROGRESS_FROM_BYTES:
                 report("counting", done, total or None)
 
-        tallies = count_texts(
-            tokenizers, estimator.watching(texts) if estimator else texts, specials, add_special, advance, total
-        )
+        tallies = count_texts(tokenizers, texts, specials, add_special, advance, total)
     columns = [tokenizer.name for tokenizer in tokenizers]
-    if estimator:
+    for estimator in estimators:
         estimator.add_column(tallies)
-        columns.append(claude.LABEL)
+        columns.append(estimator.generation.label)
     _write(columns, tallies, output_format)
+
+
+def _counters(named: Named) -> tuple[list[Tokenizer], list[claude.Estimator]]:
+    generations = {name: claude.generation_of(name) for name in named.names}
+    real = [name for name in named.names if not generations[name]]
+    estimators = [claude.Estimator(generation) for generation in dict.fromkeys(generations.values()) if generation]
+    if estimators:
+        refuse_unused("in an estimate for Claude", {"--split": named.split is not None})
+    return named._replace(names=real).load(default=() if estimators else DEFAULT_FAMILIES), estimators
 
 
 def _files(path: Path) -> Iterator[tuple[Path, bool]]:

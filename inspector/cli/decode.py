@@ -7,7 +7,7 @@ from inspector.analysis.decoding import Decoded, decode_ids, rank_families
 from inspector.analysis.pasted_ids import parse_ids
 from inspector.catalog.families import installed_families
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named
+from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import palette, print_json, show
 from inspector.display.decoding import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
@@ -16,7 +16,7 @@ from inspector.errors import TokviewError
 
 
 # Unknown options are let through because -100 is an id.
-@click.command("decode", context_settings={"ignore_unknown_options": True})
+@click.command("decode", cls=options.StrictCommand, context_settings={"ignore_unknown_options": True})
 @click.argument("ids", nargs=-1)
 @options.file
 @options.families
@@ -36,6 +36,8 @@ def command(
       tokview decode -m gpt2 15496 995
       tokview decode "tensor([[9707, 1879, -100]])"
     """
+    if output_format == "text":
+        refuse_unused("in --format text", {"--stream": stream})
     rows = parse_ids(given._replace(text=" ".join(ids) if ids else None).read("list of ids"))
     tokenizers, guesses = named.load(installed_families()), []
     if not named.names and not rows[0]:

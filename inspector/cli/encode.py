@@ -9,14 +9,14 @@ import click
 from inspector.analysis.compare import Comparison, compare
 from inspector.analysis.costs import Cost
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named
+from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import palette, save_export, show
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 
 
-@click.command("encode")
+@click.command("encode", cls=options.StrictCommand)
 @options.text
 @options.families
 @options.modes
@@ -39,6 +39,8 @@ def command(
       tokview encode "47 + 38 = strawberry"
       tokview encode -m gpt2 -m qwen3 -f prompt.txt --format ids
     """
+    if output_format != "table" and not export:
+        refuse_unused(f"in --format {output_format}", {"--aligned": aligned})
     text = given.read()
     comparison = compare(named.load(), text, specials, add_special)
     if export or output_format in ("table", "markdown"):

@@ -20,7 +20,7 @@ from inspector.errors import TokviewError
 _PIECES_DRAWN = 200
 
 
-@click.command("explain")
+@click.command("explain", cls=options.StrictCommand)
 @options.text
 @options.families
 @options.modes

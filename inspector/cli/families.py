@@ -24,13 +24,15 @@ def command(output_format: str) -> None:
                 "name": f.name,
                 "models": f.models,
                 "aliases": f.aliases,
+                "vocabulary": f.vocabulary or f.name,
                 "source": f.origin,
                 "state": f.state,
                 "here": f.is_here,
             }
             for f in families().values()
         ]
-        print_json({"families": listed, "local": [model._asdict() | {"path": str(model.path)} for model in local]})
+        found = [{"name": model.name, "store": model.store, "path": str(model.path)} for model in local]
+        print_json({"families": listed, "local": found})
         return
     colours = palette()
     rows = (

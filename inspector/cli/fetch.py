@@ -2,18 +2,24 @@ from pathlib import Path
 
 import click
 
-from inspector.catalog.families import families, find_family, unknown_family_message
-from inspector.catalog.fetch import fetch_family, fetch_repo
-from inspector.catalog.loader import is_damaged, is_repo_id
+from inspector.catalog.families import Family, families
+from inspector.catalog.fetch import fetch_family
+from inspector.catalog.files import naming
+from inspector.catalog.hub.address import HubAddress, could_be_a_path, parse_address
+from inspector.catalog.hub.repos import fetch_repo
+from inspector.catalog.loader import is_sound
+from inspector.catalog.names import find_family, split_lists, unknown_name_message
+from inspector.catalog.rules import UserRules
 from inspector.cli import options
 from inspector.cli.inputs import Named
 from inspector.cli.output import hint, progress_bar
+from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 
 
-@click.command("fetch")
+@click.command("fetch", cls=options.StrictCommand)
 @click.argument("wanted", nargs=-1, metavar="FAMILY…", shell_complete=options.complete_family)
-@click.option("--all", "everything", is_flag=True, help="Every family that is not here yet.")
+@click.option("--all", "everything", is_flag=True, help="Every family that is not here yet, save the gated ones.")
 @click.option("--from", "copy", type=options.PATH, metavar="PATH", help="Take a local copy instead of downloading.")
 @options.rules
 def command(wanted: tuple[str, ...], everything: bool, copy: Path | None, named: Named) -> int:
@@ -24,30 +30,74 @@ def command(wanted: tuple[str, ...], everything: bool, copy: Path | None, named:
       tokview fetch deepseek-v3 o200k
       tokview fetch o200k --from o200k_base.tiktoken
     """
-    names = wanted + tuple(name for name, family in families().items() if everything and not family.bundled)
-    if not names or (copy and (len(names) > 1 or not find_family(names[0]))):
-        raise TokviewError(
-            "--from is for one family of the catalog" if copy else "name a family to fetch, or use --all"
-        )
-    if unknown := next((name for name in names if not find_family(name) and not is_repo_id(name)), None):
-        raise TokviewError(unknown_family_message(unknown))
+    targets = list(map(_target, split_lists(wanted)))
+    if everything:
+        targets += _all_families()
+    _check_options(targets, copy, named.rules)
     status = 0
-    for name in names:
+    repos: list[Spec] = []
+    for target in targets:
         try:
-            click.echo(_fetch(name, copy, named))
+            if isinstance(target, Family):
+                _fetch_family(target, copy)
+            else:
+                repos.append(_fetch_repo(target, named.rules))
         except TokviewError as error:
             hint(str(error))
             status = 2
+    if not status:
+        named.rules.check_taken(repos)
     return status
 
 
-def _fetch(name: str, copy: Path | None, named: Named) -> str:
-    family = find_family(name)
-    if family and (family.bundled or (family.is_here and not copy and not is_damaged(family.pack_path))):
-        return f"{family.name} is already here ({family.state})"
+def _target(name: str) -> Family | HubAddress:
+    if family := find_family(name):
+        return family
+    address = parse_address(name)
+    if address and not could_be_a_path(name):
+        return address
+    if address:
+        raise TokviewError(f"{name} looks like a path. If it is a repo on the hub, write hf.co/{name}.")
+    raise TokviewError(unknown_name_message(name))
+
+
+def _all_families() -> list[Family]:
+    missing = [family for family in families().values() if family.state != "bundled"]
+    for family in missing:
+        if family.gated and not family.is_here:
+            hint(f"{family.name} is gated, and is left out; fetch it by name")
+    return [family for family in missing if not family.gated]
+
+
+def _check_options(targets: list[Family | HubAddress], copy: Path | None, rules: UserRules) -> None:
+    if not targets:
+        raise TokviewError("name a family to fetch, or use --all")
+    first = targets[0]
+    if copy and (len(targets) > 1 or not isinstance(first, Family)):
+        raise TokviewError("--from is for one family of the catalog")
+    if copy and isinstance(first, Family) and first.state == "bundled":
+        raise TokviewError(f"{first.name} is bundled, so --from applies to nothing; -m {copy} opens that copy")
+    if all(isinstance(target, Family) for target in targets):
+        rules.check_taken([])
+
+
+def _fetch_family(family: Family, copy: Path | None) -> None:
+    if family.state == "bundled" or (not copy and is_sound(family)):
+        click.echo(f"{family.name} is already here ({family.state})")
+        return
     with progress_bar() as progress:
-        spec = fetch_family(family, progress, copy) if family else fetch_repo(name, progress, named.like, named.pattern)
+        spec = fetch_family(family, progress, copy)
+    _report(family.name, spec)
+
+
+def _fetch_repo(address: HubAddress, rules: UserRules) -> Spec:
+    with naming(address), progress_bar() as progress:
+        spec = fetch_repo(address, rules, progress)
+    _report(str(address), spec)
+    return spec
+
+
+def _report(name: str, spec: Spec) -> None:
     if spec.source.note:
         hint(f"{name}: {spec.source.note}")
-    sizes = f"{len(spec.model.entries):,} entries, {len(spec.added):,} added tokens"
-    return f"{family.name if family else name} is here: {sizes}"
+    click.echo(f"{name} is here: {len(spec.model.entries):,} entries, {len(spec.added):,} added tokens")

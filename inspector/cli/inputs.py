@@ -5,13 +5,15 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from inspector.analysis.reading import decoded, text_chunks
 from inspector.catalog.families import DEFAULT_FAMILIES
-from inspector.catalog.loader import existing_path, load_tokenizer
+from inspector.catalog.loader import load_tokenizer
+from inspector.catalog.names import existing_path
+from inspector.catalog.rules import UserRules
+from inspector.catalog.splits import split_called, with_split
 from inspector.cli.output import hint, progress_bar
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
@@ -60,8 +62,12 @@ class Given(NamedTuple):
         text, file, encoding = self
         if text is not None and file:
             raise TokviewError("give the text as an argument or with -f, not both")
+        if text is None and (file or has_piped_input()):
+            return file_chunks(file or STDIN, encoding)
+        if text is None or not _has_undecoded_bytes(text):
+            refuse_unused("here: it is for a file or a pipe", {"--encoding": encoding})
         if text is None:
-            return file_chunks(file or STDIN, encoding) if file or has_piped_input() else None
+            return None
         if self.file_hint:
             hint(self.file_hint)
         return iter([argument_text(text, encoding)])
@@ -72,9 +78,13 @@ class Given(NamedTuple):
         return "".join(chunks)
 
 
-def argument_text(argument: str, encoding: str | None = None) -> str:
+def _has_undecoded_bytes(argument: str) -> bool:
     """Python hands over bytes that it could not decode as surrogates."""
-    if not any("\ud800" <= char <= "\udfff" for char in argument):
+    return any("\ud800" <= char <= "\udfff" for char in argument)
+
+
+def argument_text(argument: str, encoding: str | None = None) -> str:
+    if not _has_undecoded_bytes(argument):
         return argument
     return "".join(decoded([os.fsencode(argument)], "the argument", encoding or "UTF-8"))
 
@@ -85,20 +95,41 @@ class Named(NamedTuple):
     names: Sequence[str] = ()
     like: str | None = None
     pattern: str | None = None
+    split: str | None = None
+
+    @property
+    def rules(self) -> UserRules:
+        return UserRules(self.like, self.pattern)
 
     def load(self, default: Sequence[str] = DEFAULT_FAMILIES) -> list[Tokenizer]:
+        tokenizers = self.load_quietly(default)
+        for tokenizer in tokenizers:
+            for note in tokenizer.notes:
+                hint(f"{tokenizer.name}: {note}")
+        return tokenizers
+
+    def load_quietly(self, default: Sequence[str] = ()) -> list[Tokenizer]:
+        """The caller shows the tokenizers' notes."""
+        chain = None if self.split is None else split_called(self.split)
         with progress_bar() as progress:
-            load = partial(load_tokenizer, like=self.like, pattern=self.pattern, progress=progress)
-            tokenizers = list(map(load, self.names or default))
+            tokenizers = [load_tokenizer(name, self.rules, progress) for name in self.names or default]
+        self.rules.check_taken([tokenizer.spec for tokenizer in tokenizers])
         labels = Counter(tokenizer.name for tokenizer in tokenizers)
         for name, tokenizer in zip(self.names, tokenizers):
             if labels[tokenizer.name] > 1 and existing_path(name):
                 tokenizer.name = name
-            if tokenizer.spec.source.note:
-                hint(f"{tokenizer.name}: {tokenizer.spec.source.note}")
-        return tokenizers
+        if chain is None:
+            return tokenizers
+        return [with_split(tokenizer, chain) for tokenizer in tokenizers]
 
     def load_one(self) -> Tokenizer:
         if len(self.names) != 1:
             raise TokviewError("name one tokenizer with -m, such as -m gpt2")
         return self.load()[0]
+
+
+def refuse_unused(where: str, options: dict[str, object]) -> None:
+    """An option is honoured or refused. These, by name and value, would do nothing in this use of a command."""
+    for option, value in options.items():
+        if value:
+            raise TokviewError(f"{option} applies to nothing {where}")

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,12 +11,29 @@ from click.shell_completion import CompletionItem
 
 from inspector.analysis.reading import check_encoding
 from inspector.catalog.families import families as catalog
+from inspector.catalog.names import split_lists
 from inspector.cli.inputs import Given, Named
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path, readable=False)
+
+
+class StrictCommand(click.Command):
+    """click keeps the last of two values for one option. That is how a default is overridden, but it loses input."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and _takes_one_input(option) and not ctx.resilient_parsing:
+                raise click.UsageError(f"{option.opts[0]} is given {count} times, and takes one value.", ctx)
+        return super().parse_args(ctx, args)
+
+
+def _takes_one_input(option: click.Parameter) -> bool:
+    is_plain_option = isinstance(option, click.Option) and not option.multiple and not option.is_flag
+    return is_plain_option and not isinstance(option.type, click.Choice | click.IntRange)
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -52,6 +70,10 @@ def _checked_encoding(ctx: click.Context, param: click.Parameter, name: str | No
     return name
 
 
+def _lists_split(ctx: click.Context, param: click.Parameter, names: tuple[str, ...]) -> list[str]:
+    return split_lists(names)
+
+
 def output_format(*more: str) -> Decorator:
     choices = click.Choice(["table", "json", *more])
     return click.option("--format", "output_format", type=choices, default="table", help="table is for people.")
@@ -64,6 +86,12 @@ rules = _together(
     click.option("--pattern", metavar="REGEX", help="The split pattern for a file that has none."),
     _gathered("named", Named),
 )
+split = click.option(
+    "--split",
+    metavar="FAMILY|REGEX",
+    shell_complete=complete_family,
+    help="Try each tokenizer with this split in the place of its own; none for no split.",
+)
 families = _together(
     click.option(
         "-m",
@@ -72,8 +100,10 @@ families = _together(
         metavar="FAMILY",
         multiple=True,
         shell_complete=complete_family,
-        help="A family, model name, Hugging Face repo id, file or model folder. Repeatable.",
+        callback=_lists_split,
+        help="A family, model name, Hugging Face repo or address, file or model folder. Repeatable, or a comma list.",
     ),
+    split,
     rules,
 )
 file = _together(

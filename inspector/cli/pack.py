@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from inspector.catalog.files import naming, with_provenance
-from inspector.catalog.loader import existing_path
+from inspector.catalog.files import file_at, naming, with_provenance
+from inspector.catalog.targets import resolve
 from inspector.cli import options
 from inspector.cli.inputs import Named
 from inspector.cli.output import save, show
@@ -11,10 +11,11 @@ from inspector.display.text import say
 from inspector.formats.pack import worked_out, write_pack
 
 
-@click.command("pack")
+@click.command("pack", cls=options.StrictCommand)
 @click.argument("source", shell_complete=options.complete_family)
 @click.argument("out", type=options.PATH)
 @click.option("--bare", is_flag=True, help="Write the UTOK1 table alone.")
+@options.split
 @options.rules
 def command(source: str, out: Path, bare: bool, named: Named) -> None:
     """Check a tokenizer and write it as a pack, which opens in milliseconds.
@@ -24,10 +25,12 @@ def command(source: str, out: Path, bare: bool, named: Named) -> None:
       tokview pack tokenizer.json model.pack
       tokview pack tokenizer.json table.bin.zst --bare
     """
-    spec, path = named._replace(names=[source]).load_one().spec, existing_path(source)
+    spec = named._replace(names=[source]).load_one().spec
+    target = resolve(source).target
+    path = target if isinstance(target, Path) else None
     with naming(source):
         if path and not spec.source.sha256:
-            spec = with_provenance(spec, path, path.absolute().name)
+            spec = with_provenance(spec, file_at(path), path.absolute().name)
         spec = worked_out(spec)
         content = write_pack(spec, bare=bare)
     save(out, content, inputs=(path,))

@@ -9,7 +9,7 @@ from inspector.analysis.parity.files import corpus_file, read_cases, reference_f
 from inspector.analysis.parity.twins import described_differences, search_differences
 from inspector.analysis.pasted_ids import parse_ids
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named, read_file
+from inspector.cli.inputs import Given, Named, read_file, refuse_unused
 from inspector.cli.output import audited, palette, print_json, progress_bar, save, show
 from inspector.display.parity import causes_summary, mismatch_report, twins_report
 from inspector.display.text import say
@@ -18,7 +18,7 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
 
-@click.command("parity")
+@click.command("parity", cls=options.StrictCommand)
 @click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
 @click.option("--ids", help="The other side's ids for one TEXT.")
 @click.option(
@@ -51,29 +51,43 @@ def command(
       tokview parity -m model.gguf -m tokenizer.json
       tokview parity -m qwen3 --write cases/
     """
-    if len(named.names) == 2 and not (arguments or folder or given.file or ids is not None):
-        first, second = named.load()
-        return _compare_twins(first, second, specials, output_format)
-    if folder and not arguments and ids is None:
-        tokenizer = named.load_one()
-        cases = cases_for(tokenizer, audited(tokenizer), specials)
-        files = {folder / "corpus.tsv": corpus_file(cases), folder / "ref-ids.tsv": reference_file(cases)}
-        if taken := [path for path, content in files.items() if path.exists() and path.read_bytes() != content]:
-            raise TokviewError(f"{taken[0]} exists with other content; remove it, or choose another folder")
-        for path, content in files.items():
-            save(path, content)
-        show(say(f"Wrote {len(cases):,} cases to {' and '.join(map(str, files))}."))
-        return 0
     if ids is not None and len(arguments) < 2 and not folder:
-        text, theirs = given._replace(text=arguments[0] if arguments else None).read(), parse_ids(ids)[0]
+        text = given._replace(text=arguments[0] if arguments else None).read()
+        theirs, *more = parse_ids(ids)
+        if more:
+            raise TokviewError(f"--ids holds {len(more) + 1} rows of ids, and one text has one")
         tokenizer = named.load_one()
         mismatch = Checker(tokenizer, specials).check("text", text, theirs, add_special=add_special)
         return _report(tokenizer, [mismatch] if mismatch else [], 1, output_format)
-    if len(arguments) != 2 or folder or ids is not None:
+
+    is_corpus = len(arguments) == 2 and not folder
+    has_no_input = not arguments and (folder or len(named.names) == 2)
+    if ids is not None or not (is_corpus or has_no_input):
         raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
-    corpus, reference = (read_file(Path(name), given.encoding) for name in arguments)
-    cases, tokenizer = read_cases(corpus, reference, *arguments), named.load_one()
-    return _report(tokenizer, Checker(tokenizer, specials).check_all(cases), len(cases), output_format)
+    refuse_unused("here: both ways are tried", {"--add-special": add_special})
+    refuse_unused("without --ids", {"-f": given.file, "--encoding": given.encoding and not is_corpus})
+    if is_corpus:
+        corpus, reference = (read_file(Path(name), given.encoding) for name in arguments)
+        cases, tokenizer = read_cases(corpus, reference, *arguments), named.load_one()
+        return _report(tokenizer, Checker(tokenizer, specials).check_all(cases), len(cases), output_format)
+    if folder:
+        _write_cases(named.load_one(), specials, folder, output_format)
+        return 0
+    first, second = named.load()
+    return _compare_twins(first, second, specials, output_format)
+
+
+def _write_cases(tokenizer: Tokenizer, specials: Specials, folder: Path, output_format: str) -> None:
+    cases = cases_for(tokenizer, audited(tokenizer), specials)
+    files = {folder / "corpus.tsv": corpus_file(cases), folder / "ref-ids.tsv": reference_file(cases)}
+    if taken := [path for path, content in files.items() if path.exists() and path.read_bytes() != content]:
+        raise TokviewError(f"{taken[0]} exists with other content; remove it, or choose another folder")
+    for path, content in files.items():
+        save(path, content)
+    if output_format == "json":
+        print_json({"cases": len(cases), "files": list(map(str, files))})
+    else:
+        show(say(f"Wrote {len(cases):,} cases to {' and '.join(map(str, files))}."))
 
 
 def _report(tokenizer: Tokenizer, mismatches: Sequence[Mismatch], total: int, output_format: str) -> int:
@@ -103,5 +117,5 @@ def _compare_twins(first: Tokenizer, second: Tokenizer, specials: Specials, outp
         ]
         print_json({"descriptions": [d._asdict() for d in differences], **search._asdict(), "groups": groups})
     else:
-        show(twins_report((first, second), differences, search, palette()))
+        show(twins_report((first, second), differences, search, specials, palette()))
     return int(bool(search.groups))

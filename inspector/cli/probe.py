@@ -21,7 +21,7 @@ _HEADERS = (
 )
 
 
-@click.command("probe")
+@click.command("probe", cls=options.StrictCommand)
 @options.families
 @options.output_format()
 def command(named: Named, output_format: str) -> None:

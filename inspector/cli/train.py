@@ -3,14 +3,14 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from inspector.analysis.train import SPLITS, Trainer
+from inspector.analysis.train import Trainer
+from inspector.catalog.splits import split_called
 from inspector.cli import options
-from inspector.cli.inputs import Given
+from inspector.cli.inputs import Given, refuse_unused
 from inspector.cli.output import palette, print_json, progress_bar, save, show
 from inspector.display.escape import label
 from inspector.display.text import heading, say
 from inspector.display.training import learned_merges, progress_line
-from inspector.engine.spec import Pattern
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 
 _MERGES_AT_EACH_END = 25
@@ -18,7 +18,7 @@ _MAX_MERGES = 1_000_000
 _PROGRESS_EVERY = 200
 
 
-@click.command("train")
+@click.command("train", cls=options.StrictCommand)
 @options.text
 @click.option(
     "--merges",
@@ -31,9 +31,9 @@ _PROGRESS_EVERY = 200
 @click.option(
     "--split",
     "--pattern",
-    default="gpt2",
-    metavar="NAME|REGEX",
-    help=f"The split: {', '.join(SPLITS)}, or a regex. gpt2 by default.",
+    metavar="FAMILY|REGEX",
+    shell_complete=options.complete_family,
+    help="The split: a family's, a regex, or none. gpt2's by default.",
 )
 @click.option("--no-split", is_flag=True, help="The same as --split none.")
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Save the result as a tokenizer.json.")
@@ -41,7 +41,7 @@ _PROGRESS_EVERY = 200
 def command(
     given: Given,
     wanted: int,
-    split: str,
+    split: str | None,
     no_split: bool,
     output: Path | None,
     output_format: str,
@@ -53,8 +53,10 @@ def command(
       tokview train aaabdaaabac --merges 3 --split none
       tokview train -f corpus.txt --merges 1000 -o tokenizer.json
     """
-    pattern = None if no_split or not split else SPLITS.get(split, Pattern(split))
-    trainer = Trainer(given.read(), pattern)
+    if no_split:
+        refuse_unused("beside --no-split", {"--split": split not in (None, "none")})
+        split = "none"
+    trainer = Trainer(given.read(), split_called("gpt2" if split is None else split))
     with progress_bar() as report:
         for done in range(_PROGRESS_EVERY, wanted, _PROGRESS_EVERY):
             trainer.go_to(done)

@@ -1,19 +1,22 @@
+from collections.abc import Sequence
 from typing import get_args
 
 import click
 
-from inspector.analysis.browse import Browser, Order, SearchBy, overlap
+from inspector.analysis.browse import Browser, Order, Overlap, SearchBy, overlap
 from inspector.analysis.scripts import SCRIPTS
 from inspector.cli import options
 from inspector.cli.audit import STATUS_NAMES, named_statuses
-from inspector.cli.inputs import Named, argument_text
+from inspector.cli.inputs import Named, argument_text, refuse_unused
 from inspector.cli.output import audited, palette, print_json, show
 from inspector.display.slots import overlap_report, slot_table
 from inspector.display.text import heading, plural
 from inspector.errors import TokviewError
 
+_SORTED_EXAMPLES = 10
 
-@click.command("vocab")
+
+@click.command("vocab", cls=options.StrictCommand)
 @click.argument("query", default="")
 @options.families
 @click.option(
@@ -62,12 +65,22 @@ def command(
     if len(named.names) not in (1, 2):
         raise TokviewError("name one tokenizer with -m to search it, or two to compare them")
     query = argument_text(query)
+    if not query:
+        refuse_unused("without a QUERY", {"--by": by != "auto"})
+    statuses = named_statuses(status_names)
+
+    def chosen(browser: Browser) -> Sequence[int]:
+        found = browser.search(query, by)
+        return browser.narrowed(found, audited(browser.tokenizer) if statuses else None, statuses, script, order)
+
     browser, *others = map(Browser, named.load())
     if others:
-        _compare(browser, others[0], query, by, output_format)
+        if limit is None and order != "id" and output_format == "table":
+            limit = _SORTED_EXAMPLES
+        _compare(browser, others[0], overlap(browser, others[0], chosen), limit, output_format)
         return
-    found, audit = browser.search(query, by), audited(browser.tokenizer)
-    found = browser.narrowed(found, audit, named_statuses(status_names), script, order)
+    found = chosen(browser)
+    audit = audited(browser.tokenizer)
     shown = found[: (50 if limit is None and output_format == "table" else limit) or None]
     if output_format == "table":
         detail = plural(len(found), "slot") + f", the first {len(shown):,} shown (see --limit)" * (
@@ -91,17 +104,10 @@ def command(
     print_json({"name": browser.tokenizer.name, "count": len(found), "slots": slots})
 
 
-def _compare(first: Browser, second: Browser, query: str, by: SearchBy, output_format: str) -> None:
-    found = overlap(first, second, query, by)
+def _compare(first: Browser, second: Browser, found: Overlap, limit: int | None, output_format: str) -> None:
     if output_format == "table":
-        show(overlap_report(first.tokenizer, second.tokenizer, found, palette()))
-    else:
-        counts = {f"{key}_count": len(value) for key, value in found._asdict().items()}
-        print_json(
-            {
-                "families": [first.tokenizer.name, second.tokenizer.name],
-                **counts,
-                "same_id_count": found.same_ids,
-                **found._asdict(),
-            }
-        )
+        show(overlap_report(first.tokenizer, second.tokenizer, found, limit, palette()))
+        return
+    counts = {f"{key}_count": len(value) for key, value in found._asdict().items()}
+    names = [first.tokenizer.name, second.tokenizer.name]
+    print_json({"families": names, **counts, "same_id_count": found.same_ids, **found.first(limit or None)._asdict()})

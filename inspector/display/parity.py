@@ -11,6 +11,7 @@ from inspector.analysis.parity.twins import Difference, Search
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
 from inspector.display.text import chips, grid, heading, plural, say
+from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 
 _BEFORE, _AFTER = 2, 8
@@ -56,7 +57,11 @@ def causes_summary(mismatches: Sequence[Mismatch], palette: Palette) -> Renderab
 
 
 def twins_report(
-    tokenizers: Sequence[Tokenizer], differences: Sequence[Difference], search: Search, palette: Palette
+    tokenizers: Sequence[Tokenizer],
+    differences: Sequence[Difference],
+    search: Search,
+    specials: Specials,
+    palette: Palette,
 ) -> RenderableType:
     first, second = tokenizers
     parts: list[RenderableType] = [heading("Descriptions", palette, f"{first.name} (this side) against {second.name}")]
@@ -67,7 +72,7 @@ def twins_report(
             ("smallest", label(group.smallest) or "the empty text"),
         ]
         for tokenizer in tokenizers:
-            tokens = tokenizer.tokenize(group.smallest, add_special=group.add_special)
+            tokens = tokenizer.tokenize(group.smallest, specials=specials, add_special=group.add_special)
             rows.append((tokenizer.name, chips((t.bytes for t in tokens), palette) + say(f"  {list(tokens.ids)}")))
         if slots := sorted(group.slots):
             listed = " ".join(map(str, slots[:_SLOTS_LISTED])) + " …" * (len(slots) > _SLOTS_LISTED)

@@ -33,9 +33,12 @@ def _examples(tokenizer: Tokenizer, ids: Sequence[int], palette: Palette) -> Tex
     spread = dict.fromkeys(
         ids[len(ids) * n // _EXAMPLES + len(ids) // (2 * _EXAMPLES)] for n in range(_EXAMPLES) if ids
     )
+    return _listed(tokenizer, spread, palette)
+
+
+def _listed(tokenizer: Tokenizer, ids: Iterable[int], palette: Palette) -> Text:
     shown = (
-        say(f"{id} ", palette.muted) + chip(tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE], palette)
-        for id in spread
+        say(f"{id} ", palette.muted) + chip(tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE], palette) for id in ids
     )
     return Text("  ").join(shown)
 
@@ -94,7 +97,16 @@ def slot_table(browser: Browser, audit: Audit, ids: Iterable[int], palette: Pale
     return table([*SLOT_HEADERS[:2], "spelling", *SLOT_HEADERS[2:]], map(row, ids), palette)
 
 
-def overlap_report(first: Tokenizer, second: Tokenizer, overlap: Overlap, palette: Palette) -> RenderableType:
+def overlap_report(
+    first: Tokenizer, second: Tokenizer, overlap: Overlap, limit: int | None, palette: Palette
+) -> RenderableType:
+    """With a limit, each row lists its first entries, or all for 0. With none, it has a few from all over."""
+
+    def examples(tokenizer: Tokenizer, ids: Sequence[int]) -> Text:
+        if limit is None:
+            return _examples(tokenizer, ids, palette)
+        return _listed(tokenizer, ids[: limit or None], palette)
+
     shared = len(overlap.shared)
     if overlap.same_ids == shared:
         verdict = "yes, all of them" if shared else "nothing is shared"
@@ -103,9 +115,9 @@ def overlap_report(first: Tokenizer, second: Tokenizer, overlap: Overlap, palett
     else:
         verdict = f"no: {overlap.same_ids:,} of {shared:,} do"
     rows = [
-        ("shared", shared, _examples(first, [id for id, _ in overlap.shared], palette)),
-        (f"only in {first.name}", len(overlap.only_first), _examples(first, overlap.only_first, palette)),
-        (f"only in {second.name}", len(overlap.only_second), _examples(second, overlap.only_second, palette)),
+        ("shared", shared, examples(first, [id for id, _ in overlap.shared])),
+        (f"only in {first.name}", len(overlap.only_first), examples(first, overlap.only_first)),
+        (f"only in {second.name}", len(overlap.only_second), examples(second, overlap.only_second)),
     ]
     return Group(
         table(["", ">entries", "examples"], rows, palette), Text(), say(f"Shared entries keep their ids: {verdict}.")

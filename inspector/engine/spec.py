@@ -140,7 +140,28 @@ class Source(Struct, frozen=True):
     format: str = ""
     origin: str = ""
     sha256: str = ""
+    # What the user should know on opening it.
     note: str = ""
+    # The same, for whoever renders its chat template.
+    template_note: str = ""
+    # The commit of the hub repo that it came from.
+    revision: str = ""
+    # The user's --like and --pattern, where the file took its rules from them.
+    like: str | None = None
+    pattern: str | None = None
+
+
+class Rival(Struct, frozen=True, kw_only=True):
+    """What a version of transformers makes of the same folder, where that is not what the files say."""
+
+    name: str
+    normalizers: tuple[Rewrite, ...]
+    splits: tuple[Step, ...]
+    prefix_ids: tuple[int, ...]
+    suffix_ids: tuple[int, ...]
+    # Each is None if it is the same.
+    merges: list[str] | None = None
+    scores: list[float] | None = None
 
 
 class Spec(Struct, frozen=True, kw_only=True):
@@ -158,3 +179,4 @@ class Spec(Struct, frozen=True, kw_only=True):
     roles: dict[str, str] = {}
     chat_templates: dict[str, str] = {}
     source: Source = Source()
+    rivals: tuple[Rival, ...] = ()

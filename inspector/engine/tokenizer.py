@@ -23,6 +23,8 @@ class Tokenizer:
     def __init__(self, spec: Spec, name: str = "tokenizer", encoder: Encoder | None = None) -> None:
         self.name = name
         self.spec = spec
+        # What the user should know on opening it.
+        self.notes = [spec.source.note] if spec.source.note else []
         self.stages = Stages(spec)
         self.encoder = encoder or encoder_for(spec.model)
         self.vocabulary = Vocabulary(spec, self.encoder)

@@ -1,6 +1,7 @@
 """Checks on a Spec: those that the engine needs of any, and the stricter ones for a pack."""
 
 from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from math import isfinite
 
 import msgspec
@@ -44,10 +45,10 @@ def check_runnable(spec: Spec) -> None:
         raise TokviewError(f"it has more than {_MAX_STEPS} normalising and splitting steps")
     for step in steps:
         if isinstance(step, Split | Replace) and step.pattern.source not in KNOWN_SOURCES:
-            _check_pattern(step)
+            check_pattern(step)
 
 
-def _check_pattern(step: Split | Replace) -> None:
+def check_pattern(step: Split | Replace) -> None:
     source = step.pattern.source
     if len(source) > _MAX_PATTERN_LENGTH:
         raise TokviewError(f"a pattern is longer than {_MAX_PATTERN_LENGTH:,} characters")
@@ -55,15 +56,28 @@ def _check_pattern(step: Split | Replace) -> None:
     matcher_for(step.pattern).parts("".join(f"{char * _RUN}\0!" for char in samples))
 
 
+def _missing_tokens(merges: Iterable[str], known: Container[str], continuing: str) -> Iterator[tuple[int, str]]:
+    """The rank of each merge whose halves or result are not in the vocabulary, and the first one that is not."""
+    for rank, merge in enumerate(merges):
+        if not merge:
+            continue
+        left, _, right = merge.partition(JOINT)
+        for token in (left, right, left + right.removeprefix(continuing)):
+            if token not in known:
+                yield rank, token
+                break
+
+
 def merges_without_tokens(model: Bpe) -> list[int]:
-    """The ranks of merges whose halves or result are not in the vocabulary."""
-    known = set(model.entries)
-    pairs = ((rank, merge.partition(JOINT)) for rank, merge in enumerate(model.merges or ()) if merge)
-    return [
-        rank
-        for rank, (left, _, right) in pairs
-        if left not in known or right not in known or left + right.removeprefix(model.continuing) not in known
-    ]
+    return [rank for rank, _ in _missing_tokens(model.merges or (), set(model.entries), model.continuing)]
+
+
+def check_merges(merges: Sequence[str], known: Container[str], continuing: str) -> None:
+    for rank, token in _missing_tokens(merges, known, continuing):
+        pair = merges[rank].replace(JOINT, " ")
+        raise TokviewError(
+            f"its merges are damaged: merge {rank}, {pair[:40]!r}, needs {token[:40]!r}, which is not in the vocabulary"
+        )
 
 
 def check_packable(spec: Spec) -> None:

@@ -1,12 +1,16 @@
 """What the readers share: limits, text and JSON, and the two ways that vocabularies spell text."""
 
+import gzip
+import io
 import re
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 import webencodings
+from msgspec.structs import replace
 
 from inspector.engine.alphabet import BYTE_OF_LETTER
 from inspector.engine.patterns.known import literal
@@ -19,23 +23,47 @@ SPACE_MARK = "▁"
 # spaces instead; the model then spells them back.
 UNMARK_SPACES = Replace(literal(SPACE_MARK), " ")
 
+_GZIP_MAGIC = b"\x1f\x8b"
 _OUTSIDE_ALPHABET = re.compile(f"[^{re.escape(''.join(BYTE_OF_LETTER))}{JOINT}\ufffe]")
 _UNSPELL = {ord(letter): byte for letter, byte in BYTE_OF_LETTER.items()}
 
 
 class Reading(NamedTuple):
-    """A file's description. If the file does not state its split, `lacks` says so; `assumed` marks a usual default."""
+    """A file's description, and what the file leaves unsaid."""
 
     spec: Spec
+    # Why the file does not give its split.
     lacks: str = ""
-    assumed: bool = False
+    # Whose rules stand in for now, and why, if any do.
+    assumed: str = ""
+    # What the config beside a file without rules says: the class that runs it, and whether its added tokens are listed.
+    tokenizer_class: str = ""
+    lists_added_tokens: bool = False
+
+
+def noted(spec: Spec, note: str) -> Spec:
+    """With one more thing to tell the user on opening."""
+    notes = filter(None, (spec.source.note, note))
+    return replace(spec, source=replace(spec.source, note="; ".join(notes)))
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise TokviewError(f"it is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer")
 
 
 def read_limited(path: Path) -> bytes:
-    with path.open("rb") as file:
-        data = file.read(min(path.stat().st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise TokviewError(f"it is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer")
+    """A file's content, out of its gzip if it is in one."""
+    check_file_size(path.stat().st_size)
+    data = path.read_bytes()
+    if not data.startswith(_GZIP_MAGIC):
+        return data
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise TokviewError(f"its gzip data is corrupt or cut short ({error})") from None
+    check_file_size(len(data))
     return data
 
 
@@ -88,13 +116,18 @@ def unspell_entries(spellings: list[str]) -> tuple[list[str], frozenset[int]]:
     return entries, foreign
 
 
-def joined_merges(merges: Iterable[Any], *, byte_level: bool) -> list[str]:
+def joined_merges(merges: Iterable[Any]) -> list[str]:
     """Merges written "a b" or ["a", "b"], in the form that a Spec holds."""
     joined = [m[:1] + m[1:].replace(" ", JOINT, 1) if type(m) is str else JOINT.join(m) for m in merges]
     if bad := next((f"{n}, {m.replace(JOINT, ' ')[:40]!r}," for n, m in enumerate(joined) if m.count(JOINT) != 1), ""):
         raise TokviewError(f"merge {bad} is not a pair")
-    if not byte_level or not joined:
-        return joined
+    return joined
+
+
+def unspell_merges(joined: list[str]) -> list[str]:
+    """Byte-level merges from their `Ġ` spelling."""
+    if not joined:
+        return []
     # A letter from outside the alphabet must not come to look like a byte.
     text = _OUTSIDE_ALPHABET.sub("\ufffd", "\ufffe".join(merge.replace("\ufffe", "\ufffd") for merge in joined))
     return text.translate(_UNSPELL).split("\ufffe")

@@ -8,23 +8,33 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats import gguf_metadata, utok
 from inspector.formats.checks import check_types
 from inspector.formats.common import Reading, decode_text, parse_json, read_limited
+from inspector.formats.folder.conversion import read_sentencepiece_folder
+from inspector.formats.folder.documents import read_with_config
+from inspector.formats.folder.layout import merges_names
+from inspector.formats.folder.sidecars import Sidecars, read_sidecar
+from inspector.formats.folder.tokens import with_listed_tokens
+from inspector.formats.folder.vocab_files import read_vocab_and_merges, read_vocab_txt
 from inspector.formats.gguf import read_gguf
-from inspector.formats.model_folder import Sidecars, read_sidecar
+from inspector.formats.gguf_programs import Program
 from inspector.formats.pack import read_pack
 from inspector.formats.ranks import read_ranks
 from inspector.formats.sentencepiece import read_sentencepiece
 from inspector.formats.tekken import read_tekken
 from inspector.formats.tokenizer_json import read_tokenizer_json
-from inspector.formats.vocab_files import read_vocab_and_merges, read_vocab_txt
 
 _HEAD = 4096
 # A first piece, and in it the piece's text and then its score or its type.
 _SENTENCEPIECE = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f][^\n]{1,126}?[\x15\x18]", re.DOTALL)
 _RANK_LINE = re.compile(r"[A-Za-z0-9+/]+={0,2}[ \t]+-?\d+[ \t]*([\r\n]|$)")
+# The text comes first in the pattern, so that a big file is searched quickly.
+_UNKNOWN_LINE = re.compile(r"\[UNK\](?<![^\r\n]\[UNK\])[ \t]*([\r\n]|$)")
 _NOT_TOKENIZERS = {
     "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
     "<!doctype": "it is a web page, not a tokenizer; the download probably failed",
@@ -50,30 +60,45 @@ def _malformed_as_error() -> Iterator[None]:
         raise TokviewError("it is nested too deeply") from None
 
 
-def read_file(path: Path, *, whole_folder: bool = False) -> Reading:
+def read_file(path: Path, *, whole_folder: bool = False, program: Program | None = None) -> Reading:
     """Read a tokenizer file. Only with `whole_folder` may the config beside a self-contained file change its ids."""
     with _malformed_as_error():
-        with path.open("rb") as file:
-            magic = file.read(4)
-            if magic == gguf_metadata.MAGIC:
-                with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
-                    reading = read_gguf(gguf_metadata.read_metadata(mapped))
-        if magic == utok.ZSTD_MAGIC:
-            return read_pack(read_limited(path))
-        if magic != gguf_metadata.MAGIC:
-            sidecars = Sidecars(path.parent)
-            reading = _read_data(read_limited(path), path, sidecars)
-            spec = reading.spec
-            if whole_folder or spec.source.format in ("rank file", "vocab.json", "vocab.txt"):
-                spec = sidecars.extend(spec)
-            reading = reading._replace(spec=sidecars.describe(spec))
+        if _starts_with(path, gguf_metadata.MAGIC):
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+                return read_gguf_head(mapped, program)
+        data = read_limited(path)
+        if data.startswith(gguf_metadata.MAGIC):
+            return read_gguf_head(data, program)
+        if data.startswith(utok.ZSTD_MAGIC):
+            return read_pack(data)
+        sidecars = Sidecars(path.parent)
+        reading = _read_data(data, path, sidecars, whole_folder)
+        spec = _with_templates(reading.spec, sidecars)
+        check_types(spec)
+        return reading._replace(spec=spec)
+
+
+def read_gguf_head(data: bytes | mmap.mmap, program: Program | None = None) -> Reading:
+    """A GGUF file, or as much of its start as holds the metadata."""
+    with _malformed_as_error():
+        reading = read_gguf(gguf_metadata.read_metadata(data), program)
         check_types(reading.spec)
         return reading
 
 
-def _read_data(data: bytes, path: Path, sidecars: Sidecars) -> Reading:
+def _starts_with(path: Path, magic: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(magic)) == magic
+
+
+def _with_templates(spec: Spec, sidecars: Sidecars) -> Spec:
+    """Add what changes no id: the chat templates, and the names that they use."""
+    return replace(spec, roles=spec.roles | sidecars.roles, chat_templates=sidecars.chat_templates())
+
+
+def _read_data(data: bytes, path: Path, sidecars: Sidecars, whole_folder: bool) -> Reading:
     if _SENTENCEPIECE.match(data):
-        return read_sentencepiece(data)
+        return Reading(read_sentencepiece_folder(data, sidecars)) if whole_folder else read_sentencepiece(data)
     try:
         text = decode_text(data)
     except TokviewError as error:
@@ -84,24 +109,38 @@ def _read_data(data: bytes, path: Path, sidecars: Sidecars) -> Reading:
         if head.lower().startswith(opening):
             raise TokviewError(problem)
     if _RANK_LINE.match(head):
-        return read_ranks(text)
-    if re.search(r"^\[UNK\]\r?$", text, re.MULTILINE):
+        return _read_ranks(text, sidecars, whole_folder)
+    if _UNKNOWN_LINE.search(text):
         return read_vocab_txt(text, sidecars)
     if head[0] in "{[":
-        return _read_json(parse_json(text), path, sidecars)
+        return _read_json(parse_json(text), path, sidecars, whole_folder)
     raise TokviewError(f"it is none of the formats that tokview reads: {_FORMATS}")
 
 
-def _read_json(document: Any, path: Path, sidecars: Sidecars) -> Reading:
+def _read_ranks(text: str, sidecars: Sidecars, whole_folder: bool) -> Reading:
+    reading = read_ranks(text)
+    return reading._replace(
+        spec=with_listed_tokens(reading.spec, sidecars),
+        tokenizer_class=sidecars.stated_class if whole_folder else "",
+        lists_added_tokens=bool(sidecars.listed_tokens()),
+    )
+
+
+def _read_json(document: Any, path: Path, sidecars: Sidecars, whole_folder: bool) -> Reading:
     if isinstance(document, dict):
         if isinstance(document.get("model"), dict):
-            return read_tokenizer_json(document)
+            return Reading(read_with_config(document, sidecars)) if whole_folder else read_tokenizer_json(document)
         if isinstance(document.get("config"), dict) and "vocab" in document:
-            return read_tekken(document)
+            reading = read_tekken(document)
+            return Reading(with_listed_tokens(reading.spec, sidecars)) if whole_folder else reading
         is_vocabulary = document and all(type(id) is int for id in document.values())
         if is_vocabulary and 0 in document.values():
-            merges = next((p for name in ("merges.txt", "vocab.bpe") if (p := path.with_name(name)).is_file()), None)
-            if merges is None:
-                raise TokviewError("it is a vocab.json, and needs its merges.txt beside it")
-            return read_vocab_and_merges(document, read_sidecar(merges), sidecars)
+            return read_vocab_and_merges(document, _merges_beside(path), sidecars)
     raise TokviewError("this JSON file holds no vocabulary; open the model's tokenizer.json, or its folder")
+
+
+def _merges_beside(path: Path) -> str:
+    for name in merges_names(path.name):
+        if path.with_name(name).is_file():
+            return read_sidecar(path.with_name(name))
+    raise TokviewError("it is a vocab.json, and needs its merges.txt beside it")

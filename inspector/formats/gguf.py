@@ -26,12 +26,14 @@ from inspector.engine.spec import (
 )
 from inspector.engine.tables import named_class
 from inspector.errors import TokviewError
-from inspector.formats.common import SPACE_MARK, UNMARK_SPACES, Reading, joined_merges, unspell_entries
+from inspector.formats.common import SPACE_MARK, UNMARK_SPACES, Reading, joined_merges, unspell_entries, unspell_merges
+from inspector.formats.gguf_programs import Program, repaired_by_ollama
 from inspector.formats.sentencepiece import UNKNOWN_PENALTY, PieceType, single_precision
 from inspector.storage import DATA
 
 _ROLE_KEYS = {"bos": "bos", "eos": "eos", "unk": "unknown", "sep": "seperator", "pad": "padding", "mask": "mask"}
 _ADDED_TYPES = frozenset({PieceType.CONTROL, PieceType.UNKNOWN, PieceType.USER_DEFINED})
+_PRE_KEY = "tokenizer.ggml.pre"
 _TEMPLATE_KEY = "tokenizer.chat_template"
 
 
@@ -76,7 +78,18 @@ class _Vocabulary:
         return (self.role_ids[role],) if is_added and role in self.role_ids else ()
 
 
-def read_gguf(metadata: dict[str, Any]) -> Reading:
+def read_gguf(metadata: dict[str, Any], program: Program | None = None) -> Reading:
+    """A file that was found in a program's store is read as that program runs it, even where the file is at fault."""
+    if program is Program.OLLAMA:
+        metadata = repaired_by_ollama(metadata)
+    reading = _read_metadata(metadata)
+    if program and reading.lacks and not metadata.get(_PRE_KEY):
+        spec = _read_metadata(metadata | {_PRE_KEY: "default"}).spec
+        return Reading(spec, reading.lacks, f"it names no split, so it gets llama.cpp's default, as in {program}")
+    return reading
+
+
+def _read_metadata(metadata: dict[str, Any]) -> Reading:
     vocabulary = _Vocabulary(metadata)
     parts = {"llama": _scored_bpe, "bert": _wordpiece, "t5": _unigram}.get(str(vocabulary.kind), _merged_bpe)(
         vocabulary
@@ -128,7 +141,9 @@ def _merged_bpe(vocabulary: _Vocabulary) -> dict[str, Any]:
     entries, reserved = unspell_entries(vocabulary.tokens) if byte_level else (vocabulary.tokens, frozenset[int]())
     if "merges" not in vocabulary.keys and not rules.get("merges_optional"):
         raise TokviewError("this GGUF file holds no merges")
-    merges = joined_merges(vocabulary.keys.get("merges", ()), byte_level=byte_level)
+    merges = joined_merges(vocabulary.keys.get("merges", ()))
+    if byte_level:
+        merges = unspell_merges(merges)
     if len(first_ranks := dict(zip(reversed(merges), reversed(range(len(merges)))))) < len(merges):
         # Of two equal merges llama.cpp keeps the first; the engine would keep the last.
         merges = [merge if first_ranks[merge] == rank else "" for rank, merge in enumerate(merges)]

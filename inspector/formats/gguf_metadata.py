@@ -15,6 +15,10 @@ _MAX_KEYS = 100_000
 _MAX_DEPTH = 4
 
 
+class CutShort(TokviewError):
+    """The metadata goes on past the bytes at hand."""
+
+
 class _Cursor:
     def __init__(self, data: bytes | mmap.mmap) -> None:
         self.data = data
@@ -26,7 +30,7 @@ class _Cursor:
 
     def take(self, size: int) -> bytes:
         if size > self.end - self.at:
-            raise TokviewError(f"its GGUF metadata is cut short, or a count in it is wrong (at byte {self.at:,})")
+            raise CutShort(f"its GGUF metadata is cut short, or a count in it is wrong (at byte {self.at:,})")
         self.at += size
         return self.data[self.at - size : self.at]
 
@@ -53,7 +57,7 @@ class _Cursor:
             raise TokviewError(f"its GGUF metadata is corrupt: a value of type {kind} at byte {self.at:,}")
         item_kind, count = self.number("I"), self.number("Q")
         self.items_left -= count
-        if count > min(MAX_SLOTS, self.end - self.at) or self.items_left < 0:
+        if count > MAX_SLOTS or self.items_left < 0:
             raise TokviewError(f"its GGUF metadata claims an array of {count:,} items at byte {self.at:,}")
         if item_kind in _NUMBER_CODES:
             layout = f"{self.order}{count}{_NUMBER_CODES[item_kind]}"
@@ -62,6 +66,8 @@ class _Cursor:
 
 
 def read_metadata(data: bytes | mmap.mmap) -> dict[str, Any]:
+    if data[: len(MAGIC)] != MAGIC:
+        raise TokviewError("it is not a GGUF file")
     cursor = _Cursor(data)
     if (version := cursor.number("I")) not in (2, 3):
         raise TokviewError(f"it is GGUF version {version}, and tokview reads versions 2 and 3")

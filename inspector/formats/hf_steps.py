@@ -27,7 +27,7 @@ from inspector.errors import TokviewError
 Component = dict[str, Any]
 
 DROP_WHITESPACE = Split(Pattern(r"\s+"), "remove")
-_BEHAVIORS: dict[str, SplitBehavior] = {
+BEHAVIORS: dict[str, SplitBehavior] = {
     "Isolated": "isolate",
     "Removed": "remove",
     "MergedWithPrevious": "join-previous",
@@ -125,7 +125,7 @@ def piece_normalizer_steps(component: Component) -> list[Step]:
 
 
 def pre_tokenizer_steps(component: Component) -> list[Step]:
-    behavior = _BEHAVIORS[component.get("behavior", "Isolated")]
+    behavior = BEHAVIORS[component.get("behavior", "Isolated")]
     match kind := component.get("type"):
         case "Split":
             return [Split(_pattern(component["pattern"]), behavior, component.get("invert", False))]

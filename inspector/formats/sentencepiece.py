@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.engine.spec import (
     AddedToken,
@@ -67,7 +67,25 @@ def single_precision(value: float) -> float:
     return float(_FLOAT.unpack(_FLOAT.pack(value))[0])
 
 
-def read_sentencepiece(data: bytes) -> Reading:
+class PieceModel(NamedTuple):
+    """The fields of a `.model` file."""
+
+    entries: list[str]
+    types: list[int]
+    scores: list[float]
+    trainer: dict[int, Any]
+    normalizer: dict[int, Any]
+
+    @property
+    def is_bpe(self) -> bool:
+        return bool(self.trainer.get(_KIND, _UNIGRAM) == _BPE)
+
+    @property
+    def charsmap(self) -> bytes:
+        return bytes(self.normalizer.get(_CHARSMAP, b""))
+
+
+def parse_model(data: bytes) -> PieceModel:
     parts = list(_fields(data))
     pieces = [dict(_fields(message)) for number, message in parts if number == _PIECE]
     sections = {number: dict(_fields(message)) for number, message in parts if number in (_TRAINER, _NORMALIZER)}
@@ -79,6 +97,11 @@ def read_sentencepiece(data: bytes) -> Reading:
     entries = [piece[_TEXT].decode() for piece in pieces]
     types = [piece.get(_TYPE, PieceType.NORMAL) for piece in pieces]
     scores = [_FLOAT.unpack(piece.get(_SCORE, bytes(4)))[0] for piece in pieces]
+    return PieceModel(entries, types, scores, trainer, normalizer)
+
+
+def read_sentencepiece(data: bytes) -> Reading:
+    entries, types, scores, trainer, normalizer = parse_model(data)
     model = _model(trainer, entries, types, scores)
 
     symbols = {id: entries[id] for id, kind in enumerate(types) if kind == PieceType.USER_DEFINED}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -25,35 +25,34 @@ from inspector.engine.spec import (
 )
 from inspector.errors import TokviewError
 from inspector.formats import hf_steps
-from inspector.formats.common import Reading, checked_id, entries_by_id, joined_merges, unspell_entries
+from inspector.formats.checks import check_merges
+from inspector.formats.common import Reading, checked_id, entries_by_id, joined_merges, unspell_entries, unspell_merges
 from inspector.formats.hf_steps import Component, flattened, unimplemented
 from inspector.formats.sentencepiece import UNKNOWN_PENALTY
 
 _MERGED_FALLBACK = re.compile(f"<0x[0-9A-F]{{2}}>{JOINT}|{JOINT}<0x[0-9A-F]{{2}}>")
 
 
+class Steps(NamedTuple):
+    """All that comes before the model, and how the model must then spell a piece."""
+
+    normalizers: tuple[Rewrite, ...]
+    splits: tuple[Step, ...]
+    byte_level: bool
+    space: str
+
+
 def read_tokenizer_json(document: dict[str, Any], format_name: str = "tokenizer.json") -> Reading:
     if (version := document.get("version", "1.0")) not in ("1.0", "2.0"):
         raise unimplemented("tokenizer.json version", version)
-    normalizers = [
-        s for c in flattened(document.get("normalizer"), "normalizers") for s in hf_steps.normalizer_steps(c)
-    ]
-    splits, byte_level = _splits(document)
-    steps = [*normalizers, *splits]
-    marks = [step.content for step in steps if isinstance(step, Replace) and step.pattern == literal(" ")]
-    space = marks[-1] if marks and len(marks[-1]) == 1 and not marks[-1].isascii() and not byte_level else ""
-    model, ids = _model(document["model"], byte_level, space)
-    added = _added_tokens(document.get("added_tokens") or (), ids)
-    # Such a token takes the spaces beside it but not their marks, so the two are not the same thing to it.
-    tells_marks_from_spaces = any(token.stage == "normalized" and (token.lstrip or token.rstrip) for token in added)
-    if space and not (tells_marks_from_spaces and Replace(literal(" "), space) in normalizers):
-        steps = hf_steps.keep_spaces(steps, space)
+    steps = read_steps(document)
+    model, ids = _model(document["model"], steps.byte_level, steps.space)
     prefix_ids, suffix_ids = _frame(document.get("post_processor"))
     spec = Spec(
         model=model,
-        added=added,
-        normalizers=cast(tuple[Rewrite, ...], tuple(steps[: len(normalizers)])),
-        splits=tuple(steps[len(normalizers) :]),
+        added=_added_tokens(document.get("added_tokens") or (), ids),
+        normalizers=steps.normalizers,
+        splits=steps.splits,
         prefix_ids=prefix_ids,
         suffix_ids=suffix_ids,
         decoding=_decoding(document.get("decoder"), model),
@@ -61,6 +60,23 @@ def read_tokenizer_json(document: dict[str, Any], format_name: str = "tokenizer.
         source=Source(format_name),
     )
     return Reading(spec)
+
+
+def read_steps(document: dict[str, Any]) -> Steps:
+    normalizers = [
+        s for c in flattened(document.get("normalizer"), "normalizers") for s in hf_steps.normalizer_steps(c)
+    ]
+    splits, byte_level = _splits(document)
+    steps = [*normalizers, *splits]
+    marks = [step.content for step in steps if isinstance(step, Replace) and step.pattern == literal(" ")]
+    space = marks[-1] if marks and len(marks[-1]) == 1 and not marks[-1].isascii() and not byte_level else ""
+    added = _added_tokens(document.get("added_tokens") or (), {})
+    # Such a token takes the spaces beside it but not their marks, so the two are not the same thing to it.
+    tells_marks_from_spaces = any(token.stage == "normalized" and (token.lstrip or token.rstrip) for token in added)
+    if space and not (tells_marks_from_spaces and Replace(literal(" "), space) in normalizers):
+        steps = hf_steps.keep_spaces(steps, space)
+    rewrites = cast(tuple[Rewrite, ...], tuple(steps[: len(normalizers)]))
+    return Steps(rewrites, tuple(steps[len(normalizers) :]), byte_level, space)
 
 
 def _splits(document: dict[str, Any]) -> tuple[list[Step], bool]:
@@ -121,7 +137,10 @@ def _bpe(model: Component, shared: dict[str, Any]) -> Bpe:
     if model.get("dropout"):
         raise TokviewError("tokview does not implement BPE dropout, which gives other ids on every run")
     lines = [merge for merge in model["merges"] if not (type(merge) is str and merge.startswith("#version"))]
-    merges = joined_merges(lines, byte_level=shared["byte_level"])
+    merges = joined_merges(lines)
+    check_merges(merges, model["vocab"], shared["continuing"])
+    if shared["byte_level"]:
+        merges = unspell_merges(merges)
     if shared["byte_fallback"] and (shared["continuing"] or shared["word_end"]):
         raise unimplemented("model", "BPE with byte_fallback and a word prefix or suffix")
     if shared["byte_fallback"] and _MERGED_FALLBACK.search("\0".join(merges)):

@@ -1,21 +1,40 @@
 """Writes a trained byte-level BPE as a `tokenizer.json`."""
 
 import json
+import re
 
 from inspector.engine.alphabet import LETTER_OF_BYTE
+from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import JOINT, Bpe, Spec, Split
+from inspector.errors import TokviewError
+from inspector.formats.hf_steps import BEHAVIORS
+
+_ESCAPE = re.compile(r"\\(?:U(?P<code>[0-9a-fA-F]{8})|.)", re.DOTALL)
+
+
+def _in_onigurumas_notation(escape: re.Match[str]) -> str:
+    """Generated classes, such as BERT's punctuation, name their characters as Python does."""
+    return f"\\x{{{escape['code']}}}" if escape["code"] else escape[0]
+
+
+def _pre_tokenizer(step: Split) -> dict[str, object]:
+    source = step.pattern.source
+    if step.pattern == PATTERNS["cl100k"]:
+        # Oniguruma would read tiktoken's possessive count as a repeat, and its `$` as the end of any line.
+        source = source.replace("{1,3}+", "{1,3}").replace("$", r"\z")
+    elif step.pattern.dialect != "oniguruma" or step.on_spelling:
+        raise TokviewError("that split cannot be written in a tokenizer.json so that it cuts the same way")
+    source = _ESCAPE.sub(_in_onigurumas_notation, source)
+    behavior = next(name for name, behavior in BEHAVIORS.items() if behavior == step.behavior)
+    return {"type": "Split", "pattern": {"Regex": source}, "behavior": behavior, "invert": step.invert}
 
 
 def write_tokenizer_json(spec: Spec) -> bytes:
-    """For what the trainer makes: merges over bytes, and splits that isolate their matches."""
+    """For what the trainer makes: merges over bytes, behind splits."""
     model = spec.model
     assert isinstance(model, Bpe) and model.byte_level and model.merges is not None
     byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
-    splits = [
-        {"type": "Split", "pattern": {"Regex": step.pattern.source}, "behavior": "Isolated", "invert": False}
-        for step in spec.splits
-        if isinstance(step, Split)
-    ]
+    splits = [_pre_tokenizer(step) for step in spec.splits if isinstance(step, Split)]
     document: dict[str, object] = {
         "version": "1.0",
         "added_tokens": [],

@@ -27,6 +27,7 @@ from inspector.ui.settings import remember
 from inspector.ui.themes import theme_of
 
 _SPECIALS = get_args(Specials)
+_NOTICE_SECONDS = 12
 _SECOND_PRESS_SECONDS = 2
 _RESTARTS = 20
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
@@ -73,9 +74,12 @@ class Tokview(App[None]):
         await self.action_go(self._first_screen)
         self.set_timer(0.2, self._finish_starting)
 
-    def _finish_starting(self) -> None:
+    def show_notices(self) -> None:
         while self.session.notices:
-            self.notify(safe(self.session.notices.pop()), severity="warning", markup=False)
+            self.notify(safe(self.session.notices.pop()), severity="warning", markup=False, timeout=_NOTICE_SECONDS)
+
+    def _finish_starting(self) -> None:
+        self.show_notices()
         while self.session.wanted:
             self.opener.open(self.session.wanted.pop(0), is_picked=False)
         self.opener.audit_new_families()

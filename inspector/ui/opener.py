@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from inspector.analysis.flags import Flagger
 from inspector.catalog.loader import load_tokenizer
-from inspector.display.escape import safe
 from inspector.errors import TokviewError
 from inspector.ui.background import audit_elsewhere, in_thread
 from inspector.ui.session import OpenFamily
@@ -43,14 +42,13 @@ class Opener:
         def progress(file: str, done: int, total: int | None) -> None:
             session.loading[name] = _progress_text(done, total)
 
-        load = partial(load_tokenizer, name, like=session.like, pattern=session.pattern, progress=progress)
+        load = partial(load_tokenizer, name, session.rules, progress)
         ticker = app.set_interval(_PROGRESS_SECONDS, app.update)
         try:
             tokenizer = await in_thread(load)
             if not session.find(name):
                 session.add(name, tokenizer)
-            if tokenizer.spec.source.note:
-                app.notify(safe(f"{tokenizer.name}: {tokenizer.spec.source.note}"), markup=False)
+            app.show_notices()
         except TokviewError as error:
             app.complain(error)
         ticker.stop()

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.analysis.buffer import Buffer
-from inspector.catalog.families import DEFAULT_FAMILIES, find_family
-from inspector.catalog.loader import existing_path, load_tokenizer, needs_download
+from inspector.catalog.families import DEFAULT_FAMILIES, Family
+from inspector.catalog.loader import load_tokenizer, needs_download
+from inspector.catalog.rules import NO_RULES, UserRules
+from inspector.catalog.splits import split_called, with_split
+from inspector.catalog.targets import family_or_path
 from inspector.display.cells import Look, View
 from inspector.display.palette import DARK, LIGHT, Palette, without_colour
 from inspector.engine.spec import Specials
@@ -37,11 +41,22 @@ class OpenFamily:
         return self.tokenizer.name
 
 
+def _lasting_name(name: str) -> str:
+    """The one name of a family or a path that holds in any folder."""
+    target = resolved.target if (resolved := family_or_path(name)) else None
+    if isinstance(target, Family):
+        return target.name
+    return str(target.absolute()) if isinstance(target, Path) else name
+
+
 class Session:
-    def __init__(self, text: str | None = None, like: str | None = None, pattern: str | None = None) -> None:
+    def __init__(self, text: str | None = None, rules: UserRules = NO_RULES, split: str | None = None) -> None:
         self.buffer = Buffer(SAMPLE if text is None else text)
         self.shows_sample = text is None
-        self.like, self.pattern = like, pattern
+        self.rules = rules
+        # What --split names, which every open family takes in the place of its own.
+        self.split = split
+        self._chain = None if split is None else split_called(split)
         self.families: list[OpenFamily] = []
         # Names to download once the app is up, and how far each download is.
         self.wanted: list[str] = []
@@ -78,14 +93,8 @@ class Session:
     def active(self, family: OpenFamily) -> None:
         self._active = family
 
-    def reference_to(self, name: str) -> RememberedFamily:
-        family, path = find_family(name), existing_path(name)
-        if family and not (path and "/" in name):
-            return RememberedFamily(family.name)
-        return RememberedFamily(str(path.absolute()) if path else name, self.like, self.pattern)
-
     def find(self, name: str) -> OpenFamily | None:
-        wanted = self.reference_to(name).name
+        wanted = _lasting_name(name)
         return next((f for f in self.families if (f.reference.name if f.reference else f.name) == wanted), None)
 
     def check_room(self) -> None:
@@ -94,11 +103,16 @@ class Session:
 
     def add(self, name: str | None, tokenizer: Tokenizer) -> None:
         self.check_room()
-        self.families.append(OpenFamily(self.reference_to(name) if name else None, tokenizer))
+        source = tokenizer.spec.source
+        reference = RememberedFamily(_lasting_name(name), source.like, source.pattern) if name else None
+        if name and self._chain is not None:
+            tokenizer = with_split(tokenizer, self._chain)
+        self.families.append(OpenFamily(reference, tokenizer))
+        self.notices += [f"{tokenizer.name}: {note}" for note in tokenizer.notes]
 
     def tokenizer_of(self, name: str) -> Tokenizer:
-        """A family that is on this computer, whether or not it is open."""
-        if family := self.find(name):
+        """A family that is on this computer, whether or not it is open, with its own split."""
+        if self._chain is None and (family := self.find(name)):
             return family.tokenizer
         if name not in self._others:
             self._others[name] = load_tokenizer(name)
@@ -110,8 +124,8 @@ class Session:
             try:
                 if needs_download(reference.name):
                     raise TokviewError(f"{reference.name} is no longer on this computer")
-                tokenizer = load_tokenizer(reference.name, like=reference.like, pattern=reference.pattern)
-                self.families.append(OpenFamily(reference, tokenizer))
+                rules = UserRules(reference.like, reference.pattern)
+                self.add(reference.name, load_tokenizer(reference.name, rules, may_download=False))
             except TokviewError as error:
                 self.notices.append(str(error))
         for name in () if self.families else DEFAULT_FAMILIES:

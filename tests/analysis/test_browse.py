@@ -51,7 +51,7 @@ def test_bad_queries(query, by):
 
 def test_overlap_of_two_vocabularies():
     ours, theirs = (oracles.for_family(name)[0].library.get_vocab() for name in ("gpt2", "smollm2"))
-    found = overlap(browser("gpt2"), browser("smollm2"))
+    found = overlap(browser("gpt2"), browser("smollm2"), lambda side: side.search(""))
     assert sorted(found.shared) == sorted((ours[entry], theirs[entry]) for entry in ours.keys() & theirs.keys())
     assert (len(found.only_first), len(found.only_second)) == (
         len(ours.keys() - theirs.keys()),

@@ -80,7 +80,18 @@ def test_a_file_name_is_never_a_formula(tmp_path, monkeypatch):
 def test_claude_is_a_labelled_estimate_for_count_alone(monkeypatch):
     monkeypatch.setitem(sys.modules, "ctok", None)
     assert tokview("count", "-m", "claude", stdin=b"a").is_refusal("tokview[claude]")
-    monkeypatch.setitem(sys.modules, "ctok", types.SimpleNamespace(token_count=lambda text: 7 + len(text.split())))
-    result = tokview("count", "-m", "claude", "-m", "gpt2", "--format", "json", stdin=b"one two three")
-    assert result.json["total"]["tokens"] == {"gpt2": 3, "claude (unofficial estimate)": 3}
-    assert tokview("encode", "-m", "claude", "a").is_refusal("count")
+
+    def token_count(text, version):
+        return 7 + len(text.split()) * {"3.0": 1, "4.8": 2}[version] - (text == "a" and version == "4.8")
+
+    monkeypatch.setitem(sys.modules, "ctok", types.SimpleNamespace(token_count=token_count))
+    result = tokview(
+        "count", "-m", "claude,gpt2,claude-3-5-sonnet-20241022", "--format", "json", stdin=b"one two three"
+    )
+    assert result.json["total"]["tokens"] == {
+        "gpt2": 3,
+        "claude 4.7 and later (unofficial estimate)": 6,
+        "claude 3 to 4.6 (unofficial estimate)": 3,
+    }
+    assert tokview("count", "-m", "claude-2", stdin=b"a").is_refusal("before Claude 3")
+    assert tokview("encode", "-m", "claude-opus-4.7", "a").is_refusal("count")

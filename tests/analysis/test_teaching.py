@@ -111,7 +111,7 @@ def slow_training(text, count):
 
 @given(st.text("aab cé", max_size=60), st.integers(0, 25))
 def test_kept_counts_equal_counts_made_afresh(text, count):
-    trainer = Trainer(text, None)
+    trainer = Trainer(text, ())
     trainer.go_to(count + 3)
     trainer.go_to(count)
     assert (trainer.merges, trainer.token_count) == slow_training(text, count)

@@ -21,7 +21,7 @@ def ids_of(*arguments, **options):
 
 
 def test_encode_as_json():
-    assert tokview("encode", "-m", "GPT2", "-m", "qwen2.5", "47", "--format", "json").json == {
+    assert tokview("encode", "-m", "GPT2", "-m", "qwen3-8b", "47", "--format", "json").json == {
         "families": [
             {
                 "name": "gpt2",

@@ -1,5 +1,6 @@
 """A bad tokenizer file is refused in one line that names it, within a memory cap."""
 
+import gzip
 import json
 import resource
 import struct
@@ -46,6 +47,9 @@ BAD_FILES = {
     "cut JSON": (lambda: built.built_path("NFC").read_bytes()[:5001], "cut short"),
     "cut model": (lambda: sources.packaged("mistral-v1").read_bytes()[:9000], "cut short"),
     "cut pack": (lambda: (sources.ROOT / "data/packs/bert.pack").read_bytes()[:-9], "cut short"),
+    "cut gzip": (lambda: gzip.compress(json.dumps(SMALL).encode())[:-9], "cut short"),
+    "gzip bomb": (lambda: gzip.compress(bytes(10**7)) * 300, "too big"),
+    "missing token": (lambda: b'{"model": {"vocab": {"a": 0}, "merges": ["a a"]}}', "not in the vocabulary"),
     "cut ranks": (lambda: b"IQ== 0\nIg== 1\nI", "line 3"),
     "GGUF keys": (lambda: gguf(10**15), "claims"),
     "GGUF array": (lambda: gguf(1, struct.pack("<IIQ", 9, 8, 10**12)), "claims"),

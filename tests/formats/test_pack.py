@@ -53,7 +53,7 @@ def test_only_a_tokenizer_without_lookup_has_slots_emptied(tmp_path):
         ({"vocab": {"a": 0, "b": 2}, "merges": []}, "not contiguous"),
         ({"vocab": {"a": 0, "b": 0}, "merges": []}, "two entries"),
         ({"vocab": [["a", -1.0], ["a", -2.0]]}, "not unique"),
-        ({"vocab": {"a": 0, "b": 1}, "merges": ["a b"]}, "merges name a token"),
+        ({"vocab": {"a": 0, "b": 1}, "merges": ["a b"]}, "not in the vocabulary"),
         ({"vocab": {"a": 0, "b": 1}, "merges": ["ab"]}, "not a pair"),
     ],
 )

@@ -1,5 +1,6 @@
 """The older layouts and model folders give the ids of the tokenizer.json that they stand for."""
 
+import gzip
 import json
 import shutil
 
@@ -9,6 +10,7 @@ from tokenizers import Tokenizer
 
 import inspector
 from tests.support import built, oracles, sources, texts
+from tests.support.command import tokview
 
 
 def folder_of(tmp_path, name, *files):
@@ -53,23 +55,6 @@ def test_clips_layout(tmp_path):
     assert inspector.load(tmp_path).encode(text, add_special=True) == oracle(text, add_special=True)
 
 
-def test_a_folders_config_adds_tokens_and_chooses_bos(tmp_path):
-    shutil.copy(sources.packaged("mistral-v1"), tmp_path / "tokenizer.model")
-    added = {"32000": {"content": "<|im_end|>", "special": True}}
-    (tmp_path / "tokenizer_config.json").write_text(
-        json.dumps({"added_tokens_decoder": added, "add_bos_token": False, "add_eos_token": True})
-    )
-    assert inspector.load(tmp_path).encode("<|im_end|>", add_special=True) == [32000, 2]
-    assert 32000 not in inspector.load(tmp_path / "tokenizer.model").encode("<|im_end|>")
-
-
-def test_a_folder_whose_class_renumbers_its_model_is_refused(tmp_path):
-    shutil.copy(sources.packaged("mistral-v1"), tmp_path / "sentencepiece.bpe.model")
-    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "XLMRobertaTokenizer"}')
-    with pytest.raises(inspector.TokviewError, match="renumbers"):
-        inspector.load(tmp_path)
-
-
 @pytest.mark.parametrize(
     ("name", "files"),
     [("gpt2", ["vocab.json", "merges.txt"]), ("bert", ["vocab.txt"]), ("t5", ["tokenizer.json"]), ("llama3", [])],
@@ -81,3 +66,45 @@ def test_crlf_a_bom_and_blank_lines_at_the_end_change_nothing(tmp_path, name, fi
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n\r\n")
     text = "".join(texts.AWKWARD)
     assert inspector.load(tmp_path).encode(text) == oracles.for_family(name)[0](text)
+
+
+SAMPLE = "Hello world, it's naïve of 猫 to count 12345."
+
+
+@pytest.mark.parametrize("line_end", [b" \n", b"\t \r\n", b"\r"])
+@pytest.mark.parametrize(("name", "files"), [("gpt2", ["merges.txt", "vocab.json"]), ("bert", ["vocab.txt"])])
+def test_trailing_spaces_and_old_line_ends_change_nothing(tmp_path, name, files, line_end):
+    path = folder_of(tmp_path, name, *files) / files[0]
+    path.write_bytes(path.read_bytes().replace(b"\n", line_end))
+    assert inspector.load(tmp_path).encode(SAMPLE) == oracles.for_family(name)[0](SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("name", "files"), [("t5", ["tokenizer.json"]), ("gpt2", ["vocab.json", "merges.txt"]), ("bert", ["vocab.txt"])]
+)
+def test_gzip(tmp_path, name, files):
+    for file in files:
+        (tmp_path / f"{file}.gz").write_bytes(gzip.compress(sources.hub_file(name, file).read_bytes(), 1))
+    for path in (tmp_path, tmp_path / f"{files[0]}.gz"):
+        assert inspector.load(path).encode(SAMPLE) == oracles.for_family(name)[0](SAMPLE)
+
+
+@pytest.mark.parametrize("names", [("encoder.json", "vocab.bpe"), ("gpt2-vocab.json", "gpt2-merges.txt")])
+def test_the_names_that_gpt2s_pair_first_had(tmp_path, names):
+    for file, name in zip(("vocab.json", "merges.txt"), names):
+        shutil.copy(sources.hub_file("gpt2", file), tmp_path / name)
+    assert inspector.load(tmp_path).encode(SAMPLE) == oracles.for_family("gpt2")[0](SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda lines: [*lines[:9], "zzq Ġxq", *lines[9:]], ["merge 8", "zzq", "not in the vocabulary"]),
+        (lambda lines: [*lines[:9], "a b c", *lines[9:]], ["merge 8", "not a pair"]),
+        (lambda lines: lines[:30_000], ["cut short"]),
+    ],
+)
+def test_damaged_merges_are_an_error(tmp_path, damage, words):
+    path = folder_of(tmp_path, "gpt2", "vocab.json", "merges.txt") / "merges.txt"
+    path.write_text("\n".join(damage(path.read_text("utf-8").splitlines())), "utf-8")
+    assert tokview("encode", "-m", tmp_path, "a").is_refusal(*words)

@@ -10,7 +10,8 @@ import zstandard
 from inspector import TokviewError
 from inspector.analysis.parity.files import read_cases
 from inspector.analysis.pasted_ids import parse_ids
-from inspector.catalog.files import read_path
+from inspector.catalog.files import TokenizerFile, read_spec
+from inspector.catalog.rules import UserRules
 from inspector.engine.patterns.matcher import Matcher
 from inspector.engine.patterns.shape import Shape
 from inspector.engine.spec import Pattern
@@ -43,7 +44,7 @@ def outcome(parse):
 
 def use_file(data):
     _FILE.write_bytes(data)
-    tokenizer = Tokenizer(read_path(_FILE, like="cl100k"))
+    tokenizer = Tokenizer(read_spec(TokenizerFile(_FILE), UserRules(like="cl100k")))
     tokenizer.decode(token.id for token in tokenizer.tokenize("ab  é<s>ba\n", add_special=True))
 
 
@@ -85,7 +86,7 @@ def seeds(target):
         return [pieces + b"\x12\x02\x18%c\x1a\x02\x18\x01" % kind for kind in (1, 2)]
     if target == "pack":
         _FILE.write_text(json.dumps(_JSON))
-        return [msgspec.msgpack.encode(worked_out(read_path(_FILE)))]
+        return [msgspec.msgpack.encode(worked_out(read_spec(TokenizerFile(_FILE))))]
     return {
         "utok": [_TABLE],
         "ranks": [b"YQ== 0\nYg== 1\nYWI= 2\n"],

@@ -46,8 +46,8 @@ def from_llama_cpp(path):
     return encode
 
 
-def write_gguf(keys, *, name="test", endianness=gguf.GGUFEndian.LITTLE, chat_template=None):
-    writer = gguf.GGUFWriter(path := sources.scratch("model.gguf"), "llama", endianess=endianness)
+def write_gguf(keys, *, name="test", architecture="llama", endianness=gguf.GGUFEndian.LITTLE, chat_template=None):
+    writer = gguf.GGUFWriter(path := sources.scratch("model.gguf"), architecture, endianess=endianness)
     writer.add_name(name)
     if chat_template:
         writer.add_chat_template(chat_template)

@@ -48,8 +48,8 @@ def from_sentencepiece(path):
     model = sentencepiece.SentencePieceProcessor(model_file=str(path))
 
     def encode(text, specials="text", add_special=False):
-        has_bos = model.bos_id() >= 0
-        return model.encode(text, add_bos=add_special and has_bos, add_eos=add_special and not has_bos)
+        has_bos, has_eos = model.bos_id() >= 0, model.eos_id() >= 0
+        return model.encode(text, add_bos=add_special and has_bos, add_eos=add_special and not has_bos and has_eos)
 
     encode.library = model
     return encode

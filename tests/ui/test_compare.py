@@ -121,9 +121,15 @@ async def test_dead_slots_are_flagged_and_can_be_inserted():
         assert "１０" in app.text and app.shown.count("⚑") >= 3
 
 
+async def test_a_pane_shows_lost_text_and_is_not_the_fewest():
+    async with running("ሰላም ለዓለም", ["t5", "qwen3"]) as app:
+        assert "t5 · 4 tokens, 21 bytes lost" in app.shown
+        assert [line for line in app.shown.splitlines() if "fewest" in line and "qwen3" not in line] == []
+
+
 async def test_the_picker_adds_removes_reorders_and_remembers():
     async with running("a") as app:
-        await app.press("ctrl+o", *"flan", "enter")
+        await app.press("ctrl+o", *"t5-base", "enter")
         await app.press("shift+up", "shift+up")
         await app.press(*"gpt2", "enter", *"no/such/file.json", "enter")
         await app.press("escape")

@@ -11,7 +11,6 @@ import pytest
 
 from tests.support import sources
 from tests.support.command import tokview_process
-from tests.support.server import Server
 from tests.support.terminal import TOKVIEW, Terminal
 
 
@@ -79,17 +78,17 @@ def test_no_color_still_shows_boundaries():
         terminal.wait_for("Hello│·world│")
 
 
-def test_typing_goes_on_during_a_download():
-    release, content = threading.Event(), sources.packaged("deepseek-v3").read_bytes()
-    with Server() as server:
-        server.add_repo("deepseek-ai/DeepSeek-V3", {"tokenizer.json": lambda _: release.wait(3) and content})
-        environment = {"HF_ENDPOINT": server.url, "NO_PROXY": "127.0.0.1"}
-        with Terminal([*TOKVIEW, "", "-m", "deepseek-r1", "-m", "gpt2"], (160, 30), environment) as terminal:
-            terminal.wait_for("deepseek-r1 opening")
-            terminal.send("a b c")
-            terminal.wait_for("gpt2 · 3 tokens")
-            release.set()
-            terminal.wait_for("deepseek-v3 · 3 tokens", 60)
+def test_typing_goes_on_during_a_download(server):
+    release, path = threading.Event(), "/deepseek-ai/DeepSeek-V4-Pro/resolve/main/tokenizer.json"
+    server.add_repo("deepseek-ai/DeepSeek-V4-Pro", {"tokenizer.json": sources.packaged("deepseek-v3")})
+    answer = server.routes[path]
+    server.routes[path] = lambda _: release.wait(30) and answer
+    with Terminal([*TOKVIEW, "", "-m", "deepseek-v4-pro", "-m", "gpt2"], (160, 30)) as terminal:
+        terminal.wait_for("deepseek-v4-pro opening")
+        terminal.send("a b c")
+        terminal.wait_for("gpt2 · 3 tokens")
+        release.set()
+        terminal.wait_for("deepseek-v4 · 3 tokens", 60)
 
 
 def test_more_than_50_mb_is_for_count():

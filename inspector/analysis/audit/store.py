@@ -19,7 +19,7 @@ _AUDITOR_VERSION = 1
 
 
 def file_name(spec: Spec) -> str:
-    behaviour = msgspec.structs.replace(spec, source=Source(), chat_templates={}, roles={})
+    behaviour = msgspec.structs.replace(spec, source=Source(), chat_templates={}, roles={}, rivals=())
     digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
     return f"{digest.hexdigest()[:24]}.audit"
 

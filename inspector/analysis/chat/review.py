@@ -32,6 +32,8 @@ class Review:
     rendering: Rendering
     tokens: Tokens
     problems: list[Problem]
+    # Why the template may not be the one that the user has in mind.
+    template_note: str = ""
 
     def origin(self, start: int, end: int) -> Literal["template", "content"]:
         """A token that has any of the content in it counts as content."""
@@ -48,11 +50,11 @@ def review_chat(
     specials: Specials = "parse",
     add_special: bool = False,
 ) -> Review:
+    template_note = tokenizer.spec.source.template_note if template is None else ""
     template = template_of(tokenizer.spec, conversation, tokenizer.name) if template is None else template
     rendering = render(tokenizer.spec, template, conversation, generation_prompt=generation_prompt)
-    review = Review(
-        tokenizer, rendering, tokenizer.tokenize(rendering.text, specials=specials, add_special=add_special), []
-    )
+    tokens = tokenizer.tokenize(rendering.text, specials=specials, add_special=add_special)
+    review = Review(tokenizer, rendering, tokens, [], template_note)
     review.problems += [
         *_doubled_bos(review),
         *_injected(review),

@@ -10,6 +10,7 @@ from inspector.analysis.parity.mistakes import Cause, Mistake, Reason, usual_mis
 from inspector.analysis.parity.stages import first_stage_against
 from inspector.engine.spec import Bpe, Specials
 from inspector.engine.tokenizer import Tokenizer
+from inspector.formats.folder.rivals import rival_tokenizer
 
 
 class Diagnoser:
@@ -20,6 +21,8 @@ class Diagnoser:
     def diagnose(self, text: str, theirs: Sequence[int], *, add_special: bool = False) -> list[Reason]:
         """Why `theirs` is not what this tokenizer gives; nothing if it is."""
         ours, theirs = self._tokenizer.encode(text, specials=self._specials), list(theirs)
+        if reason := self._transformers_version(text, theirs, add_special):
+            return [reason]
         readings = list(self._frames(theirs, add_special))
         for reasons, body in readings:
             if body == ours:
@@ -30,6 +33,22 @@ class Diagnoser:
         reasons, body = next(((r, body) for r, body in readings if body[:1] == ours[:1]), readings[0])
         stage, detail = first_stage_against(self._tokenizer, text, body, self._specials)
         return [*reasons, Reason(Cause.UNEXPLAINED, f"the first stage that differs is the {stage}; {detail}")]
+
+    @cached_property
+    def _rivals(self) -> list[Tokenizer]:
+        return [rival_tokenizer(self._tokenizer, rival) for rival in self._spec.rivals]
+
+    def _transformers_version(self, text: str, theirs: list[int], add_special: bool) -> Reason | None:
+        def gives_theirs(tokenizer: Tokenizer) -> bool:
+            return tokenizer.encode(text, specials=self._specials, add_special=add_special) == theirs
+
+        for rival in self._rivals:
+            if gives_theirs(rival) and not gives_theirs(self._tokenizer):
+                detail = (
+                    f"these are the ids of {rival.name}, which puts the rules of the folder's class before its files"
+                )
+                return Reason(Cause.TRANSFORMERS, detail)
+        return None
 
     def _role_ids(self, role: str) -> list[int]:
         return [token.id for token in self._spec.added if token.content == self._spec.roles.get(role)][:1]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.catalog.families import families
+from inspector.catalog.families import vocabularies
+from inspector.catalog.rules import split_steps
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import Bpe, Model, Pattern, Prepend, Split, Step, Unicode
 from inspector.engine.tables import digit_class
@@ -25,6 +26,7 @@ class Cause(StrEnum):
     EOS = "EOS"
     DUMMY_PREFIX = "dummy prefix"
     DROPPED_BYTES = "dropped bytes"
+    TRANSFORMERS = "transformers version"
     UNEXPLAINED = "no known mistake"
 
 
@@ -37,9 +39,9 @@ class Reason(NamedTuple):
 
 
 def _split_chains() -> dict[str, tuple[Step, ...]]:
-    names = {name: family.rules.splits for name, family in families().items() if family.rules}
-    chains = {name: tuple(Split(PATTERNS[split]) for split in splits) for name, splits in names.items()}
-    chains |= {name: (Split(PATTERNS[name]),) for name in ("gpt2", "tekken")}
+    """By the first family on each vocabulary."""
+    firsts = (known.families[0] for known in vocabularies().values() if known.splits)
+    chains: dict[str, tuple[Step, ...]] = {family.name: split_steps(family) for family in firsts}
     return chains | {"smollm2": (Split(Pattern(digit_class())), Split(PATTERNS["gpt2"]))}
 
 

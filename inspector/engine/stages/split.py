@@ -39,6 +39,11 @@ class Splitter:
                 records[first] = rest.run(parts[first], position)
         return b"".join(records)
 
+    def pieces(self, text: str) -> list[str]:
+        """What is handed on, in order."""
+        parts = self._parts(text)
+        return list(filter(None, parts[0::2] if self.step.behavior == "remove" else parts))
+
     def _parts(self, text: str) -> list[str]:
         """The pieces, some of them empty. Those at odd places are the delimiters, if delimiters are removed."""
         subject = spell(utf8(text)) if self.step.on_spelling else text

@@ -82,6 +82,7 @@ class ChatScreen(ToolScreen):
             self.in_background(self._review, "review")
         if isinstance(self._result, tuple):
             review, note = self._result
+            note = note or review.template_note
             self.report.update(
                 Group(*[say(note, self.palette.warning)] * bool(note), ChatReport(review, session.look())), self.palette
             )

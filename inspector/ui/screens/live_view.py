@@ -182,6 +182,8 @@ class LiveView(ToolScreen):
         disputes = plural(live.disagreement_count, "disagreement") + pending if len(families) > 1 else ""
         self.editor.title = "Sample" if self.editor.is_placeholder else "Text"
         notes = ["type over it"] if self.editor.is_placeholder else [disputes, plural(size, "byte")]
+        if self.session.split is not None:
+            notes.insert(0, f"split: {self.session.split or 'none'}")
         view_name = self.scene.look.view
         self.editor.note = " · ".join(filter(None, [*notes, view_name * (view_name != "text")]))
         for view in self._flows:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from inspector.ui.app import Tokview
 
 
+_NAME_CELLS = 16
+
+
 class Picker(Dialog):
     HINT = "enter add or remove · shift+↑↓ reorder · esc done"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -74,7 +77,7 @@ class Picker(Dialog):
         for name, (label, description, where) in candidates.items():
             family = session.find(name)
             mark = (f"✓ {session.families.index(family) + 1} ", palette.good) if family else ("    ", "")
-            width = 14 if description and name in families() else 44 - len(description)
+            width = _NAME_CELLS if description and name in families() else 44 - len(description)
             text = fitted(one_line(label), width + 2), (fitted(description, 46 - width), palette.muted)
             options.append(Text.assemble(mark, *text, (session.loading.get(name, where), palette.muted)))
         self._list.set_options(options)

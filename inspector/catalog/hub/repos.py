@@ -1,0 +1,144 @@
+"""Opens a repo as its folder would open: from our pack of it, from the hub's cache, or from the hub."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from inspector.catalog.files import TokenizerFile, naming, open_file, read_spec, with_provenance
+from inspector.catalog.hub.address import HubAddress
+from inspector.catalog.hub.cache import Snapshot, snapshot_of
+from inspector.catalog.packs import read_stored, store
+from inspector.catalog.progress import Progress
+from inspector.catalog.rules import NO_RULES, UserRules, complete
+from inspector.engine.spec import Spec
+from inspector.errors import TokviewError
+from inspector.formats.common import MAX_FILE_BYTES, Reading, noted
+from inspector.formats.detect import read_gguf_head
+from inspector.formats.folder.layout import Choice, choose_file, choose_gguf
+from inspector.formats.gguf_metadata import CutShort
+from inspector.formats.pack import worked_out
+from inspector.storage import user_folder
+
+if TYPE_CHECKING:
+    from inspector.catalog.hub.client import Repo
+
+# The metadata of a large vocabulary takes 5 to 15 MB.
+_FIRST_RANGE_BYTES = 2 << 20
+
+
+def downloaded_repos() -> Iterator[HubAddress]:
+    for pack in sorted((user_folder("data") / "hub").glob("*.pack")):
+        yield HubAddress(pack.stem.replace("--", "/", 1))
+
+
+def is_here(address: HubAddress) -> bool:
+    return address.pack_path.is_file() or cached_file(address, snapshot_of(address)) is not None
+
+
+def _choose(address: HubAddress, names: Collection[str]) -> Choice:
+    if address.path in names:
+        return Choice(address.path)
+    prefix = f"{address.path}/" if address.path else ""
+    inside = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
+    if address.path and not inside:
+        raise TokviewError(f"that repo has no file or folder {address.path}")
+    choice = choose_gguf(inside, address.quantisation) if address.quantisation else choose_file(inside)
+    if choice is None:
+        raise TokviewError(f"that repo has no GGUF file with {address.quantisation} in its name")
+    return choice._replace(file=prefix + choice.file)
+
+
+def cached_file(address: HubAddress, snapshot: Snapshot | None) -> TokenizerFile | None:
+    if snapshot is None:
+        return None
+    try:
+        choice = _choose(address, snapshot.file_names())
+    except TokviewError:
+        return None
+    return TokenizerFile(snapshot.folder / choice.file, choice.file != address.path, note=choice.note)
+
+
+def open_repo(address: HubAddress, rules: UserRules, progress: Progress, *, may_download: bool = True) -> Spec:
+    """The hub is asked only if what is on this computer is missing, stale or perhaps incomplete."""
+    snapshot = snapshot_of(address)
+    stored = read_stored(address.pack_path, str(address)) if address.pack_path.is_file() else None
+    if stored and not _is_overtaken(address, stored, snapshot) and not _wants_other_rules(stored, rules):
+        return _with_rules_named(stored, rules)
+    if stored and rules == NO_RULES:
+        rules = UserRules(stored.source.like, stored.source.pattern)
+
+    cached = cached_file(address, snapshot)
+    if cached and snapshot and (snapshot.is_complete or not may_download):
+        with naming(address):
+            return open_file(cached, rules)
+    if stored and not may_download:
+        return stored
+
+    from inspector.catalog.network import DownloadFailed
+
+    with naming(address):
+        try:
+            return fetch_repo(address, rules, progress)
+        except DownloadFailed as error:
+            cause = str(error).partition(". ")[0]
+            if cached:
+                return noted(
+                    open_file(cached, rules), f"read from the hub's cache, which may lack files, since {cause}"
+                )
+            if stored:
+                return noted(stored, f"this copy may be out of date, and was not renewed, since {cause}")
+            raise
+
+
+def _is_overtaken(address: HubAddress, stored: Spec, snapshot: Snapshot | None) -> bool:
+    """Whether another program has since downloaded another commit."""
+    if snapshot is None or snapshot.commit == stored.source.revision:
+        return False
+    return not stored.source.revision or snapshot.folder.stat().st_mtime >= address.pack_path.stat().st_mtime
+
+
+def _wants_other_rules(stored: Spec, rules: UserRules) -> bool:
+    """A pack without a commit is from before packs recorded whether they took the user's rules."""
+    source = stored.source
+    may_have_taken_rules = source.like or source.pattern or not source.revision
+    return bool(may_have_taken_rules) and not rules.are_taken_by(stored)
+
+
+def _with_rules_named(stored: Spec, rules: UserRules) -> Spec:
+    taken = {"--like": stored.source.like, "--pattern": stored.source.pattern}
+    options = " ".join(f"{option} {value}" for option, value in taken.items() if value)
+    return noted(stored, f"read with {options}, as when it was fetched") if options and rules == NO_RULES else stored
+
+
+def fetch_repo(address: HubAddress, rules: UserRules, progress: Progress) -> Spec:
+    """Download it, and keep it as a pack. Errors do not name the repo."""
+    from inspector.catalog.hub.client import Repo
+
+    repo = Repo(address)
+    choice = _choose(address, repo.sizes)
+    origin = f"huggingface.co/{address}"
+    if PurePosixPath(choice.file).suffix.lower() == ".gguf":
+        spec = noted(complete(_read_gguf(repo, choice.file, progress), rules), choice.note)
+    else:
+        file = TokenizerFile(repo.download(choice.file, progress), choice.file != address.path, note=choice.note)
+        spec = with_provenance(read_spec(file, rules), file, origin)
+    spec = worked_out(replace(spec, source=replace(spec.source, origin=origin, revision=repo.commit)))
+    store(spec, address.pack_path)
+    return spec
+
+
+def _read_gguf(repo: "Repo", name: str, progress: Progress) -> Reading:
+    """The metadata does not say how long it is, so twice as much is read each time until it is all there."""
+    head = b""
+    most = min(repo.sizes[name], MAX_FILE_BYTES)
+    wanted = _FIRST_RANGE_BYTES
+    while wanted < most:
+        head += repo.read_range(name, len(head), wanted)
+        progress(name, len(head), None)
+        with suppress(CutShort):
+            return read_gguf_head(head)
+        wanted *= 2
+    return read_gguf_head(head + repo.read_range(name, len(head), most))

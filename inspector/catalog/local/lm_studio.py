@@ -1,0 +1,63 @@
+"""LM Studio's models, which it runs with llama.cpp or, if they are folders, with MLX."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inspector.catalog.local.model import LocalModel, gguf_files, told_apart
+from inspector.formats.gguf_programs import Program
+
+_STORE = "LM Studio"
+# These files are another program's, and can be absent or of any shape.
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+def models() -> Iterator[LocalModel]:
+    for home in _homes():
+        root = _models_folder(home)
+        yield from told_apart(_models_in(root, _keys_by_path(home)), root)
+
+
+def _homes() -> list[Path]:
+    homes = [Path.home() / ".lmstudio", Path.home() / ".cache/lm-studio"]
+    with suppress(*_UNREADABLE):
+        pointer = (Path.home() / ".lmstudio-home-pointer").read_text("utf-8-sig").strip()
+        if pointer:
+            homes.insert(0, Path(pointer))
+    return list(dict.fromkeys(homes))
+
+
+def _read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _models_folder(home: Path) -> Path:
+    with suppress(*_UNREADABLE):
+        if chosen := _read_json(home / "settings.json")["downloadsFolder"]:
+            return Path(chosen).expanduser()
+    return home / "models"
+
+
+def _keys_by_path(home: Path) -> dict[Path, str]:
+    """The names that `lms ls` shows, by a model's file or folder."""
+    keys = {}
+    with suppress(*_UNREADABLE):
+        for model in _read_json(home / ".internal/model-index-cache.json")["models"]:
+            with suppress(*_UNREADABLE):
+                path = model.get("entryPoint", {}).get("absPath") or model["concreteModelDirAbsolutePath"]
+                keys[Path(path)] = str(model["defaultIdentifier"])
+    return keys
+
+
+def _models_in(root: Path, keys: dict[Path, str]) -> Iterator[LocalModel]:
+    def other_names(path: Path, folder: Path) -> tuple[str, ...]:
+        repo = folder.relative_to(root).as_posix()
+        return tuple(filter(None, (keys.get(path), repo, folder.name, folder.name.lower().removesuffix("-gguf"))))
+
+    for file in gguf_files(root):
+        yield LocalModel(f"lmstudio:{file.stem}", _STORE, file, Program.LLAMA_CPP, other_names(file, file.parent))
+    for file in sorted(root.glob("*/*/tokenizer.json")):
+        folder = file.parent
+        yield LocalModel(f"lmstudio:{folder.name}", _STORE, folder, other_names=other_names(folder, folder))

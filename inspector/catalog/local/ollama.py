@@ -1,0 +1,83 @@
+"""Ollama's models. A manifest for each name lists layers, and each layer is a blob that is named by its checksum."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from inspector.catalog.hub.cache import folder_from
+from inspector.catalog.local.model import LocalModel
+from inspector.formats.gguf_programs import Program
+
+_SERVICE_FOLDERS = ("/usr/share/ollama/.ollama/models", "/var/lib/ollama", "/var/snap/ollama/common/models")
+# The newer layout comes first, since an older manifest of the same name is only kept for going back.
+_MANIFEST_FOLDERS = ("manifests-v2", "manifests")
+_OWN_HOSTS = ("registry.ollama.ai", "ollama.com")
+# Where a name has a manifest for each way to run it, the order in which to take them.
+_RUNNERS = ("llamacpp", "ggml", "mlx")
+_OWN_TEMPLATE = "Ollama has a template of its own for this model, and may use that instead of the one in its file"
+# These files are another program's, and can be absent or of any shape.
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+def models() -> Iterator[LocalModel]:
+    found: dict[str, LocalModel] = {}
+    own_folder = folder_from("OLLAMA_MODELS", default=Path.home() / ".ollama/models")
+    for root in (own_folder, *map(Path, _SERVICE_FOLDERS)):
+        for manifest in _manifests(root):
+            with suppress(*_UNREADABLE):
+                if model := _model_of(manifest, root):
+                    found.setdefault(model.name.lower(), model)
+    return iter(found.values())
+
+
+def _manifests(root: Path) -> Iterator[Path]:
+    for folder in _MANIFEST_FOLDERS:
+        with suppress(OSError):
+            yield from sorted(root.glob(f"{folder}/*/*/*/*"))
+
+
+def _listed_name(manifest: Path) -> str:
+    """As `ollama list` shows it."""
+    host, owner, model, tag = map(unquote, manifest.parts[-4:])
+    if host not in _OWN_HOSTS:
+        return f"{host}/{owner}/{model}:{tag}"
+    return f"{model}:{tag}" if owner == "library" else f"{owner}/{model}:{tag}"
+
+
+def _model_of(path: Path, root: Path) -> LocalModel | None:
+    manifest = _runnable(json.loads(path.read_bytes()), root)
+    blobs = [_blob(layer, root) for layer in manifest["layers"] if _holds_the_tokenizer(layer)]
+    if not blobs or not blobs[0].is_file():
+        return None
+    name = _listed_name(path)
+    without_host = "/".join(name.split("/")[-2:])
+    other_names = {name.removesuffix(":latest"), without_host, without_host.removesuffix(":latest")}
+    note = _OWN_TEMPLATE if _has_own_template(manifest, root) else ""
+    return LocalModel(f"ollama:{name}", "Ollama", blobs[0], Program.OLLAMA, tuple(other_names), note)
+
+
+def _blob(reference: Any, root: Path) -> Path:
+    return root / "blobs" / str(reference["digest"]).replace(":", "-")
+
+
+def _runnable(manifest: Any, root: Path) -> Any:
+    if "layers" in manifest:
+        return manifest
+    children = [child for runner in _RUNNERS for child in manifest["manifests"] if child.get("runner") == runner]
+    present = [child for child in children if "layers" in child or _blob(child, root).is_file()]
+    return present[0] if "layers" in present[0] else json.loads(_blob(present[0], root).read_bytes())
+
+
+def _holds_the_tokenizer(layer: Any) -> bool:
+    return bool(layer["mediaType"].endswith(".image.model") or layer.get("name") == "tokenizer.json")
+
+
+def _has_own_template(manifest: Any, root: Path) -> bool:
+    if any(layer["mediaType"].endswith((".image.template", ".image.system")) for layer in manifest["layers"]):
+        return True
+    with suppress(*_UNREADABLE):
+        return bool(json.loads(_blob(manifest["config"], root).read_bytes()).get("renderer"))
+    return False

@@ -1,0 +1,135 @@
+"""Which of a folder's files make up its tokenizer. Only names are looked at, so a hub repo is judged the same way."""
+
+import re
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from inspector.errors import TokviewError
+
+# In order of preference. Mistral's own file comes first, because the tokenizer.json beside it can have a wrong split.
+MAIN_FILES = (
+    "tekken.json",
+    "tokenizer.json",
+    "tokenizer.model",
+    "spiece.model",
+    "sentencepiece.bpe.model",
+    "spm.model",
+    "tiktoken.model",
+    "vocab.json",
+    "encoder.json",
+    "vocab.txt",
+)
+# Any one file that fits will do, but two leave the choice to the user.
+_OTHER_MAIN_FILES = ("*.tiktoken", "*.model.v[0-9]*", "*.model", "tekken*.json", "*-vocab.json", "*-vocab.txt")
+SIDECAR_FILES = (
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "chat_template.jinja",
+    "chat_template.json",
+    "config.json",
+)
+TEMPLATES_FOLDER = "additional_chat_templates"
+# Pipelines, such as those of diffusers, keep their tokenizer here.
+_SUBFOLDER = "tokenizer"
+
+# llama.cpp never takes these for the model: projectors, importance matrices and draft models.
+_NOT_A_MODEL = re.compile("mmproj|imatrix|mtp-|eagle3-|dflash-|dspark-")
+_LATER_PART = re.compile(r"-(?!00001)\d{5}-of-\d{5}\.gguf$")
+_USUAL_QUANTISATIONS = ("Q4_K_M", "Q8_0")
+
+
+class Choice(NamedTuple):
+    """A file, by its path from the folder, and what the user should know of the ones that were passed over."""
+
+    file: str
+    note: str = ""
+
+
+def is_model_gguf(name: str) -> bool:
+    return name.lower().endswith(".gguf") and not _NOT_A_MODEL.search(name) and not _LATER_PART.search(name)
+
+
+def file_names(folder: Path) -> list[str]:
+    """The files of a folder and of its subfolders, one level down."""
+    paths = (*folder.glob("*"), *folder.glob("*/*"))
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+
+
+def nearby_names(file: Path) -> list[str]:
+    """Those of the files around one that could go with it, without listing a folder that may be huge."""
+    folder = file.parent
+    beside = (folder / name for name in (*SIDECAR_FILES, *merges_names(file.name)))
+    paths = (*beside, *folder.glob(f"{TEMPLATES_FOLDER}/*"))
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+
+
+def holds_tokenizer(path: Path) -> bool:
+    """By the names of a folder's files. Any file is given the benefit of the doubt."""
+    try:
+        return path.is_file() or bool(choose_file(file_names(path)))
+    except TokviewError:
+        return False
+
+
+def choose_file(names: Collection[str]) -> Choice:
+    for subfolder in ("", _SUBFOLDER):
+        if choice := _main_file_in(subfolder, names):
+            return choice
+    if choice := choose_gguf(names):
+        return choice
+    raise TokviewError("it holds no tokenizer: no tokenizer.json, .model, vocab.json, vocab.txt or GGUF file")
+
+
+def _main_file_in(subfolder: str, names: Iterable[str]) -> Choice | None:
+    paths = (PurePosixPath(name) for name in sorted(names, reverse=True))
+    # In reverse order, a plain file takes the place of its gzipped twin.
+    files = {path.name.removesuffix(".gz"): str(path) for path in paths if path.parent == PurePosixPath(subfolder)}
+    if "tekken.json" in files and "tokenizer.json" in files:
+        return Choice(files["tekken.json"], "read from tekken.json, as Mistral's library does, not from tokenizer.json")
+    for pattern in (*MAIN_FILES, *_OTHER_MAIN_FILES):
+        fitting = sorted(file for name, file in files.items() if fnmatchcase(name, pattern))
+        if len(fitting) > 1:
+            raise TokviewError(f"it holds several tokenizers; name one of them: {', '.join(fitting[:5])}")
+        if fitting:
+            return Choice(fitting[0])
+    return None
+
+
+def choose_gguf(names: Iterable[str], quantisation: str = "") -> Choice | None:
+    """The file that llama.cpp would take from a repo."""
+    models = sorted(name for name in names if is_model_gguf(PurePosixPath(name).name))
+    if quantisation:
+        fitting = _with_quantisation(models, quantisation)
+        return Choice(fitting[0]) if fitting else None
+    if not models:
+        return None
+    usual = [name for tag in _USUAL_QUANTISATIONS for name in _with_quantisation(models, tag)]
+    chosen = (usual or models)[0]
+    note = f"read from {chosen}, one of {len(models)} GGUF files" if len(models) > 1 else ""
+    return Choice(chosen, note)
+
+
+def _with_quantisation(models: list[str], tag: str) -> list[str]:
+    return [name for name in models if re.search(f"{re.escape(tag)}[.-]", name, re.IGNORECASE)]
+
+
+def merges_names(vocabulary_name: str) -> list[str]:
+    """What the merges that go with a vocab.json can be called."""
+    prefix = vocabulary_name.removesuffix(".gz").removesuffix("vocab.json")
+    plain = dict.fromkeys([f"{prefix}merges.txt", "merges.txt", "vocab.bpe"])
+    return [*plain, *(f"{name}.gz" for name in plain)]
+
+
+def companions(file: str, names: Iterable[str]) -> list[str]:
+    """Those of the names that are read together with a main file."""
+    main = PurePosixPath(file)
+    beside = list(SIDECAR_FILES)
+    if main.name.removesuffix(".gz").endswith(("vocab.json", "encoder.json")):
+        beside += merges_names(main.name)
+    wanted = {main.with_name(name) for name in beside}
+    templates = main.with_name(TEMPLATES_FOLDER)
+    paths = map(PurePosixPath, names)
+    return [str(path) for path in paths if path in wanted or (path.parent == templates and path.suffix == ".jinja")]
