@@ -78,7 +78,7 @@ class Picker(Dialog):
             family = session.find(name)
             mark = (f"✓ {session.families.index(family) + 1} ", palette.good) if family else ("    ", "")
             width = _NAME_CELLS if description and name in families() else 44 - len(description)
-            text = fitted(one_line(label), width + 2), (fitted(description, 46 - width), palette.muted)
+            text = fitted(one_line(label), width + 2), (fitted(description, 46 - width) + " ", palette.muted)
             options.append(Text.assemble(mark, *text, (session.loading.get(name, where), palette.muted)))
         self._list.set_options(options)
         self._list.highlighted = self._names.index(keep) if keep in self._names else 0
