@@ -76,6 +76,11 @@ def decode_text(data: bytes) -> str:
     return text
 
 
+def refuse_lfs_pointer(text: str) -> None:
+    if text.startswith("version https://git-lfs"):
+        raise TokviewError("it is a Git LFS pointer, not the file itself; run `git lfs pull`")
+
+
 def parse_json(text: str) -> Any:
     try:
         return msgspec.json.decode(text)
@@ -86,8 +91,11 @@ def parse_json(text: str) -> Any:
 
 
 def lines_of(text: str) -> list[str]:
-    """`str.splitlines` would also break at characters that entries hold, such as U+2028."""
-    return re.split("\r\n?|\n", text)
+    """`str.splitlines` would also break at characters that entries hold, such as U+2028.
+
+    A file that was converted for Windows twice has two CRs before each LF.
+    """
+    return re.split("\r{0,2}\n|\r", text)
 
 
 def checked_id(id: object) -> int:

@@ -14,7 +14,7 @@ from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats import gguf_metadata, utok
 from inspector.formats.checks import check_types
-from inspector.formats.common import Reading, decode_text, parse_json, read_limited
+from inspector.formats.common import Reading, decode_text, noted, parse_json, read_limited, refuse_lfs_pointer
 from inspector.formats.folder.conversion import read_sentencepiece_folder
 from inspector.formats.folder.documents import read_with_config
 from inspector.formats.folder.layout import merges_names
@@ -35,13 +35,6 @@ _SENTENCEPIECE = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f][^\n]{1,126}?[\x15\x18]
 _RANK_LINE = re.compile(r"[A-Za-z0-9+/]+={0,2}[ \t]+-?\d+[ \t]*([\r\n]|$)")
 # The text comes first in the pattern, so that a big file is searched quickly.
 _UNKNOWN_LINE = re.compile(r"\[UNK\](?<![^\r\n]\[UNK\])[ \t]*([\r\n]|$)")
-_NOT_TOKENIZERS = {
-    "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
-    "<!doctype": "it is a web page, not a tokenizer; the download probably failed",
-    "<html": "it is a web page, not a tokenizer; the download probably failed",
-    "<?xml": "it is an XML page, not a tokenizer; the download probably failed",
-    "#version:": "it is a merges.txt; open the vocab.json beside it, or their folder",
-}
 _FORMATS = "tokenizer.json, Tekken, rank file, SentencePiece, GGUF, vocab.json, vocab.txt, UTOK1 or pack"
 
 
@@ -74,6 +67,8 @@ def read_file(path: Path, *, whole_folder: bool = False, program: Program | None
         sidecars = Sidecars(path.parent)
         reading = _read_data(data, path, sidecars, whole_folder)
         spec = _with_templates(reading.spec, sidecars)
+        if whole_folder and sidecars.config.get("split_special_tokens"):
+            spec = noted(spec, "its config has transformers read special tokens as text; --specials text does the same")
         check_types(spec)
         return reading._replace(spec=spec)
 
@@ -105,9 +100,11 @@ def _read_data(data: bytes, path: Path, sidecars: Sidecars, whole_folder: bool) 
         raise TokviewError(f"{error}: it is cut short, or none of {_FORMATS}") from None
     if not (head := text.lstrip()[:_HEAD]):
         raise TokviewError("the file is empty")
-    for opening, problem in _NOT_TOKENIZERS.items():
-        if head.lower().startswith(opening):
-            raise TokviewError(problem)
+    refuse_lfs_pointer(head)
+    if head.lower().startswith(("<!doctype", "<html", "<?xml")):
+        raise TokviewError("it is a web page, not a tokenizer; the download probably failed")
+    if head.startswith("#version:"):
+        raise TokviewError("it is a merges.txt; open the vocab.json beside it, or their folder")
     if _RANK_LINE.match(head):
         return _read_ranks(text, sidecars, whole_folder)
     if _UNKNOWN_LINE.search(text):
@@ -119,6 +116,11 @@ def _read_data(data: bytes, path: Path, sidecars: Sidecars, whole_folder: bool) 
 
 def _read_ranks(text: str, sidecars: Sidecars, whole_folder: bool) -> Reading:
     reading = read_ranks(text)
+    entries = reading.spec.model.entries
+    taken = (token for token in sidecars.listed_tokens() if token["id"] < len(entries) and entries[token["id"]])
+    if not whole_folder and (not sidecars.listed_tokens() or any(taken)):
+        # The config beside it lists no tokens, or gives them this file's own ids and so is another tokenizer's.
+        return reading
     return reading._replace(
         spec=with_listed_tokens(reading.spec, sidecars),
         tokenizer_class=sidecars.stated_class if whole_folder else "",
@@ -141,6 +143,6 @@ def _read_json(document: Any, path: Path, sidecars: Sidecars, whole_folder: bool
 
 def _merges_beside(path: Path) -> str:
     for name in merges_names(path.name):
-        if path.with_name(name).is_file():
-            return read_sidecar(path.with_name(name))
+        if (text := read_sidecar(path.with_name(name))) is not None:
+            return text
     raise TokviewError("it is a vocab.json, and needs its merges.txt beside it")

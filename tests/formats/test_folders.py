@@ -1,5 +1,6 @@
 """A folder gives its model's ids, as transformers does, or is refused."""
 
+import gzip
 import json
 import shutil
 
@@ -197,3 +198,27 @@ def test_chat_templates_in_order_of_precedence(tmp_path):
     assert inspector.load(tmp_path).spec.chat_templates == {"default": "processor"}
     (folder / "chat_template.jinja").write_text("jinja")
     assert inspector.load(tmp_path).spec.chat_templates == {"default": "jinja"}
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"eos_token": '])
+def test_a_damaged_config_is_an_error(tmp_path, content):
+    folder = make_folder(tmp_path, {"tokenizer.json": built.built_path("NFC")})
+    (folder / "tokenizer_config.json").write_bytes(content)
+    assert ids(folder, "a").is_refusal("tokenizer_config.json")
+
+
+def test_a_gzipped_config_is_read(tmp_path):
+    folder = make_folder(tmp_path, {"tokenizer.json": sources.hub_file("gpt2")})
+    config = {"eos_token": "<new>", "split_special_tokens": True}
+    (folder / "tokenizer_config.json.gz").write_bytes(gzip.compress(json.dumps(config).encode()))
+    result = ids(folder, "<new>")
+    assert result.out == "50257\n" and "--specials text" in result.err
+
+
+def test_transformers_4_adds_bos_for_gpt_neox_too(tmp_path):
+    files = {"tokenizer.json": sources.model("gpt-neox.json")}
+    folder = make_folder(tmp_path, files, tokenizer_class="GPTNeoXTokenizer", add_bos_token=True)
+    tokenizer = inspector.load(folder)
+    [rival] = tokenizer.spec.rivals
+    assert [tokenizer.encode("Hi", add_special=True)] == from_version_5(folder, ["Hi"])
+    assert [rival_tokenizer(tokenizer, rival).encode("Hi", add_special=True)] == from_version_4(folder, ["Hi"])

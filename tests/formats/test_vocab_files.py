@@ -71,7 +71,7 @@ def test_crlf_a_bom_and_blank_lines_at_the_end_change_nothing(tmp_path, name, fi
 SAMPLE = "Hello world, it's naïve of 猫 to count 12345."
 
 
-@pytest.mark.parametrize("line_end", [b" \n", b"\t \r\n", b"\r"])
+@pytest.mark.parametrize("line_end", [b" \n", b"\t \r\n", b"\r", b"\r\r\n"])
 @pytest.mark.parametrize(("name", "files"), [("gpt2", ["merges.txt", "vocab.json"]), ("bert", ["vocab.txt"])])
 def test_trailing_spaces_and_old_line_ends_change_nothing(tmp_path, name, files, line_end):
     path = folder_of(tmp_path, name, *files) / files[0]
@@ -102,9 +102,16 @@ def test_the_names_that_gpt2s_pair_first_had(tmp_path, names):
         (lambda lines: [*lines[:9], "zzq Ġxq", *lines[9:]], ["merge 8", "zzq", "not in the vocabulary"]),
         (lambda lines: [*lines[:9], "a b c", *lines[9:]], ["merge 8", "not a pair"]),
         (lambda lines: lines[:30_000], ["cut short"]),
+        (lambda _: ["version https://git-lfs.github.com/spec/v1"], ["merges.txt", "git lfs pull"]),
     ],
 )
 def test_damaged_merges_are_an_error(tmp_path, damage, words):
     path = folder_of(tmp_path, "gpt2", "vocab.json", "merges.txt") / "merges.txt"
     path.write_text("\n".join(damage(path.read_text("utf-8").splitlines())), "utf-8")
     assert tokview("encode", "-m", tmp_path, "a").is_refusal(*words)
+
+
+def test_a_few_missing_merges_get_a_note(tmp_path):
+    path = folder_of(tmp_path, "gpt2", "vocab.json", "merges.txt") / "merges.txt"
+    path.write_text("\n".join(path.read_text("utf-8").splitlines()[:-300]), "utf-8")
+    assert "no merge makes 300 of its entries" in inspector.load(tmp_path).notes[0]

@@ -240,8 +240,10 @@ ALBERT = TokenizerClass(
 _KNOWN = (GPT2, GPT_NEOX, QWEN2, ROBERTA, CLIP, BERT, MPNET, LLAMA, GEMMA, T5, ALBERT)
 
 
-def class_called(name: str) -> TokenizerClass | None:
-    return next((known for known in _KNOWN if name.removesuffix("Tokenizer") in known.names), None)
+def class_called(name: str, files: Files | None = None) -> TokenizerClass | None:
+    """The class of this name, if tokview knows it and it reads such files."""
+    named = (known for known in _KNOWN if name.removesuffix("Tokenizer") in known.names)
+    return next((known for known in named if files in (None, known.files)), None)
 
 
 @cache
@@ -250,10 +252,10 @@ def _model_types() -> Any:
 
 
 def class_name(sidecars: Sidecars) -> str:
-    """The class that a folder names, or else the one that goes with its type of model."""
+    """The class that a folder names, or else the one that goes with its type of model, or else that type."""
     if sidecars.stated_class or not sidecars.model_type:
         return sidecars.stated_class
-    return str(_model_types()["classes"].get(sidecars.model_type, f"that of the model type {sidecars.model_type}"))
+    return str(_model_types()["classes"].get(sidecars.model_type, sidecars.model_type))
 
 
 def class_in_5(sidecars: Sidecars) -> TokenizerClass | None:

@@ -1,7 +1,11 @@
-"""A folder whose tokenizer is a SentencePiece model, which transformers converts by the rules of its class."""
+"""A folder whose tokenizer is a SentencePiece model, which transformers converts by the rules of its class.
+
+Versions 4 and 5 convert it differently. For each kind of model, tokview takes the one that keeps to the file.
+"""
 
 import base64
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -29,10 +33,10 @@ def read_sentencepiece_folder(data: bytes, sidecars: Sidecars) -> Spec:
         return _without_a_class(data, sidecars)
     pieces = parse_model(data)
     files = Files.SENTENCEPIECE_BPE if pieces.is_bpe else Files.SENTENCEPIECE_UNIGRAM
-    known = classes.class_called(name)
-    if known is None or known.files is not files:
+    known = classes.class_called(name, files)
+    if known is None:
         raise TokviewError(
-            f"it has no tokenizer.json, and tokview does not know what its class, {name[:60]}, makes of a "
+            f"it has no tokenizer.json, and tokview does not know what transformers' {name[:60]} makes of a "
             f"{files.value}. Save one with transformers, or name the model file to run it as SentencePiece does."
         )
     if pieces.is_bpe:
@@ -51,7 +55,7 @@ def _converted_bpe(pieces: PieceModel, known: TokenizerClass, sidecars: Sidecars
     model = {
         "type": "BPE",
         "vocab": {entry: id for id, entry in enumerate(pieces.entries)},
-        "merges": _merges(pieces, lambda id, left, right: (-pieces.scores[id], -len(left), -len(right))),
+        "merges": _merges(pieces, _best_score_first),
         "unk_token": pieces.entries[pieces.types.index(PieceType.UNKNOWN)],
         "byte_fallback": True,
         "fuse_unk": True,
@@ -65,7 +69,7 @@ def _converted_bpe(pieces: PieceModel, known: TokenizerClass, sidecars: Sidecars
         return spec
     rival = rival_of(spec, "transformers 5", document | known.steps(sidecars.config, []))
     if rival:
-        by_id = joined_merges(_merges(pieces, lambda id, left, right: (id, len(left), len(right))))
+        by_id = joined_merges(_merges(pieces, _lowest_id_first))
         prefix_ids, suffix_ids = frame_of_class(spec, known, sidecars)
         rival = replace(rival, merges=by_id, prefix_ids=prefix_ids, suffix_ids=suffix_ids)
     return with_rivals(spec, [rival], "its SentencePiece model, as transformers 4 does")
@@ -106,14 +110,31 @@ def _own_tokens(pieces: PieceModel, *kinds: PieceType) -> list[Token]:
     ]
 
 
-def _merges(pieces: PieceModel, priority: Callable[[int, str, str], tuple[float, int, int]]) -> list[tuple[str, str]]:
+class _Halving(NamedTuple):
+    """A way to make a piece from two others."""
+
+    left: str
+    right: str
+    id: int
+    score: float
+
+
+def _best_score_first(halving: _Halving) -> tuple[float, int, int]:
+    """Of equal scores, the longer left half goes first, and then the longer right half."""
+    return -halving.score, -len(halving.left), -len(halving.right)
+
+
+def _lowest_id_first(halving: _Halving) -> tuple[float, int, int]:
+    return halving.id, len(halving.left), len(halving.right)
+
+
+def _merges(pieces: PieceModel, order: Callable[[_Halving], tuple[float, int, int]]) -> list[tuple[str, str]]:
     """A SentencePiece model lists no merges, so every way to halve a piece into two others becomes one."""
     known = set(pieces.entries)
     halvings = [
-        (id, entry[:at], entry[at:])
+        _Halving(entry[:at], entry[at:], id, pieces.scores[id])
         for id, entry in enumerate(pieces.entries)
         for at in range(1, len(entry))
         if entry[:at] in known and entry[at:] in known
     ]
-    halvings.sort(key=lambda halving: priority(*halving))
-    return [(left, right) for _, left, right in halvings]
+    return [(halving.left, halving.right) for halving in sorted(halvings, key=order)]

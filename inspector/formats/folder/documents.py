@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from inspector.engine.spec import Spec
 from inspector.formats.folder import classes
 from inspector.formats.folder.classes import Files, TokenizerClass
-from inspector.formats.folder.rivals import rival_of, with_rivals
+from inspector.formats.folder.rivals import as_rival, rival_of, with_rivals
 from inspector.formats.folder.sidecars import Sidecars
-from inspector.formats.folder.tokens import all_added_tokens, class_tokens, frame_with_bos
+from inspector.formats.folder.tokens import Frame, all_added_tokens, class_tokens, frame_of_class, frame_with_bos
 from inspector.formats.hf_steps import Component, flattened
 from inspector.formats.tokenizer_json import read_tokenizer_json
 
@@ -47,11 +47,18 @@ def read_with_config(document: Component, sidecars: Sidecars) -> Spec:
         # transformers 5 keeps the file's vocabulary, and takes all the steps from the class.
         compiled = [step for step in flattened(document.get("normalizer"), "normalizers") if _is_compiled(step)]
         rivals.append(rival_of(spec, "transformers 5", document | rebuilding.steps(sidecars.config, compiled)))
-    if known and known.files is Files.SENTENCEPIECE_BPE:
-        prefix_ids, suffix_ids = frame_with_bos(spec, sidecars)
-        if same_steps := rival_of(spec, "transformers 4", document):
-            rivals.append(replace(same_steps, prefix_ids=prefix_ids, suffix_ids=suffix_ids))
+    if frame := _frame_in_4(spec, known, sidecars):
+        rivals.append(replace(as_rival(spec, "transformers 4"), prefix_ids=frame[0], suffix_ids=frame[1]))
     return with_rivals(spec, rivals, "its tokenizer.json")
+
+
+def _frame_in_4(spec: Spec, known: TokenizerClass | None, sidecars: Sidecars) -> Frame | None:
+    """For these classes transformers 4 goes by add_bos_token and add_eos_token, and not by the file."""
+    if known in (classes.LLAMA, classes.GEMMA):
+        return frame_with_bos(spec, sidecars)
+    if known is classes.GPT_NEOX:
+        return frame_of_class(spec, known, sidecars)
+    return None
 
 
 def _is_compiled(normalizer: Component) -> bool:

@@ -49,7 +49,14 @@ class Choice(NamedTuple):
 
 
 def is_model_gguf(name: str) -> bool:
-    return name.lower().endswith(".gguf") and not _NOT_A_MODEL.search(name) and not _LATER_PART.search(name)
+    if not name.lower().endswith(".gguf") or _is_hidden(name):
+        return False
+    return not _NOT_A_MODEL.search(name) and not _LATER_PART.search(name)
+
+
+def _is_hidden(name: str) -> bool:
+    """On a foreign disk, macOS puts `._NAME` beside each file."""
+    return PurePosixPath(name).name.startswith(".")
 
 
 def file_names(folder: Path) -> list[str]:
@@ -61,7 +68,7 @@ def file_names(folder: Path) -> list[str]:
 def nearby_names(file: Path) -> list[str]:
     """Those of the files around one that could go with it, without listing a folder that may be huge."""
     folder = file.parent
-    beside = (folder / name for name in (*SIDECAR_FILES, *merges_names(file.name)))
+    beside = (folder / name for name in _plain_and_gzipped([*SIDECAR_FILES, *merges_names(file.name)]))
     paths = (*beside, *folder.glob(f"{TEMPLATES_FOLDER}/*"))
     return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
 
@@ -84,7 +91,7 @@ def choose_file(names: Collection[str]) -> Choice:
 
 
 def _main_file_in(subfolder: str, names: Iterable[str]) -> Choice | None:
-    paths = (PurePosixPath(name) for name in sorted(names, reverse=True))
+    paths = (PurePosixPath(name) for name in sorted(names, reverse=True) if not _is_hidden(name))
     # In reverse order, a plain file takes the place of its gzipped twin.
     files = {path.name.removesuffix(".gz"): str(path) for path in paths if path.parent == PurePosixPath(subfolder)}
     if "tekken.json" in files and "tokenizer.json" in files:
@@ -119,8 +126,11 @@ def _with_quantisation(models: list[str], tag: str) -> list[str]:
 def merges_names(vocabulary_name: str) -> list[str]:
     """What the merges that go with a vocab.json can be called."""
     prefix = vocabulary_name.removesuffix(".gz").removesuffix("vocab.json")
-    plain = dict.fromkeys([f"{prefix}merges.txt", "merges.txt", "vocab.bpe"])
-    return [*plain, *(f"{name}.gz" for name in plain)]
+    return list(dict.fromkeys([f"{prefix}merges.txt", "merges.txt", "vocab.bpe"]))
+
+
+def _plain_and_gzipped(names: Iterable[str]) -> list[str]:
+    return [name + suffix for name in names for suffix in ("", ".gz")]
 
 
 def companions(file: str, names: Iterable[str]) -> list[str]:
@@ -129,7 +139,7 @@ def companions(file: str, names: Iterable[str]) -> list[str]:
     beside = list(SIDECAR_FILES)
     if main.name.removesuffix(".gz").endswith(("vocab.json", "encoder.json")):
         beside += merges_names(main.name)
-    wanted = {main.with_name(name) for name in beside}
+    wanted = {main.with_name(name) for name in _plain_and_gzipped(beside)}
     templates = main.with_name(TEMPLATES_FOLDER)
     paths = map(PurePosixPath, names)
     return [str(path) for path in paths if path in wanted or (path.parent == templates and path.suffix == ".jinja")]

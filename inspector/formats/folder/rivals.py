@@ -34,10 +34,10 @@ def rival_of(spec: Spec, name: str, document: Component) -> Rival | None:
     steps = read_steps(document)
     if (steps.byte_level, steps.space) != (spec.model.byte_level, spec.model.space):
         return None
-    return replace(_as_rival(spec, name), normalizers=steps.normalizers, splits=steps.splits)
+    return replace(as_rival(spec, name), normalizers=steps.normalizers, splits=steps.splits)
 
 
-def _as_rival(spec: Spec, name: str) -> Rival:
+def as_rival(spec: Spec, name: str) -> Rival:
     return Rival(
         name=name,
         normalizers=spec.normalizers,
@@ -66,7 +66,7 @@ def rival_tokenizer(tokenizer: Tokenizer, rival: Rival) -> Tokenizer:
 
 def with_rivals(spec: Spec, candidates: Iterable[Rival | None], followed: str) -> Spec:
     """Keep the rivals that differ from the Spec, for `parity` to try, and note each one that is seen to matter."""
-    rivals = tuple(rival for rival in candidates if rival and rival != _as_rival(spec, rival.name))
+    rivals = tuple(rival for rival in candidates if rival and rival != as_rival(spec, rival.name))
     if not rivals:
         return spec
     tokenizer = Tokenizer(spec)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.errors import TokviewError
-from inspector.formats.common import checked_id, decode_text, read_limited
+from inspector.formats.common import checked_id, decode_text, read_limited, refuse_lfs_pointer
 from inspector.formats.folder.layout import TEMPLATES_FOLDER
 
 Settings = dict[str, Any]
@@ -17,20 +17,33 @@ Token = dict[str, Any]
 _USUAL_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
 
-def read_sidecar(path: Path) -> str:
+def read_sidecar(path: Path) -> str | None:
+    """The text of a file, or of its gzipped twin. None if there is neither."""
+    found = next((file for file in (path, Path(f"{path}.gz")) if file.is_file() or file.is_symlink()), None)
+    if found is None:
+        return None
     try:
-        return decode_text(read_limited(path)) if path.is_file() else ""
+        text = decode_text(read_limited(found))
+        refuse_lfs_pointer(text)
     except TokviewError as error:
-        raise TokviewError(f"{path.name} beside it: {error}") from None
+        raise TokviewError(f"{found.name} beside it: {error}") from None
+    except OSError as error:
+        raise TokviewError(f"{found.name} beside it: {error.strerror}") from None
+    return text
 
 
 def _settings(path: Path) -> Settings:
     text = read_sidecar(path)
+    if text is None:
+        return {}
     try:
         # Python wrote these files, so they can hold Infinity, which a strict parser refuses.
-        return dict(json.loads(text or "{}"))
-    except (TypeError, ValueError) as error:
+        settings = json.loads(text)
+    except ValueError as error:
         raise TokviewError(f"{path.name} beside it: its JSON is broken or cut short ({error})") from None
+    if not isinstance(settings, dict):
+        raise TokviewError(f"{path.name} beside it: it is not a JSON object")
+    return settings
 
 
 def _is_token(value: object) -> bool:
@@ -112,7 +125,8 @@ class Sidecars:
         templates |= _by_name(_settings(self.folder / "chat_template.json").get("chat_template"))
         files = {path.stem: path for path in sorted(self.folder.glob(f"{TEMPLATES_FOLDER}/*.jinja"))}
         files["default"] = self.folder / "chat_template.jinja"
-        return templates | {name: read_sidecar(path) for name, path in files.items() if path.is_file()}
+        texts = {name: read_sidecar(path) for name, path in files.items()}
+        return templates | {name: text for name, text in texts.items() if text is not None}
 
 
 def _by_name(stored: Any) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.common import Reading, lines_of
+from inspector.formats.common import Reading, lines_of, noted
 from inspector.formats.folder import classes
 from inspector.formats.folder.classes import Files, TokenizerClass
 from inspector.formats.folder.documents import with_config_tokens
@@ -32,13 +32,11 @@ def read_vocab_and_merges(vocab: dict[str, int], merges_text: str, sidecars: Sid
     if not merges:
         raise TokviewError("the merges.txt beside it is empty")
     name = classes.class_name(sidecars)
-    known = classes.class_called(name)
-    is_known = known is not None and known.files is Files.VOCAB_AND_MERGES
-    if known is None or not is_known:
-        known = _class_by_entries(vocab)
+    named = classes.class_called(name, Files.VOCAB_AND_MERGES)
+    known = named or _class_by_entries(vocab)
     spec = _spec_of({"type": "BPE", "vocab": vocab, "merges": merges}, known, sidecars.config, sidecars)
-    _check_complete(vocab, merges, spec)
-    if is_known:
+    spec = _checked_for_completeness(vocab, merges, spec)
+    if named:
         return Reading(spec)
     return Reading(
         spec,
@@ -54,14 +52,16 @@ def _class_by_entries(vocab: dict[str, int]) -> TokenizerClass:
     return next(fitting, classes.GPT2)
 
 
-def _check_complete(vocab: dict[str, int], merges: list[list[str]], spec: Spec) -> None:
+def _checked_for_completeness(vocab: dict[str, int], merges: list[list[str]], spec: Spec) -> Spec:
     """A merges.txt that ends early is still well formed, and shows only in the entries that nothing makes."""
     made = {*map("".join, merges), *(token.content for token in spec.added)}
     unmade = [entry for entry in vocab if entry not in made and _has_two_halves(entry, vocab)]
+    if not unmade:
+        return spec
+    finding = f"no merge makes {len(unmade):,} of its entries, such as {unmade[0][:40]!r}"
     if len(unmade) > max(_MOST_UNMADE_SHARE * len(vocab), _MOST_UNMADE_IN_ANY_CASE):
-        raise TokviewError(
-            f"its merges are cut short or damaged: no merge makes {len(unmade):,} entries, such as {unmade[0][:40]!r}"
-        )
+        raise TokviewError(f"its merges are cut short or damaged: {finding}")
+    return noted(spec, f"{finding}; its merges may be cut short")
 
 
 def _has_two_halves(entry: str, vocab: dict[str, int]) -> bool:
@@ -70,8 +70,8 @@ def _has_two_halves(entry: str, vocab: dict[str, int]) -> bool:
 
 def read_vocab_txt(text: str, sidecars: Sidecars) -> Reading:
     name = classes.class_name(sidecars)
-    known = classes.class_called(name) if name else classes.BERT
-    if known is None or known.files is not Files.VOCAB_TXT:
+    known = classes.class_called(name, Files.VOCAB_TXT) if name else classes.BERT
+    if known is None:
         raise TokviewError(f"tokview does not know the rules of its tokenizer class, {name[:60]}")
     vocab = {line.rstrip(): id for id, line in enumerate(lines_of(text.rstrip(" \t\r\n")))}
     config = sidecars.config
