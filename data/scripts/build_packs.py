@@ -13,10 +13,10 @@ from pathlib import Path
 import inspector
 from inspector.analysis.audit.auditor import Auditor
 from inspector.analysis.audit.store import file_name, serialize
+from inspector.catalog.downloads import no_progress
 from inspector.catalog.families import families
 from inspector.catalog.fetch import download_family, verified
 from inspector.catalog.files import TokenizerFile
-from inspector.catalog.progress import no_progress
 from inspector.formats.pack import write_pack
 from inspector.storage import DATA, write_atomically
 

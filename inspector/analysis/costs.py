@@ -21,8 +21,8 @@ def cost_of(tokenizer: Tokenizer, data: bytes, records: bytes) -> Cost:
 
 
 def is_ranked(cost: Cost, rivals: Sequence[Cost]) -> bool:
-    """Losing text makes a count small, so a family that does is not ranked beside one that does not."""
-    return not cost.lost or all(rival.lost for rival in rivals)
+    """Losing text makes a count small, so a family is not ranked beside one that loses less."""
+    return cost.lost == min(rival.lost for rival in rivals)
 
 
 def fewest_tokens(costs: Sequence[Cost]) -> int:
@@ -30,6 +30,17 @@ def fewest_tokens(costs: Sequence[Cost]) -> int:
 
 
 def ratio_to_best(cost: Cost, rivals: Sequence[Cost]) -> float | None:
-    if not is_ranked(cost, rivals):
+    """Among the families that lose nothing, or among all if there is no such family."""
+    compared = [rival for rival in rivals if not rival.lost] or rivals
+    if cost not in compared:
         return None
-    return round(max(cost.tokens, 1) / max(fewest_tokens(rivals), 1), 3)
+    return _ratio(cost, min(rival.tokens for rival in compared))
+
+
+def ratio_to_fewest(cost: Cost, rivals: Sequence[Cost]) -> float | None:
+    """Among the families that are ranked."""
+    return _ratio(cost, fewest_tokens(rivals)) if is_ranked(cost, rivals) else None
+
+
+def _ratio(cost: Cost, best: int) -> float:
+    return round(max(cost.tokens, 1) / max(best, 1), 3)

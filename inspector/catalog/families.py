@@ -50,13 +50,14 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     package: str = ""
     # The file to take from a package, or from a repo that is not to be opened as a folder.
     file: str = ""
+    # Whether that file gives other ids than its repo does as a whole. Then the repo's id is no name of the family.
+    differs_from_repo: bool = False
     # A file of the maker's package, which saves the download if the package is installed.
     installed: str = ""
 
-    # What a download must be: the very file, or else this vocabulary, or else one with this many entries.
+    # What a download must be: the very file, or else this vocabulary, with these added tokens.
     sha256: str = ""
     vocabulary: str = ""
-    entries: int = 0
     expects: dict[str, str] = {}
 
     # The added tokens, if the maker's file has none.
@@ -104,10 +105,14 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.holder is not None
 
     @property
+    def comes_with_tokview(self) -> bool:
+        return self.holder is not None and self.holder.bundled
+
+    @property
     def state(self) -> str:
-        if holder := self.holder:
-            return "bundled" if holder.bundled else "downloaded"
-        return "not yet"
+        if self.comes_with_tokview:
+            return "bundled"
+        return "downloaded" if self.is_here else "not yet"
 
 
 def _rows(file: str) -> Iterator[dict[str, Any]]:

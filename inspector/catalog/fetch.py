@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from inspector.catalog.downloads import Progress, no_progress
 from inspector.catalog.families import Family
 from inspector.catalog.files import TokenizerFile, file_at, naming, read_spec, with_provenance
 from inspector.catalog.hub import cache
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.identity import difference_from
 from inspector.catalog.packs import store
-from inspector.catalog.progress import Progress, no_progress
 from inspector.catalog.rules import RulesNeeded, UserRules, as_family
 from inspector.engine.spec import Source, Spec
 from inspector.errors import TokviewError
@@ -31,6 +31,8 @@ def fetch_family(family: Family, progress: Progress = no_progress, copy: Path | 
 
 def _file_of(family: Family, path: Path) -> TokenizerFile:
     if family.file and path.is_dir():
+        if not (path / family.file).is_file():
+            raise TokviewError(f"it has no {family.file}, which is {family.name}'s file")
         return TokenizerFile(path / family.file)
     file = file_at(path)
     # A model's tokenizer.json goes with its config, even if the user named the file alone.
@@ -45,7 +47,9 @@ def verified(family: Family, file: TokenizerFile) -> Spec:
         spec = worked_out(with_provenance(read_spec(file, rules), file, family.origin))
     except RulesNeeded as error:
         raise TokviewError(f"it is not {family.name}: its vocabulary or its tokenizer class is another") from error
-    if difference := difference_from(family, spec):
+    # The hub's cache names a snapshot by its commit.
+    is_pinned = file.path.parent.name == family.revision
+    if difference := difference_from(family, spec, is_pinned=is_pinned):
         raise TokviewError(f"it is not {family.name}: {difference}{_whose_it_is(spec, family)}")
     if family.lists_tokens:
         spec = as_family(spec, family)

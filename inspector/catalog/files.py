@@ -36,6 +36,11 @@ class TokenizerFile(NamedTuple):
     # Why this file was taken, where there were others.
     note: str = ""
 
+    def inputs(self) -> list[Path]:
+        """The file, and those beside it that are read with it."""
+        beside = companions(self.path.name, nearby_names(self.path))
+        return [self.path, *(self.path.parent / name for name in beside)]
+
 
 @contextmanager
 def naming(subject: object) -> Iterator[None]:
@@ -87,10 +92,9 @@ def open_file(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
 
 
 def _cache_path(file: TokenizerFile, rules: UserRules) -> Path:
-    folder = file.path.absolute().parent
     stamps = []
-    for name in (file.path.name, *companions(file.path.name, nearby_names(file.path))):
-        status = (folder / name).stat()
-        stamps.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    key = repr((__version__, _READER_VERSION, folder, file, stamps, rules))
+    for path in file.inputs():
+        status = path.stat()
+        stamps.append((path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    key = repr((__version__, _READER_VERSION, file, stamps, rules))
     return user_folder("cache") / "opened" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.pack"

@@ -1,14 +1,20 @@
 """Whether a tokenizer is the one that a family's name stands for."""
 
 from inspector.catalog.families import Family
-from inspector.catalog.rules import split_steps
+from inspector.catalog.rules import is_gguf, normalizer_steps, split_steps
 from inspector.engine.spec import Spec, Split
 from inspector.formats.pack import fingerprint
 
 
-def difference_from(family: Family, spec: Spec) -> str:
-    """What shows that it is not the family's; nothing if it is."""
-    return _other_vocabulary(family, spec) or other_added_tokens(family, spec)
+def difference_from(family: Family, spec: Spec, *, is_pinned: bool = False) -> str:
+    """What shows that it is not the family's; nothing if it is. `is_pinned` says that it is from the pinned commit."""
+    if _is_the_makers_file(family, spec):
+        return other_added_tokens(family, spec)
+    if family.known_vocabulary:
+        return _other_vocabulary(family, spec) or _other_rules(family, spec) or other_added_tokens(family, spec)
+    if is_pinned and family.expects:
+        return other_added_tokens(family, spec)
+    return "its checksum is not that of the maker's file"
 
 
 def _is_the_makers_file(family: Family, spec: Spec) -> bool:
@@ -16,21 +22,22 @@ def _is_the_makers_file(family: Family, spec: Spec) -> bool:
 
 
 def _other_vocabulary(family: Family, spec: Spec) -> str:
-    if _is_the_makers_file(family, spec):
+    if family.known_vocabulary and fingerprint(spec) in family.known_vocabulary.fingerprints:
         return ""
-    if spec.source.format.startswith("GGUF"):
+    return f"its checksum and fingerprint are not those of {family.name}'s vocabulary"
+
+
+def _other_rules(family: Family, spec: Spec) -> str:
+    if is_gguf(spec):
         return "llama.cpp runs a GGUF by rules of its own"
-    if vocabulary := family.known_vocabulary:
-        is_same = fingerprint(spec) in vocabulary.fingerprints
-    else:
-        is_same = len(spec.model.entries) == family.entries
-    if not is_same:
-        return f"its checksum and fingerprint are not those of {family.name}'s vocabulary"
     expected = [step.pattern.source for step in split_steps(family)]
-    found = [step.pattern.source for step in spec.splits if isinstance(step, Split)]
-    # A family whose tokens the catalog lists takes its split from there too.
-    if expected and found != expected and not family.lists_tokens:
+    # A family whose tokens the catalog lists takes its rules from there too.
+    if family.lists_tokens or not expected:
+        return ""
+    if [step.pattern.source for step in spec.splits if isinstance(step, Split)] != expected:
         return "it has another split pattern"
+    if spec.normalizers != normalizer_steps(family):
+        return "it has another normaliser"
     return ""
 
 

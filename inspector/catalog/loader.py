@@ -4,12 +4,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from inspector.catalog.downloads import Progress, no_progress
 from inspector.catalog.families import Family
 from inspector.catalog.files import file_at, naming, open_file
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.identity import other_added_tokens
 from inspector.catalog.packs import read_stored
-from inspector.catalog.progress import Progress, no_progress
 from inspector.catalog.rules import NO_RULES, UserRules, as_family
 from inspector.catalog.targets import resolve
 from inspector.engine.spec import Spec

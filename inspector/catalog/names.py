@@ -52,19 +52,19 @@ def _key(name: str) -> str:
     return re.sub(r"(?<!\d)-|-(?!\d)", "", dashed)
 
 
-def _listed_names() -> dict[str, Family]:
+def listed_names() -> dict[str, Family]:
     return {name: family for family in families().values() for name in (family.name, *family.aliases)}
 
 
 @cache
 def _by_key() -> dict[str, Family]:
-    return {_key(name): family for name, family in _listed_names().items()}
+    return {_key(name): family for name, family in listed_names().items()}
 
 
 def family_called(name: str) -> Family | None:
     """The family with this very name, alias or hub repo."""
     by_repo = (family for family in families().values() if family.repo and family.repo.lower() == name.lower())
-    return _by_key().get(_key(name)) or next(by_repo, None)
+    return _by_key().get(_key(name)) or next((family for family in by_repo if not family.differs_from_repo), None)
 
 
 def find_family(name: str) -> Family | None:
@@ -97,7 +97,7 @@ def _without_slips(name: str) -> tuple[list[str], list[str]]:
 
 
 def unknown_name_message(name: str) -> str:
-    meant = next((known for known in _listed_names() if _without_slips(known) == _without_slips(name)), None)
+    meant = next((known for known in listed_names() if _without_slips(known) == _without_slips(name)), None)
     hint = f" Did you mean {meant}?" if meant else ""
     return (
         f"no family or file is called {name!r}.{hint} "

@@ -14,16 +14,11 @@ import httpx2
 from huggingface_hub import constants, get_session, is_offline_mode
 from huggingface_hub.utils import http_stream_backoff
 
-from inspector.catalog.progress import Progress
-from inspector.errors import TokviewError
+from inspector.catalog.downloads import DownloadFailed, Progress
 from inspector.formats.common import check_file_size
 
 LOCAL_COPY_ADVICE = "or give a local copy with `tokview fetch FAMILY --from PATH` or `-m PATH`"
 _SECONDS_TO_CONNECT = 3
-
-
-class DownloadFailed(TokviewError):
-    """The file could not be had, as opposed to being had and found wrong."""
 
 
 class _Connected(Exception):
@@ -32,7 +27,10 @@ class _Connected(Exception):
 
 def _unreachable(url: str, cause: object) -> DownloadFailed:
     host = urlsplit(url).netloc
-    return DownloadFailed(f"cannot reach {host} ({cause}). If you are offline, connect and retry, {LOCAL_COPY_ADVICE}.")
+    return DownloadFailed(
+        f"cannot reach {host} ({cause})",
+        f"If you are not offline, check your proxy and certificate settings, {LOCAL_COPY_ADVICE}",
+    )
 
 
 def check_connection(url: str) -> None:
@@ -43,7 +41,7 @@ def check_connection(url: str) -> None:
     """
     if is_offline_mode():
         raise DownloadFailed(
-            f"offline mode is on, so it cannot be downloaded. Unset HF_HUB_OFFLINE, {LOCAL_COPY_ADVICE}."
+            "offline mode is on, so it cannot be downloaded", f"Unset HF_HUB_OFFLINE, {LOCAL_COPY_ADVICE}"
         )
     settled = threading.Event()
     failures: list[Exception] = []
@@ -74,7 +72,7 @@ def explaining_failures(url: str) -> Iterator[None]:
     try:
         yield
     except (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.DecodingError):
-        raise DownloadFailed("the download broke off, and nothing was saved. Try again.") from None
+        raise DownloadFailed("the download broke off, and nothing was saved", "Try again") from None
     except httpx2.HTTPError as error:
         response = getattr(error, "response", None)
         if response is None:
@@ -82,9 +80,9 @@ def explaining_failures(url: str) -> Iterator[None]:
         problem = f"{urlsplit(url).netloc} answered HTTP {response.status_code}"
         if response.status_code in (httpx2.codes.UNAUTHORIZED, httpx2.codes.FORBIDDEN):
             raise DownloadFailed(
-                f"{problem}: it is private, gated or not there. Check the name and HF_TOKEN."
+                f"{problem}: it is private, gated or not there", "Check the name and HF_TOKEN"
             ) from None
-        raise DownloadFailed(f"{problem}. Try again later, {LOCAL_COPY_ADVICE}.") from None
+        raise DownloadFailed(problem, f"Try again later, {LOCAL_COPY_ADVICE}") from None
 
 
 def download_url(url: str, folder: Path, progress: Progress) -> Path:
@@ -97,7 +95,7 @@ def download_url(url: str, folder: Path, progress: Progress) -> Path:
     request = http_stream_backoff("GET", url, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
     with explaining_failures(url), request as response, target.open("wb") as file:
         if response.status_code == httpx2.codes.NOT_FOUND:
-            raise DownloadFailed(f"{url} was not found (HTTP 404). Upgrade tokview, {LOCAL_COPY_ADVICE}.")
+            raise DownloadFailed(f"{url} was not found (HTTP 404)", f"Upgrade tokview, {LOCAL_COPY_ADVICE}")
         response.raise_for_status()
         length = response.headers.get("Content-Length", "")
         for chunk in response.iter_bytes():

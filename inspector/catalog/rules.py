@@ -48,75 +48,87 @@ def complete(reading: Reading, rules: UserRules = NO_RULES) -> Spec:
 
 
 def _with_rules(reading: Reading, rules: UserRules) -> Spec:
-    like = find_family(rules.like) if rules.like is not None else None
-    if rules.like is not None and not like:
-        raise TokviewError(f"--like: {unknown_name_message(rules.like)}")
     if vocabulary := _recognised(reading):
-        return _as_recognised(reading, vocabulary, like, rules.like)
-    spec = reading.spec
-    if like:
-        spec = _borrowing(reading, like)
+        return _as_recognised(reading, vocabulary, rules.like)
+    if rules != NO_RULES:
+        return _with_users_rules(reading.spec, rules)
+    if reading.assumed and not reading.tokenizer_class:
+        return noted(reading.spec, f"{reading.assumed}; --like chooses other rules")
+    raise RulesNeeded(f"{_why_rules_are_needed(reading)}. Give its rules with --like FAMILY or --pattern REGEX.")
+
+
+def _why_rules_are_needed(reading: Reading) -> str:
+    if reading.tokenizer_class:
+        return f"tokview does not know the rules of its tokenizer class, {reading.tokenizer_class[:60]}"
+    if is_gguf(reading.spec):
+        return reading.lacks
+    return f"{reading.lacks}, and its vocabulary is not one that tokview knows"
+
+
+def is_gguf(spec: Spec) -> bool:
+    return spec.source.format.startswith("GGUF")
+
+
+def _liked(name: str) -> Family:
+    if family := find_family(name):
+        return family
+    raise TokviewError(f"--like: {unknown_name_message(name)}")
+
+
+def _with_users_rules(spec: Spec, rules: UserRules) -> Spec:
+    if rules.like is not None:
+        spec = _borrowing(spec, _liked(rules.like))
     if rules.pattern is not None:
         # As in tiktoken, text that the pattern does not match is dropped.
         spec = replace(spec, splits=(Split(Pattern(rules.pattern, "tiktoken"), "remove", invert=True),))
-    if rules != NO_RULES:
-        return replace(spec, source=replace(spec.source, like=rules.like, pattern=rules.pattern))
-    if reading.tokenizer_class:
-        problem = f"tokview does not know the rules of its tokenizer class, {reading.tokenizer_class[:60]}"
-    elif reading.assumed:
-        return noted(spec, f"{reading.assumed}; --like chooses other rules")
-    elif _is_gguf(spec):
-        problem = reading.lacks
-    else:
-        problem = f"{reading.lacks}, and its vocabulary is not one that tokview knows"
-    raise RulesNeeded(f"{problem}. Give its rules with --like FAMILY or --pattern REGEX.")
-
-
-def _is_gguf(spec: Spec) -> bool:
-    return spec.source.format.startswith("GGUF")
+    return replace(spec, source=replace(spec.source, like=rules.like, pattern=rules.pattern))
 
 
 def _recognised(reading: Reading) -> KnownVocabulary | None:
     """llama.cpp and a folder's class run a vocabulary by rules of their own, so there it does not say how."""
-    if _is_gguf(reading.spec):
+    if is_gguf(reading.spec):
         return None
     found = fingerprint(reading.spec)
     known = next((known for known in vocabularies().values() if found in known.fingerprints), None)
     return known if known and reading.tokenizer_class in ("", *known.classes) else None
 
 
-def _as_recognised(reading: Reading, vocabulary: KnownVocabulary, like: Family | None, like_name: str | None) -> Spec:
-    """--like is taken if it chooses among the vocabulary's own families, or names the rules that it has anyway."""
-    is_chosen = like in vocabulary.families
-    family = like if like and is_chosen else vocabulary.families[0]
+def _as_recognised(reading: Reading, vocabulary: KnownVocabulary, like: str | None) -> Spec:
+    """--like is taken if it chooses among the vocabulary's own families, or names the split that it has anyway."""
+    usual = vocabulary.families[0]
+    liked = None if like is None else _liked(like)
+    chosen = liked if liked in vocabulary.families else None
+    spec = _as_member(reading, vocabulary, chosen or usual)
+    if liked and (chosen or split_steps(liked) == spec.splits):
+        spec = replace(spec, source=replace(spec.source, like=like))
+    others = [other.name for other in vocabulary.families[1:] if other.lists_tokens]
+    if others and not chosen and not reading.lists_added_tokens:
+        return noted(spec, f"recognised as {usual.name}; for the added tokens of {' or '.join(others)}, use --like")
+    return spec
+
+
+def _as_member(reading: Reading, vocabulary: KnownVocabulary, family: Family) -> Spec:
+    """A file of a known vocabulary, with the rules of one of its families. A config's added tokens come first."""
     template = _template(family)
     spec = _with_steps_of(reading.spec, template)
     if isinstance(spec.model, Bpe) and spec.model.merges is None and template.model.entries:
         # A bare table has lost the merge ranks that the bundled pack of the same vocabulary still has.
         spec = replace(spec, model=template.model)
-    if like and (is_chosen or split_steps(like) == template.splits):
-        spec = replace(spec, source=replace(spec.source, like=like_name))
-
     if reading.lists_added_tokens:
-        named = {token.id for token in spec.added}
-        placeholders = (token for token in tokens_of(vocabulary.placeholders, special=True) if token.id not in named)
-        return replace(spec, added=(*placeholders, *spec.added), prefix_ids=spec.prefix_ids or template.prefix_ids)
-    spec = _with_tokens_of(spec, template)
-    if not spec.added:
-        return noted(spec, "the file holds no added tokens, so markers such as BOS are read as text")
-    others = [other.name for other in vocabulary.families if other is not family and other.lists_tokens]
-    if others and not is_chosen:
-        return noted(spec, f"recognised as {family.name}; for the added tokens of {' or '.join(others)}, use --like")
-    return spec
+        placeholders = tuple(tokens_of(vocabulary.placeholders, special=True))
+        return _with_tokens_of(spec, replace(template, added=placeholders))
+    if not template.added:
+        return noted(spec, "the file holds no added tokens, so a model's markers are read as text")
+    return _with_tokens_of(spec, template)
 
 
-def _borrowing(reading: Reading, family: Family) -> Spec:
+def _borrowing(spec: Spec, family: Family) -> Spec:
     """Another vocabulary's rules, and its added tokens if they carry on from the last id of this one."""
     template = _template(family)
-    spec = _with_steps_of(reading.spec, template)
+    spec = _with_steps_of(spec, template)
     first_added = min((token.id for token in template.added), default=0)
     carries_on = first_added - len(spec.model.entries) in (0, 1)
-    return _with_tokens_of(spec, template) if carries_on and not _is_gguf(spec) else spec
+    return _with_tokens_of(spec, template) if carries_on and not is_gguf(spec) else spec
 
 
 def _with_steps_of(spec: Spec, template: Spec) -> Spec:
@@ -148,12 +160,14 @@ def as_family(spec: Spec, family: Family) -> Spec:
 def _template(family: Family) -> Spec:
     """A family's rules and added tokens. Where the catalog states them, its model is left empty."""
     vocabulary = family.known_vocabulary
-    if vocabulary and vocabulary.splits and (family.lists_tokens or not family.bundled):
+    # A bundled pack says more than the catalog, unless it is built from the catalog. A download may not be here.
+    pack_says_more = family.bundled and not family.lists_tokens
+    if vocabulary and vocabulary.splits and not pack_says_more:
         added = family.listed_tokens
         return Spec(
             model=Bpe(entries=[], byte_level=True, lookup="always" if vocabulary.lookup else "never"),
             added=added,
-            normalizers=(Unicode("NFC"),) if vocabulary.nfc else (),
+            normalizers=normalizer_steps(family),
             splits=split_steps(family),
             prefix_ids=tuple(token.id for token in added if token.content == family.bos),
             roles={"bos_token": family.bos} if family.bos else {},
@@ -161,6 +175,10 @@ def _template(family: Family) -> Spec:
     if not family.is_here:
         raise TokviewError(f"--like {family.name} needs that family; run `tokview fetch {family.name}` first")
     return read_file(family.pack_path).spec
+
+
+def normalizer_steps(family: Family) -> tuple[Unicode, ...]:
+    return (Unicode("NFC"),) if family.known_vocabulary and family.known_vocabulary.nfc else ()
 
 
 def split_steps(family: Family) -> tuple[Split, ...]:

@@ -48,6 +48,9 @@ def command(
         raise TokviewError("nothing to count: name files or folders, or pipe text in")
     files = [found for path in paths or [STDIN] for found in _files(path)]
     tokenizers, estimators = _counters(named)
+    if not tokenizers:
+        modes = {"--specials": specials != "parse", "--add-special": add_special}
+        refuse_unused("in an estimate for Claude", modes)
     total, done = sum(path.stat().st_size for path, _ in files if path != STDIN and path.is_file()), 0
     texts: Iterator[Text] = (
         Text("stdin" if p == STDIN else str(p), file_chunks(p, given.encoding), in_folder) for p, in_folder in files

@@ -62,7 +62,7 @@ def _target(name: str) -> Family | HubAddress:
 
 
 def _all_families() -> list[Family]:
-    missing = [family for family in families().values() if family.state != "bundled"]
+    missing = [family for family in families().values() if not family.comes_with_tokview]
     for family in missing:
         if family.gated and not family.is_here:
             hint(f"{family.name} is gated, and is left out; fetch it by name")
@@ -75,14 +75,14 @@ def _check_options(targets: list[Family | HubAddress], copy: Path | None, rules:
     first = targets[0]
     if copy and (len(targets) > 1 or not isinstance(first, Family)):
         raise TokviewError("--from is for one family of the catalog")
-    if copy and isinstance(first, Family) and first.state == "bundled":
+    if copy and isinstance(first, Family) and first.comes_with_tokview:
         raise TokviewError(f"{first.name} is bundled, so --from applies to nothing; -m {copy} opens that copy")
     if all(isinstance(target, Family) for target in targets):
         rules.check_taken([])
 
 
 def _fetch_family(family: Family, copy: Path | None) -> None:
-    if family.state == "bundled" or (not copy and is_sound(family)):
+    if family.comes_with_tokview or (not copy and is_sound(family)):
         click.echo(f"{family.name} is already here ({family.state})")
         return
     with progress_bar() as progress:

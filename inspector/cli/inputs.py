@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -128,7 +128,7 @@ class Named(NamedTuple):
         return self.load()[0]
 
 
-def refuse_unused(where: str, options: dict[str, object]) -> None:
+def refuse_unused(where: str, options: Mapping[str, object]) -> None:
     """An option is honoured or refused. These, by name and value, would do nothing in this use of a command."""
     for option, value in options.items():
         if value:

@@ -10,8 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from inspector.analysis.reading import check_encoding
-from inspector.catalog.families import families as catalog
-from inspector.catalog.names import split_lists
+from inspector.catalog.names import listed_names, split_lists
 from inspector.cli.inputs import Given, Named
 
 Command = Callable[..., Any]
@@ -60,8 +59,7 @@ def _gathered(name: str, kind: type[Given] | type[Named]) -> Decorator:
 
 
 def complete_family(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
-    names = [name for family in catalog().values() for name in (family.name, *family.aliases)]
-    return [name for name in names if name.startswith(incomplete)] or [CompletionItem(incomplete, type="file")]
+    return [name for name in listed_names() if name.startswith(incomplete)] or [CompletionItem(incomplete, type="file")]
 
 
 def _checked_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:

@@ -5,7 +5,7 @@ import click
 from inspector.catalog.files import file_at, naming, with_provenance
 from inspector.catalog.targets import resolve
 from inspector.cli import options
-from inspector.cli.inputs import Named
+from inspector.cli.inputs import Named, refuse_unused
 from inspector.cli.output import save, show
 from inspector.display.text import say
 from inspector.formats.pack import worked_out, write_pack
@@ -25,6 +25,8 @@ def command(source: str, out: Path, bare: bool, named: Named) -> None:
       tokview pack tokenizer.json model.pack
       tokview pack tokenizer.json table.bin.zst --bare
     """
+    if bare:
+        refuse_unused("in a bare table", {"--split": named.split is not None})
     spec = named._replace(names=[source]).load_one().spec
     target = resolve(source).target
     path = target if isinstance(target, Path) else None
@@ -33,7 +35,7 @@ def command(source: str, out: Path, bare: bool, named: Named) -> None:
             spec = with_provenance(spec, file_at(path), path.absolute().name)
         spec = worked_out(spec)
         content = write_pack(spec, bare=bare)
-    save(out, content, inputs=(path,))
+    save(out, content, inputs=tuple(file_at(path).inputs()) if path else ())
     unreached = getattr(spec.model, "unmergeable", None) or ()
     sizes = f"{len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}"
     show(say(f"Wrote {out}: {sizes}; {len(content):,} bytes."))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.analysis.costs import ratio_to_fewest
 from inspector.analysis.count import Tally
 from inspector.display.costs import brief_cost, loss_note
 from inspector.display.escape import one_line
@@ -38,7 +39,7 @@ def _file_row(tally: Tally, palette: Palette) -> list[object]:
 
 def _family_row(name: str, family: int, total: Tally, palette: Palette) -> list[object]:
     cost = total.costs[family]
-    ratio = total.ratios[family]
+    ratio = ratio_to_fewest(cost, total.costs)
     loss = say(loss_note(cost.lost) if cost.lost else "", palette.warning)
     if ratio is None:
         return [name, cost.tokens, "–", "–", loss]

@@ -68,6 +68,10 @@ def test_count_does_not_rank_a_family_that_loses_text():
     assert [row["t5 lost"] for row in rows] == ["21", "21"]
 
 
-def test_families_that_all_lose_text_are_ranked_among_themselves():
-    total = count("-m", "t5", "-m", "bert", "--format", "json").json["total"]
-    assert total["ratio_to_best"] == {"t5": 2.0, "bert": 1.0}
+def test_where_all_lose_text_the_one_that_loses_more_is_not_the_best():
+    text = "日本語の文章を数える🍓"
+    titles = [line for line in tokview("encode", "-m", "t5,bert", text).out.splitlines() if "bytes lost" in line]
+    assert ["fewest" in title for title in titles] == [False, True]
+    rows = tokview("count", "-m", "t5,bert", stdin=text.encode()).out.splitlines()[-2:]
+    assert ["1.00×" in row for row in rows] == [False, True]
+    assert count("-m", "t5,bert", "--format", "json").json["total"]["ratio_to_best"] == {"t5": 2.0, "bert": 1.0}

@@ -43,6 +43,17 @@ def test_a_big_file_opens_from_its_cached_pack_until_it_changes(home, monkeypatc
     assert inspector.load(path).encode(TEXT) == oracles.from_tokenizers(path)(TEXT)
 
 
+def test_another_tokenizers_config_beside_a_rank_file_changes_nothing(tmp_path):
+    path = shutil.copy(sources.model("p50k_base.tiktoken"), tmp_path)
+    shutil.copy(sources.model("phi-3-mini") / "tokenizer_config.json", tmp_path)
+    assert inspector.load(path).encode("<|endoftext|> <s>") == oracles.for_family("gpt2")[0]("<|endoftext|> <s>")
+
+
+def test_pack_never_writes_over_a_file_of_its_folder(tmp_path):
+    path = shutil.copy(built.built_path("NFC"), tmp_path)
+    assert tokview("pack", tmp_path, path).is_refusal("is the input")
+
+
 def test_a_home_that_cannot_be_written_only_costs_the_cache(home, monkeypatch):
     (home / "file").touch()
     monkeypatch.setenv("TOKVIEW_HOME", str(home / "file" / "under"))

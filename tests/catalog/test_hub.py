@@ -8,6 +8,7 @@ import time
 import pytest
 
 from inspector.catalog.hub.address import HubAddress, parse_address
+from inspector.formats.pack import serialize
 from tests.support import built, llama_cpp, oracles, sources
 from tests.support.command import tokview_process as tokview
 from tests.support.server import Server, closed_port
@@ -54,6 +55,7 @@ def download_as_another_program_would(file):
         ("a/b@main", HubAddress("a/b")),
         ("a/b:Q8_0", HubAddress("a/b", quantisation="Q8_0")),
         ("hf.co/a/b:Q8_0", HubAddress("a/b", quantisation="Q8_0")),
+        ("hf.co/a/b:latest", HubAddress("a/b")),
         ("https://huggingface.co/a/b/", HubAddress("a/b")),
         ("https://huggingface.co/gpt2/tree/main", HubAddress("gpt2")),
         ("huggingface.co/a/b/tree/refs%2Fpr%2F3", HubAddress("a/b", "refs/pr/3")),
@@ -147,6 +149,11 @@ def test_the_token_goes_to_the_hub_alone(server, monkeypatch):
     assert {request.token for request in storage.requests} == {None}
 
 
+def test_a_token_that_was_pasted_with_curly_quotes(server, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "“secret”")
+    assert encode(REPO).is_refusal("HF_TOKEN")
+
+
 def test_no_token_is_sent_if_the_user_has_said_so(server, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "secret")
     monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
@@ -193,6 +200,7 @@ def test_a_network_that_swallows_connections_is_offline(home, monkeypatch):
         (LISTING, (503, {"Retry-After": 0}, b""), ["503", "later"]),
         (FILE, (403, {}, b""), ["403"]),
         (LISTING, b"<html>Sign in to the wifi</html>", ["does not answer as the hub does"]),
+        (LISTING, b'{"error": "x"}', ["does not answer as the hub does"]),
         (FILE, b"<html>Sign in to the wifi</html>", ["does not answer as the hub does"]),
         (LISTING, b'[{"type": "file", "path": "tokenizer.json", "size": 900000000}]', ["too big"]),
     ],
@@ -215,12 +223,39 @@ def test_a_cache_with_only_tokenizer_json_does_not_hide_the_template(server, mon
     assert server.downloaded() == {"tokenizer_config.json"}
 
 
-def test_a_whole_cached_snapshot_needs_no_network(server):
-    server.add_repo(REPO, files_of("NFC") | {"tokenizer_config.json": {"chat_template": "own"}})
+def test_a_cached_config_does_not_hide_a_template_file(server):
+    templates = {"tokenizer_config.json": {"chat_template": "old"}, "chat_template.jinja": b"own"}
+    server.add_repo(REPO, files_of("NFC") | templates)
     for file in ("tokenizer.json", "tokenizer_config.json"):
+        download_as_another_program_would(file)
+    assert rendered(REPO) == "own"
+
+
+def test_a_whole_cached_snapshot_needs_no_network(server):
+    files = files_of("NFC") | {"tokenizer_config.json": {"chat_template": "own"}, ".gitattributes": b""}
+    server.add_repo(REPO, files)
+    for file in files:
         download_as_another_program_would(file)
     server.requests.clear()
     assert rendered(REPO) == "own" and server.requests == []
+
+
+def test_a_commit_in_the_cache_is_not_taken_for_the_main_branch(server):
+    config = {"tokenizer_config.json": {"chat_template": "own"}}
+    old = server.add_repo(REPO, files_of("NFC") | config)
+    assert ids(f"{REPO}@{old}") == expected("NFC")
+    server.add_repo(REPO, files_of("clip") | config)
+    assert ids(REPO) == expected("clip")
+
+
+def test_a_cached_conversion_does_not_hide_tekken_json(server):
+    config = {"chat_template": "own", "added_tokens_decoder": {"20": {"content": "<SPECIAL_20>"}}}
+    server.add_repo(
+        REPO, files_of("NFC") | {"tokenizer_config.json": config, "tekken.json": sources.packaged("tekken")}
+    )
+    for file in ("tokenizer.json", "tokenizer_config.json"):
+        download_as_another_program_would(file)
+    assert ids(REPO) == oracles.for_family("tekken")[0](TEXT)
 
 
 def test_a_newer_snapshot_overtakes_our_pack(server):
@@ -237,6 +272,8 @@ def test_a_pack_from_the_first_release_opens_with_no_network(home):
     pack.parent.mkdir(parents=True)
     pack.write_bytes((sources.ROOT / "tests/formats/version_1/NFC.pack").read_bytes())
     assert encode(REPO) == encode(pack)
+    pack.write_bytes(serialize(sources.load("mistral-v3").spec, 1))
+    assert ids(REPO) == oracles.for_family("mistral-v3")[0](TEXT) and f"tokview fetch {REPO}" in encode(REPO).err
 
 
 def test_a_second_like_is_honoured(server):

@@ -147,9 +147,10 @@ def test_llama_cpp_and_the_hubs_cache(home, monkeypatch):
         "huggingface/hub/models--Some--Pictures/snapshots/1/config.json": {},
         "huggingface/hub/models--Some--GGUF/snapshots/1/Q8_0/big-Q8_0-00001-of-00002.gguf": small_gguf(),
         "huggingface/hub/models--Some--GGUF/snapshots/1/Q8_0/big-Q8_0-00002-of-00002.gguf": {},
-        "llama/small.gguf": small_gguf(),
+        "llama/org_repo_small-Q8_0.gguf": small_gguf(),
+        "llama/._org_repo_small-Q8_0.gguf": {},
     }
     put(home, files)
-    assert names() == ["Some/GGUF", "Some/Model", "llama.cpp:small", "llama.cpp:big-Q8_0-00001-of-00002"]
+    assert names() == ["Some/GGUF", "Some/Model", "llama.cpp:org_repo_small-Q8_0", "llama.cpp:big-Q8_0-00001-of-00002"]
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert_opens(*names(), "some/model", "llama.cpp:Some/GGUF:Q8_0")
+    assert_opens(*names(), "some/model", "llama.cpp:Some/GGUF:Q8_0", "llama.cpp:org/repo:q8_0")

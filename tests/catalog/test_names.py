@@ -27,7 +27,11 @@ def ids(*arguments):
 
 def test_every_name_and_alias_leads_to_its_own_family():
     for family in families().values():
-        for name in (family.name, *family.aliases, *filter(None, [family.repo])):
+        for name in (
+            family.name,
+            *family.aliases,
+            *([] if family.differs_from_repo or not family.repo else [family.repo]),
+        ):
             assert find_family(name.upper()) is family, name
 
 
@@ -51,6 +55,8 @@ def test_every_name_that_tiktoken_resolves():
         ("gemini-3-pro-preview", "gemma3"),
         ("gemini-3.1-pro-preview", "gemma4"),
         ("gemma-3-27b-it", "gemma3"),
+        ("gpt-4-1-mini", "o200k"),
+        ("gpt-4-1106-preview", "cl100k"),
         ("phi-4", "phi-4"),
         ("phi4-mini", "phi-4-mini"),
         ("Llama-3.3-70B-Instruct", "llama3.1"),

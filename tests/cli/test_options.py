@@ -20,6 +20,7 @@ TEXT = "It's 1234567 o'clock,\n\n  NaOH's  "
         ("--like", "count - -m gpt2 --like qwen3"),
         ("--like", "probe --like gpt2"),
         ("--like", "pack gpt2 out.pack --like gpt2"),
+        ("--split", "pack gpt2 out.zst --bare --split none"),
         ("--like", "fetch o200k --like gpt2"),
         ("--like", "app --like gpt2"),
         ("--from", "fetch gpt2 --from vocab.json"),
@@ -35,6 +36,9 @@ TEXT = "It's 1234567 o'clock,\n\n  NaOH's  "
         ("--split", "train a --split qwen3 --no-split"),
         ("--split", "train a --split cl100"),
         ("--split", "encode a --split qwen9"),
+        ("--split", "encode a --split ./missing.json"),
+        ("--split", "encode a --split qwen3,gpt2"),
+        ("--split", "encode a --split ollama:absent"),
         ("-f", "encode -f one.txt -f two.txt"),
     ],
 )

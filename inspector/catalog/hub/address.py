@@ -10,16 +10,20 @@ from inspector.catalog.names import has_file_suffix
 from inspector.errors import TokviewError
 from inspector.storage import user_folder
 
+# The groups of these patterns are the fields of a HubAddress.
 _WORD = r"[A-Za-z0-9](?:[\w.-]{0,94}\w)?"
-_TAG = r"(?::(?P<quantisation>[\w.-]+))?"
-_REPO_ID = re.compile(rf"(?P<repo>{_WORD}/{_WORD})(?:@(?P<revision>\w[\w./-]*))?{_TAG}", re.ASCII)
-# What follows the host in a browser's address bar, or in a link to a file.
-_PAGE = re.compile(
-    rf"(?P<repo>{_WORD}(?:/{_WORD})??)(?:@(?P<branch>\w[\w./-]*))?{_TAG}"
-    r"(?:/(?:tree|blob|resolve|raw|commit)/(?P<revision>refs/pr/\d+|[^/]+)(?:/(?P<path>.+))?)?",
-    re.ASCII,
+_REVISION = r"(?P<revision>refs/pr/\d+|[^/]+)"
+_PATH = r"(?:/(?P<path>.+))?"
+# org/name@revision:Q4_K_M
+_REPO_ID = re.compile(
+    rf"(?P<repo>{_WORD}/{_WORD})(?:@(?P<revision>\w[\w./-]*))?(?::(?P<quantisation>[\w.-]+))?", re.ASCII
 )
-_URI = re.compile(rf"hf://(?:models/)?(?P<repo>{_WORD}/{_WORD})(?:@(?P<revision>refs/pr/\d+|[^/]+))?(?:/(?P<path>.+))?")
+# What follows the host in org/name/tree/revision/path. The oldest repos have no org.
+_PAGE = re.compile(
+    rf"(?P<repo>{_WORD}(?:/{_WORD})??)(?:/(?:tree|blob|resolve|raw|commit)/{_REVISION}{_PATH})?", re.ASCII
+)
+# hf://org/name@revision/path
+_URI = re.compile(rf"hf://(?:models/)?(?P<repo>{_WORD}/{_WORD})(?:@{_REVISION})?{_PATH}", re.ASCII)
 _HOSTS = r"(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)"
 
 
@@ -50,22 +54,30 @@ def parse_address(name: str) -> HubAddress | None:
     >>> parse_address("https://huggingface.co/Qwen/Qwen3-8B/tree/v2/tokenizer?x=1")
     HubAddress(repo='Qwen/Qwen3-8B', revision='v2', path='tokenizer', quantisation='')
     """
-    endpoint = re.escape(os.environ.get("HF_ENDPOINT", "").rstrip("/")) or _HOSTS
-    if page := re.match(rf"(?:{_HOSTS}|{endpoint})/([^?#]*)", name, re.IGNORECASE):
-        found = _PAGE.fullmatch(page[1].rstrip("/"))
-        if not found or page[1].startswith(("datasets/", "spaces/", "collections/")):
-            raise TokviewError(f"{name} is not the address of a model on the hub, or of one of its files")
-    else:
-        found = _URI.fullmatch(name.rstrip("/")) or _REPO_ID.fullmatch(name)
+    found = _web_address(name) or _URI.fullmatch(name.rstrip("/")) or _REPO_ID.fullmatch(name)
     if not found:
         return None
-    parts = {key: unquote(value or "") for key, value in found.groupdict().items()}
-    if ".." in "/".join(parts.values()) or "--" in parts["repo"]:
+    address = HubAddress(**{field: unquote(value) for field, value in found.groupdict().items() if value})
+    # Both would lead to another folder of the hub's cache.
+    if ".." in str(address) or "--" in address.repo:
         return None
-    revision = parts["revision"] or parts.get("branch", "")
-    return HubAddress(
-        parts["repo"], "" if revision == "main" else revision, parts.get("path", ""), parts.get("quantisation", "")
-    )
+    if address.revision == "main":
+        address = address._replace(revision="")
+    if address.quantisation == "latest":
+        address = address._replace(quantisation="")
+    return address
+
+
+def _web_address(name: str) -> re.Match[str] | None:
+    mirror = re.escape(os.environ.get("HF_ENDPOINT", "").rstrip("/")) or _HOSTS
+    on_the_hub = re.match(rf"(?:{_HOSTS}|{mirror})/([^?#]*)", name, re.IGNORECASE)
+    if not on_the_hub:
+        return None
+    rest = on_the_hub[1].rstrip("/")
+    found = _REPO_ID.fullmatch(rest) or _PAGE.fullmatch(rest)
+    if not found or rest.startswith(("datasets/", "spaces/", "collections/")):
+        raise TokviewError(f"{name} is not the address of a model on the hub, or of one of its files")
+    return found
 
 
 def could_be_a_path(name: str) -> bool:

@@ -15,6 +15,8 @@ class Snapshot(NamedTuple):
 
     repo: str
     folder: Path
+    # False if it only stands in for the main branch, of which the cache has no record.
+    is_certain: bool = True
 
     @property
     def commit(self) -> str:
@@ -25,14 +27,28 @@ class Snapshot(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        """Whether the config and the template are sure to be here, if the repo has them."""
-        config = self.folder / "tokenizer_config.json"
-        if not config.is_file():
-            return any(map(is_model_gguf, self.file_names()))
-        known_to_be_absent = self.folder.parents[1] / ".no_exist" / self.commit / "chat_template.jinja"
-        if known_to_be_absent.exists() or (self.folder / "chat_template.jinja").is_file():
+        """Whether it is sure to be the revision that was asked for, with every file that the tokenizer needs."""
+        if not self.is_certain:
+            return False
+        # No program asks for this file, so it is here only if the whole repo is.
+        if (self.folder / ".gitattributes").is_file():
             return True
-        return b'"chat_template"' in config.read_bytes()
+        config_path = self.folder / "tokenizer_config.json"
+        if not config_path.is_file():
+            return any(map(is_model_gguf, self.file_names()))
+        config = config_path.read_bytes()
+        needed = ["chat_template.jinja"]
+        if b'"added_tokens_decoder"' not in config:
+            needed += ["special_tokens_map.json", "added_tokens.json"]
+        if b"<SPECIAL_" in config:
+            # It was converted from a tekken.json, which comes first if the repo has it.
+            needed.append("tekken.json")
+        return all(map(self._is_settled, needed))
+
+    def _is_settled(self, name: str) -> bool:
+        """Whether a file is here, or is known not to be in the repo."""
+        known_to_be_absent = self.folder.parents[1] / ".no_exist" / self.commit / name
+        return (self.folder / name).is_file() or known_to_be_absent.exists()
 
 
 def folder_from(*variables: str, default: Path) -> Path:
@@ -52,31 +68,27 @@ def _repo_folders(root: Path) -> Iterator[tuple[str, Path]]:
         yield folder.name.removeprefix("models--").replace("--", "/", 1), folder
 
 
-def _at_revision(repo_folder: Path, revision: str) -> Path | None:
-    commit = revision
+def _snapshot(repo: str, repo_folder: Path, revision: str) -> Snapshot | None:
+    commit = revision or "main"
     with suppress(OSError, ValueError):
-        commit = (repo_folder / "refs" / revision).read_text("utf-8").strip()
-    folder = repo_folder / "snapshots" / commit
-    return folder if commit and folder.is_dir() else None
-
-
-def _current(repo_folder: Path) -> Path | None:
-    """The main branch, or the only snapshot if no branch is recorded."""
-    if (repo_folder / "refs").is_dir() and any((repo_folder / "refs").iterdir()):
-        return _at_revision(repo_folder, "main")
-    only = list(repo_folder.glob("snapshots/*"))
-    return only[0] if len(only) == 1 else None
+        commit = (repo_folder / "refs" / commit).read_text("utf-8").strip()
+    if commit and (repo_folder / "snapshots" / commit).is_dir():
+        return Snapshot(repo, repo_folder / "snapshots" / commit)
+    present = list(repo_folder.glob("snapshots/*"))
+    if not revision and len(present) == 1:
+        return Snapshot(repo, present[0], is_certain=False)
+    return None
 
 
 def snapshots(root: Path) -> Iterator[Snapshot]:
+    """The main branch of each repo."""
     for repo, repo_folder in _repo_folders(root):
-        if folder := _current(repo_folder):
-            yield Snapshot(repo, folder)
+        if snapshot := _snapshot(repo, repo_folder, ""):
+            yield snapshot
 
 
 def snapshot_of(address: HubAddress) -> Snapshot | None:
     for repo, repo_folder in _repo_folders(cache_folder()):
         if repo.lower() == address.repo.lower():
-            folder = _at_revision(repo_folder, address.revision) if address.revision else _current(repo_folder)
-            return Snapshot(repo, folder) if folder else None
+            return _snapshot(repo, repo_folder, address.revision)
     return None

@@ -10,13 +10,14 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
+import msgspec
 from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_stream_backoff, paginate
 from tqdm import tqdm
 
+from inspector.catalog.downloads import DownloadFailed, Progress
 from inspector.catalog.hub.address import HubAddress
-from inspector.catalog.network import LOCAL_COPY_ADVICE, DownloadFailed, check_connection, explaining_failures
-from inspector.catalog.progress import Progress
+from inspector.catalog.network import LOCAL_COPY_ADVICE, check_connection, explaining_failures
 from inspector.formats.common import check_file_size
 from inspector.formats.folder.layout import MAIN_FILES, SIDECAR_FILES, companions
 
@@ -26,6 +27,12 @@ _USUAL_FILES = (*MAIN_FILES, "tokenizer.model.v3", "qwen.tiktoken", "merges.txt"
 
 class NoSuchRevision(DownloadFailed):
     pass
+
+
+class _Item(msgspec.Struct):
+    type: str
+    path: str
+    size: int = 0
 
 
 class Repo:
@@ -46,16 +53,17 @@ class Repo:
         """As `list_repo_tree` gives it, but that would wait for ever on a server that has stopped answering."""
         url = f"{constants.ENDPOINT}/api/models/{self._id}/tree/{quote(self._revision, safe='')}"
         try:
-            items = list(paginate(url, {"recursive": True}, build_hf_headers(), timeout=_SECONDS_TO_LIST))
+            pages = paginate(url, {"recursive": True}, build_hf_headers(), timeout=_SECONDS_TO_LIST)
+            items = msgspec.convert(list(pages), list[_Item])
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
             raise
         except errors.HfHubHTTPError as error:
             if error.response.status_code != httpx2.codes.NOT_FOUND:
                 raise
             return {}
-        except json.JSONDecodeError:
+        except (json.JSONDecodeError, msgspec.ValidationError):
             raise _not_the_hub() from None
-        return {item["path"]: item["size"] for item in items if item["type"] == "file"}
+        return {item.path: item.size for item in items if item.type == "file"}
 
     def _usual_files(self) -> dict[str, int]:
         """Some mirrors serve files but list none."""
@@ -71,7 +79,7 @@ class Repo:
     def download(self, main: str, progress: Progress, *, afresh: bool = False) -> Path:
         """Put a tokenizer file, and the files that go with it, in the hub's cache."""
         if main not in self.sizes:
-            raise DownloadFailed(f"its repo has no {main}. Upgrade tokview, {LOCAL_COPY_ADVICE}.")
+            raise DownloadFailed(f"its repo has no {main}", f"Upgrade tokview, {LOCAL_COPY_ADVICE}")
         paths = []
         for name in (main, *companions(main, self.sizes)):
             check_file_size(self.sizes[name])
@@ -82,7 +90,7 @@ class Repo:
             paths.append(Path(path))
         self.commit = paths[0].parents[main.count("/")].name
         if not all(path.is_relative_to(paths[0].parent) for path in paths):
-            raise DownloadFailed("the repo changed during the download. Try again.")
+            raise DownloadFailed("the repo changed during the download", "Try again")
         return paths[0]
 
     def read_range(self, name: str, start: int, end: int) -> bytes:
@@ -113,12 +121,14 @@ class Repo:
                 yield
             except errors.GatedRepoError:
                 raise DownloadFailed(
-                    f"it is gated. Accept its terms at huggingface.co/{self._id}, then set HF_TOKEN or log in."
+                    "it is gated", f"Accept its terms at huggingface.co/{self._id}, then set HF_TOKEN or log in"
                 ) from None
             except errors.RepositoryNotFoundError:
                 raise DownloadFailed(
-                    "the hub has no such repo, or it is private. Check the name; for a private one set HF_TOKEN."
+                    "the hub has no such repo, or it is private", "Check the name; for a private one set HF_TOKEN"
                 ) from None
+            except UnicodeEncodeError:
+                raise DownloadFailed("the token has a character that no token has", "Check HF_TOKEN") from None
             except errors.RevisionNotFoundError:
                 raise self._no_such_revision() from None
             except errors.LocalEntryNotFoundError as error:
@@ -130,7 +140,7 @@ class Repo:
 
 def _not_the_hub() -> DownloadFailed:
     return DownloadFailed(
-        f"{constants.ENDPOINT} does not answer as the hub does. Is a login page or a proxy in the way?"
+        f"{constants.ENDPOINT} does not answer as the hub does", "Check for a login page or a proxy in the way"
     )
 
 

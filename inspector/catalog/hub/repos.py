@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from inspector.catalog.downloads import DownloadFailed, Progress
 from inspector.catalog.files import TokenizerFile, naming, open_file, read_spec, with_provenance
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.hub.cache import Snapshot, snapshot_of
 from inspector.catalog.packs import read_stored, store
-from inspector.catalog.progress import Progress
 from inspector.catalog.rules import NO_RULES, UserRules, complete
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
@@ -64,53 +64,64 @@ def cached_file(address: HubAddress, snapshot: Snapshot | None) -> TokenizerFile
 def open_repo(address: HubAddress, rules: UserRules, progress: Progress, *, may_download: bool = True) -> Spec:
     """The hub is asked only if what is on this computer is missing, stale or perhaps incomplete."""
     snapshot = snapshot_of(address)
-    stored = read_stored(address.pack_path, str(address)) if address.pack_path.is_file() else None
-    if stored and not _is_overtaken(address, stored, snapshot) and not _wants_other_rules(stored, rules):
-        return _with_rules_named(stored, rules)
-    if stored and rules == NO_RULES:
-        rules = UserRules(stored.source.like, stored.source.pattern)
+    stored = None
+    if address.pack_path.is_file():
+        stored = read_stored(address.pack_path, str(address))
+        if rules == NO_RULES:
+            # The pack stands for the repo as it was fetched, with the rules that it was given then.
+            rules = UserRules(stored.source.like, stored.source.pattern)
+            stored = _with_rules_named(stored)
+        if _may_be_misread(stored):
+            stored = noted(
+                stored, f"tokview 0.1.0 stored this without its config's rules; run `tokview fetch {address}`"
+            )
+        if _has_these_rules(stored, rules) and not _is_overtaken(address, stored, snapshot):
+            return stored
 
     cached = cached_file(address, snapshot)
-    if cached and snapshot and (snapshot.is_complete or not may_download):
-        with naming(address):
-            return open_file(cached, rules)
-    if stored and not may_download:
-        return stored
-
-    from inspector.catalog.network import DownloadFailed
-
     with naming(address):
-        try:
-            return fetch_repo(address, rules, progress)
-        except DownloadFailed as error:
-            cause = str(error).partition(". ")[0]
-            if cached:
-                return noted(
-                    open_file(cached, rules), f"read from the hub's cache, which may lack files, since {cause}"
-                )
-            if stored:
-                return noted(stored, f"this copy may be out of date, and was not renewed, since {cause}")
-            raise
+        if cached and snapshot and snapshot.is_complete:
+            return open_file(cached, rules)
+        failure = DownloadFailed("nothing is downloaded unasked")
+        if may_download:
+            try:
+                return fetch_repo(address, rules, progress)
+            except DownloadFailed as error:
+                failure = error
+        if cached:
+            return noted(open_file(cached, rules), f"read from the hub's cache, which may lack files: {failure.cause}")
+        if stored:
+            return noted(stored, f"this copy may be out of date: {failure.cause}")
+        raise failure
 
 
 def _is_overtaken(address: HubAddress, stored: Spec, snapshot: Snapshot | None) -> bool:
     """Whether another program has since downloaded another commit."""
-    if snapshot is None or snapshot.commit == stored.source.revision:
+    if snapshot is None or not snapshot.is_certain or snapshot.commit == stored.source.revision:
         return False
-    return not stored.source.revision or snapshot.folder.stat().st_mtime >= address.pack_path.stat().st_mtime
+    return snapshot.folder.stat().st_mtime >= address.pack_path.stat().st_mtime
 
 
-def _wants_other_rules(stored: Spec, rules: UserRules) -> bool:
-    """A pack without a commit is from before packs recorded whether they took the user's rules."""
+def _may_be_misread(stored: Spec) -> bool:
+    """A pack without a commit is from before a folder's class, and the tokens that it only names, were heeded."""
+    if stored.source.revision:
+        return False
+    named_only = set(stored.roles.values()) - {token.content for token in stored.added}
+    return stored.source.format in ("SentencePiece", "vocab.json") or bool(named_only)
+
+
+def _has_these_rules(stored: Spec, rules: UserRules) -> bool:
+    """Whether reading the repo again with these rules would change nothing."""
     source = stored.source
-    may_have_taken_rules = source.like or source.pattern or not source.revision
-    return bool(may_have_taken_rules) and not rules.are_taken_by(stored)
+    # A pack without a commit is from before packs recorded whether they took the user's rules.
+    states_its_own = bool(source.revision) and source.like is None and source.pattern is None
+    return states_its_own or rules.are_taken_by(stored)
 
 
-def _with_rules_named(stored: Spec, rules: UserRules) -> Spec:
+def _with_rules_named(stored: Spec) -> Spec:
     taken = {"--like": stored.source.like, "--pattern": stored.source.pattern}
     options = " ".join(f"{option} {value}" for option, value in taken.items() if value)
-    return noted(stored, f"read with {options}, as when it was fetched") if options and rules == NO_RULES else stored
+    return noted(stored, f"read with {options}, as when it was fetched") if options else stored
 
 
 def fetch_repo(address: HubAddress, rules: UserRules, progress: Progress) -> Spec:

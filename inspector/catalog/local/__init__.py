@@ -44,10 +44,10 @@ def is_local_name(name: str) -> bool:
 
 def find_local(name: str) -> LocalModel:
     """The model of a name such as `ollama:qwen3:8b`: by its listed name, or else by one that its program has for it."""
-    program, _, wanted = name.lower().partition(":")
+    program, _, wanted = name.lower().removesuffix(".gguf").partition(":")
     models = list(_PROGRAMS[program]())
     for model in models:
-        if model.name.lower() == name.lower():
+        if model.name.lower() == f"{program}:{wanted}":
             return model
     fitting = [model for model in models if wanted in map(str.lower, model.other_names)]
     if len(fitting) == 1:

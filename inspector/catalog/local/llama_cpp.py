@@ -9,7 +9,7 @@ from inspector.catalog.local.model import LocalModel, gguf_files, told_apart
 from inspector.formats.gguf_programs import Program
 
 _STORE = "llama.cpp cache"
-_QUANTISATION = re.compile(r"[-.](\w+?)(?:-\d{5}-of-\d{5})?$")
+_PART = re.compile(r"-\d{5}-of-\d{5}$")
 
 
 def models() -> Iterator[LocalModel]:
@@ -22,13 +22,27 @@ def models() -> Iterator[LocalModel]:
         yield from told_apart(_models_in(root), root)
 
 
+def _tags(file: Path) -> list[str]:
+    """What can follow a repo's name after a colon.
+
+    >>> _tags(Path("m-UD-Q4_K_XL-00001-of-00002.gguf"))
+    ['UD-Q4_K_XL', 'Q4_K_XL']
+    """
+    name = _PART.sub("", file.stem)
+    return [name[separator.end() :] for separator in re.finditer("[-.]", name)]
+
+
+def _model(file: Path, repo: str) -> LocalModel:
+    names = (repo, *(f"{repo}:{tag}" for tag in _tags(file)))
+    return LocalModel(f"llama.cpp:{file.stem}", _STORE, file, Program.LLAMA_CPP, names)
+
+
 def _models_in(root: Path) -> Iterator[LocalModel]:
     for snapshot in cache.snapshots(root):
-        for file in gguf_files(snapshot.folder):
-            tag = _QUANTISATION.search(file.stem)
-            names = (snapshot.repo, f"{snapshot.repo}:{tag[1]}") if tag else (snapshot.repo,)
-            yield LocalModel(f"llama.cpp:{file.stem}", _STORE, file, Program.LLAMA_CPP, names)
-    if root != cache.cache_folder():
-        for file in gguf_files(root):
-            if not file.relative_to(root).parts[0].startswith("models--"):
-                yield LocalModel(f"llama.cpp:{file.stem}", _STORE, file, Program.LLAMA_CPP)
+        yield from (_model(file, snapshot.repo) for file in gguf_files(snapshot.folder))
+    if root == cache.cache_folder():
+        return
+    for file in gguf_files(root):
+        if not file.relative_to(root).parts[0].startswith("models--"):
+            # The older cache calls a file ORG_REPO_FILE.
+            yield _model(file, "/".join(file.stem.split("_")[:2]))

@@ -6,12 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from inspector.catalog.local.model import LocalModel, gguf_files, told_apart
+from inspector.catalog.local.model import UNREADABLE, LocalModel, gguf_files, told_apart
 from inspector.formats.gguf_programs import Program
 
 _STORE = "LM Studio"
-# These files are another program's, and can be absent or of any shape.
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def models() -> Iterator[LocalModel]:
@@ -22,7 +20,7 @@ def models() -> Iterator[LocalModel]:
 
 def _homes() -> list[Path]:
     homes = [Path.home() / ".lmstudio", Path.home() / ".cache/lm-studio"]
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         pointer = (Path.home() / ".lmstudio-home-pointer").read_text("utf-8-sig").strip()
         if pointer:
             homes.insert(0, Path(pointer))
@@ -34,7 +32,7 @@ def _read_json(path: Path) -> Any:
 
 
 def _models_folder(home: Path) -> Path:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         if chosen := _read_json(home / "settings.json")["downloadsFolder"]:
             return Path(chosen).expanduser()
     return home / "models"
@@ -43,9 +41,9 @@ def _models_folder(home: Path) -> Path:
 def _keys_by_path(home: Path) -> dict[Path, str]:
     """The names that `lms ls` shows, by a model's file or folder."""
     keys = {}
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         for model in _read_json(home / ".internal/model-index-cache.json")["models"]:
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 path = model.get("entryPoint", {}).get("absPath") or model["concreteModelDirAbsolutePath"]
                 keys[Path(path)] = str(model["defaultIdentifier"])
     return keys

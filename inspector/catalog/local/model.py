@@ -9,6 +9,9 @@ from typing import NamedTuple
 from inspector.formats.folder.layout import is_model_gguf
 from inspector.formats.gguf_programs import Program
 
+# Another program's files can be absent, or of any shape.
+UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
 
 class LocalModel(NamedTuple):
     # What -m takes.

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from inspector.catalog.hub.cache import folder_from
-from inspector.catalog.local.model import LocalModel
+from inspector.catalog.local.model import UNREADABLE, LocalModel
 from inspector.formats.gguf_programs import Program
 
 _SERVICE_FOLDERS = ("/usr/share/ollama/.ollama/models", "/var/lib/ollama", "/var/snap/ollama/common/models")
@@ -18,8 +18,6 @@ _OWN_HOSTS = ("registry.ollama.ai", "ollama.com")
 # Where a name has a manifest for each way to run it, the order in which to take them.
 _RUNNERS = ("llamacpp", "ggml", "mlx")
 _OWN_TEMPLATE = "Ollama has a template of its own for this model, and may use that instead of the one in its file"
-# These files are another program's, and can be absent or of any shape.
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def models() -> Iterator[LocalModel]:
@@ -27,7 +25,7 @@ def models() -> Iterator[LocalModel]:
     own_folder = folder_from("OLLAMA_MODELS", default=Path.home() / ".ollama/models")
     for root in (own_folder, *map(Path, _SERVICE_FOLDERS)):
         for manifest in _manifests(root):
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 if model := _model_of(manifest, root):
                     found.setdefault(model.name.lower(), model)
     return iter(found.values())
@@ -78,6 +76,6 @@ def _holds_the_tokenizer(layer: Any) -> bool:
 def _has_own_template(manifest: Any, root: Path) -> bool:
     if any(layer["mediaType"].endswith((".image.template", ".image.system")) for layer in manifest["layers"]):
         return True
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return bool(json.loads(_blob(manifest["config"], root).read_bytes()).get("renderer"))
     return False
