@@ -29,7 +29,7 @@ def _unreachable(url: str, cause: object) -> DownloadFailed:
     host = urlsplit(url).netloc
     return DownloadFailed(
         f"cannot reach {host} ({cause})",
-        f"If you are not offline, check your proxy and certificate settings, {LOCAL_COPY_ADVICE}",
+        f"You may be offline. Check your connection, proxy and certificates, {LOCAL_COPY_ADVICE}",
     )
 
 

@@ -153,6 +153,16 @@ def test_decode_and_train():
     assert [merge["text"] for merge in learned] == ["aa", "aaa", "aaab"]
 
 
+def test_decode_spells_the_unknown_token_by_its_name():
+    assert tokview("decode", "-m", "mistral-v3", "0", "--format", "text").out == "<unk>"
+
+
+def test_a_byte_order_mark_is_left_out_unless_the_encoding_is_named():
+    oracle = oracles.for_family("gpt2")[0]
+    assert ids_of(stdin=b"\xef\xbb\xbfa") == oracle("a")
+    assert ids_of("--encoding", "utf-8", stdin=b"\xef\xbb\xbfa") == oracle("\ufeffa")
+
+
 def hostile_commands(tmp_path):
     (named := tmp_path / "[red]\x1b[2J.json").write_text(
         json.dumps({"model": {"vocab": {HOSTILE[:-1]: 0}, "merges": []}})

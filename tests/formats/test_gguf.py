@@ -102,6 +102,15 @@ def test_missing_or_unknown_pre_offers_like(pre):
     assert inspector.load(path, like="gpt2").encode("It's 2027") == stated.encode("It's 2027")
 
 
+@pytest.mark.parametrize(("pre", "split_as"), [("glm4", "chatglm-bpe"), ("inkling2", "gpt-4o")])
+def test_names_that_look_whole_pieces_up_since_build_9222(pre, split_as):
+    """No merge makes `Hello` in this vocabulary. Otherwise they cut as a name that the build knows."""
+    tokenizer = inspector.load(write_gguf(telltale_keys() | {"pre": pre}))
+    assert tokenizer.encode("Hello") == [telltale_keys()["tokens"].index("Hello")]
+    text = "It's नमस्ते e\u0301x 12345"
+    assert tokenizer.encode(text) == from_llama_cpp(write_gguf(telltale_keys() | {"pre": split_as}))(text)
+
+
 def test_big_endian_files_and_whole_number_scores():
     keys = {
         "model": "llama",
