@@ -20,26 +20,26 @@ def cost_of(tokenizer: Tokenizer, data: bytes, records: bytes) -> Cost:
     return Cost(count_tokens(records), tokenizer.loss.measure(data, records))
 
 
-def is_ranked(cost: Cost, rivals: Sequence[Cost]) -> bool:
+def is_ranked(cost: Cost, costs: Sequence[Cost]) -> bool:
     """Losing text makes a count small, so a family is not ranked beside one that loses less."""
-    return cost.lost == min(rival.lost for rival in rivals)
+    return cost.lost == min(other.lost for other in costs)
 
 
 def fewest_tokens(costs: Sequence[Cost]) -> int:
     return min(cost.tokens for cost in costs if is_ranked(cost, costs))
 
 
-def ratio_to_best(cost: Cost, rivals: Sequence[Cost]) -> float | None:
+def ratio_to_best(cost: Cost, costs: Sequence[Cost]) -> float | None:
     """Among the families that lose nothing, or among all if there is no such family."""
-    compared = [rival for rival in rivals if not rival.lost] or rivals
+    compared = [other for other in costs if not other.lost] or costs
     if cost not in compared:
         return None
-    return _ratio(cost, min(rival.tokens for rival in compared))
+    return _ratio(cost, min(other.tokens for other in compared))
 
 
-def ratio_to_fewest(cost: Cost, rivals: Sequence[Cost]) -> float | None:
+def ratio_to_fewest(cost: Cost, costs: Sequence[Cost]) -> float | None:
     """Among the families that are ranked."""
-    return _ratio(cost, fewest_tokens(rivals)) if is_ranked(cost, rivals) else None
+    return _ratio(cost, fewest_tokens(costs)) if is_ranked(cost, costs) else None
 
 
 def _ratio(cost: Cost, best: int) -> float:

@@ -29,13 +29,16 @@ def command(source: str, out: Path, bare: bool, named: Named) -> None:
         refuse_unused("in a bare table", {"--split": named.split is not None})
     spec = named._replace(names=[source]).load_one().spec
     target = resolve(source).target
-    path = target if isinstance(target, Path) else None
+    inputs: list[Path] = []
     with naming(source):
-        if path and not spec.source.sha256:
-            spec = with_provenance(spec, file_at(path), path.absolute().name)
+        if isinstance(target, Path):
+            file = file_at(target)
+            inputs = file.inputs()
+            if not spec.source.sha256:
+                spec = with_provenance(spec, file, target.absolute().name)
         spec = worked_out(spec)
         content = write_pack(spec, bare=bare)
-    save(out, content, inputs=tuple(file_at(path).inputs()) if path else ())
+    save(out, content, inputs=tuple(inputs))
     unreached = getattr(spec.model, "unmergeable", None) or ()
     sizes = f"{len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}"
     show(say(f"Wrote {out}: {sizes}; {len(content):,} bytes."))

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import cache
 from typing import get_args
 
 import click
@@ -69,9 +70,11 @@ def command(
         refuse_unused("without a QUERY", {"--by": by != "auto"})
     statuses = named_statuses(status_names)
 
+    audit_once = cache(audited)
+
     def chosen(browser: Browser) -> Sequence[int]:
         found = browser.search(query, by)
-        return browser.narrowed(found, audited(browser.tokenizer) if statuses else None, statuses, script, order)
+        return browser.narrowed(found, audit_once(browser.tokenizer) if statuses else None, statuses, script, order)
 
     browser, *others = map(Browser, named.load())
     if others:
@@ -80,7 +83,7 @@ def command(
         _compare(browser, others[0], overlap(browser, others[0], chosen), limit, output_format)
         return
     found = chosen(browser)
-    audit = audited(browser.tokenizer)
+    audit = audit_once(browser.tokenizer)
     shown = found[: (50 if limit is None and output_format == "table" else limit) or None]
     if output_format == "table":
         detail = plural(len(found), "slot") + f", the first {len(shown):,} shown (see --limit)" * (

@@ -21,7 +21,7 @@ def brief_cost(cost: Cost) -> str:
     return f"{cost.tokens:,} ({loss_note(cost.lost)})" if cost.lost else f"{cost.tokens:,}"
 
 
-def summary(cost: Cost, size: int, rivals: Sequence[Cost]) -> str:
+def summary(cost: Cost, size: int, costs: Sequence[Cost]) -> str:
     """
     >>> summary(Cost(8, 0), 20, [Cost(8, 0), Cost(5, 0), Cost(2, 15)])
     '8 tokens · 2.50 bytes each · +3'
@@ -31,7 +31,7 @@ def summary(cost: Cost, size: int, rivals: Sequence[Cost]) -> str:
     parts = [cost_text(cost)]
     if cost.tokens and size and not cost.lost:
         parts.append(f"{size / cost.tokens:.2f} bytes each")
-    if len(rivals) > 1 and size and is_ranked(cost, rivals):
-        excess = cost.tokens - fewest_tokens(rivals)
+    if len(costs) > 1 and size and is_ranked(cost, costs):
+        excess = cost.tokens - fewest_tokens(costs)
         parts.append(f"+{excess:,}" if excess else "fewest")
     return " · ".join(parts)

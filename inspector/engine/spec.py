@@ -180,3 +180,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     chat_templates: dict[str, str] = {}
     source: Source = Source()
     rivals: tuple[Rival, ...] = ()
+
+    def role_ids(self, role: str) -> tuple[int, ...]:
+        """The id of the added token with a role such as "bos_token", or no id if there is none."""
+        return tuple(token.id for token in self.added if token.content == self.roles.get(role))[:1]

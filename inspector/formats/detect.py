@@ -117,14 +117,14 @@ def _read_data(data: bytes, path: Path, sidecars: Sidecars, whole_folder: bool) 
 def _read_ranks(text: str, sidecars: Sidecars, whole_folder: bool) -> Reading:
     reading = read_ranks(text)
     entries = reading.spec.model.entries
-    taken = (token for token in sidecars.listed_tokens() if token["id"] < len(entries) and entries[token["id"]])
-    if not whole_folder and (not sidecars.listed_tokens() or any(taken)):
+    taken = (token for token in sidecars.listed_tokens if token["id"] < len(entries) and entries[token["id"]])
+    if not whole_folder and (not sidecars.listed_tokens or any(taken)):
         # The config beside it lists no tokens, or gives them this file's own ids and so is another tokenizer's.
         return reading
     return reading._replace(
         spec=with_listed_tokens(reading.spec, sidecars),
         tokenizer_class=sidecars.stated_class if whole_folder else "",
-        lists_added_tokens=bool(sidecars.listed_tokens()),
+        lists_added_tokens=bool(sidecars.listed_tokens),
     )
 
 

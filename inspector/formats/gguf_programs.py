@@ -8,6 +8,8 @@ import base64
 from enum import StrEnum
 from typing import Any
 
+from inspector.formats.sentencepiece import PieceType
+
 Metadata = dict[str, Any]
 
 _PREFIX = "tokenizer.ggml."
@@ -25,7 +27,6 @@ _OLLAMAS_GEMMA_3_KEYS = (
     f"{_PREFIX}add_padding_token",
     f"{_PREFIX}add_unknown_token",
 )
-_NORMAL, _BYTE = 1, 6
 
 
 class Program(StrEnum):
@@ -74,7 +75,7 @@ def _gemma_3n(keys: Metadata) -> Metadata:
     changes = _cut_to_the_embedding(keys)
     for id, token in enumerate(changes["tokens"]):
         if token.startswith("<0x") and len(token) == len("<0x00>"):
-            changes["token_type"][id] = _BYTE
+            changes["token_type"][id] = PieceType.BYTE
         elif token.startswith("<unused"):
-            changes["token_type"][id] = _NORMAL
+            changes["token_type"][id] = PieceType.NORMAL
     return changes | {"model": "llama"}

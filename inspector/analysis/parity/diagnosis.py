@@ -50,14 +50,11 @@ class Diagnoser:
                 return Reason(Cause.TRANSFORMERS, detail)
         return None
 
-    def _role_ids(self, role: str) -> list[int]:
-        return [token.id for token in self._spec.added if token.content == self._spec.roles.get(role)][:1]
-
     def _frames(self, theirs: list[int], add_special: bool) -> Iterator[tuple[list[Reason], list[int]]]:
         """Each way to read their ids as a start, a body and an end, the expected one first."""
 
         def choices(cause: Cause, own: Sequence[int], role: str) -> list[tuple[list[int], list[Reason]]]:
-            mark = list(own) or self._role_ids(role)
+            mark = list(own or self._spec.role_ids(role))
             if not mark:
                 return [([], [])]
             if add_special and own:

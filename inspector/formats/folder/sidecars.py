@@ -109,6 +109,7 @@ class Sidecars:
         """Whether `listed_tokens` have flags of their own. Older folders give only their ids."""
         return bool(self.config.get("added_tokens_decoder"))
 
+    @cached_property
     def listed_tokens(self) -> list[Token]:
         """The added tokens that have an id here, in its order."""
         if self.describes_tokens:

@@ -31,9 +31,9 @@ def all_added_tokens(own: list[Token], sidecars: Sidecars, usual: list[Token]) -
     tokens = list(own)
     named = [*usual, *sidecars.named_tokens()]
     if sidecars.describes_tokens:
-        tokens += sidecars.listed_tokens()
+        tokens += sidecars.listed_tokens
     else:
-        named = [*sidecars.listed_tokens(), *named]
+        named = [*sidecars.listed_tokens, *named]
     present = {token["content"] for token in tokens}
     for token in named:
         if token["content"] not in present:
@@ -46,7 +46,7 @@ def with_listed_tokens(spec: Spec, sidecars: Sidecars) -> Spec:
     """For a file that no known class runs: the config's tokens take the ids that it gives them."""
     tokens = {token.id: token for token in spec.added}
     present = {token.content for token in spec.added}
-    for token in (*sidecars.listed_tokens(), *sidecars.named_tokens()):
+    for token in (*sidecars.listed_tokens, *sidecars.named_tokens()):
         content = token["content"]
         if content in present or _PLACEHOLDER.fullmatch(content):
             continue
@@ -64,10 +64,6 @@ def _id_for(content: str, spec: Spec, added: dict[int, AddedToken]) -> int:
     return max([len(entries) - 1, *added]) + 1
 
 
-def _id_of_role(spec: Spec, role: str) -> tuple[int, ...]:
-    return tuple(token.id for token in spec.added if token.content == spec.roles.get(role))[:1]
-
-
 def frame_by_flags(spec: Spec, sidecars: Sidecars, usual: Frame) -> Frame:
     """What add_bos_token and add_eos_token ask for, and the usual ids where the config does not say."""
 
@@ -75,24 +71,24 @@ def frame_by_flags(spec: Spec, sidecars: Sidecars, usual: Frame) -> Frame:
         is_wanted = sidecars.config.get(f"add_{role}")
         if is_wanted is None:
             return usual_ids
-        return _id_of_role(spec, role) if is_wanted else ()
+        return spec.role_ids(role) if is_wanted else ()
 
     return side("bos_token", usual[0]), side("eos_token", usual[1])
 
 
 def frame_with_bos(spec: Spec, sidecars: Sidecars) -> Frame:
     """As transformers 4 frames a text for Llama and Gemma: with BOS, unless the config says otherwise."""
-    return frame_by_flags(spec, sidecars, (_id_of_role(spec, "bos_token"), ()))
+    return frame_by_flags(spec, sidecars, (spec.role_ids("bos_token"), ()))
 
 
 def frame_of_class(spec: Spec, known: TokenizerClass, sidecars: Sidecars) -> Frame:
     if known.frame is None:
         return frame_by_flags(spec, sidecars, ((), ()))
     for role in filter(None, known.frame):
-        if not _id_of_role(spec, role):
+        if not spec.role_ids(role):
             raise TokviewError(f"its {role} is missing, and {known.names[0]}Tokenizer puts that in every text")
     first, last = known.frame
-    return _id_of_role(spec, first), _id_of_role(spec, last)
+    return spec.role_ids(first), spec.role_ids(last)
 
 
 def framed(spec: Spec, frame: Frame) -> Spec:

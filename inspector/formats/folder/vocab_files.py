@@ -43,7 +43,7 @@ def read_vocab_and_merges(vocab: dict[str, int], merges_text: str, sidecars: Sid
         lacks="a vocab.json holds no split pattern",
         assumed=f"read with the rules of {known.names[0]}Tokenizer, as its entries suggest",
         tokenizer_class=name,
-        lists_added_tokens=bool(sidecars.listed_tokens()),
+        lists_added_tokens=bool(sidecars.listed_tokens),
     )
 
 
