@@ -1,5 +1,6 @@
 """Other programs' models are found where they keep them, and cut text as they do."""
 
+import base64
 import json
 
 import pytest
@@ -85,6 +86,8 @@ def test_ollama_repairs_llama_3s_split(home):
         ("mistral3", {}, {"pre": "tekken"}),
         ("mistral3", {"pre": "qwen2"}, {"pre": "qwen2"}),
         ("glmocr", {"pre": "llama-bpe"}, {"pre": "chatglm-bpe"}),
+        ("glm4moelite", {"pre": "default"}, {"pre": "glm4"}),
+        ("lfm2", {"pre": "default"}, {"pre": "lfm2"}),
         ("llama", {}, {}),
     ],
 )
@@ -101,6 +104,28 @@ def test_ollamas_gemma_4_says_llama(home):
     put_in_ollama(home, llama_cpp.write_gguf(keys | {"model": "llama"}, architecture="gemma4"))
     oracle = llama_cpp.from_llama_cpp(llama_cpp.write_gguf(keys | {"model": "gemma4"}))
     assert inspector.load("ollama:m").encode(TEXT) == oracle(TEXT)
+
+
+@pytest.mark.parametrize("architecture", ["gemma3", "gemma3n"])
+def test_ollama_drops_gemmas_tokens_past_the_embedding(home, architecture):
+    tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "▁", "a", "<unused0>"]
+    types = [2, 3, 3, *[6] * 256, 1, 1, 4]
+    tokens += [f"filler{id}" for id in range(len(tokens), 262_144)]
+    types += [1] * (262_144 - len(types))
+    stored = {"model": "llama", "tokens": [*tokens, "<image>"], "token_type": [*types, 3], "add_padding_token": False}
+    put_in_ollama(home, llama_cpp.write_gguf(stored, architecture=architecture))
+    if architecture == "gemma3n":
+        types[tokens.index("<unused0>")] = 1
+    oracle = llama_cpp.from_llama_cpp(llama_cpp.write_gguf({"model": "llama", "tokens": tokens, "token_type": types}))
+    assert inspector.load("ollama:m").encode("a<image><unused0>") == oracle("a<image><unused0>")
+
+
+def test_ollama_decodes_a_normaliser_that_was_stored_as_base64(home):
+    keys = llama_cpp.keys_of_sentencepiece(sources.hub_file("t5", "spiece.model"), "t5")
+    as_letters = list(base64.b64encode(keys["precompiled_charsmap"]).decode())
+    put_in_ollama(home, llama_cpp.write_gguf(keys | {"precompiled_charsmap": as_letters}, architecture="bert"))
+    oracle = llama_cpp.from_llama_cpp(llama_cpp.write_gguf(keys))
+    assert inspector.load("ollama:m").encode("ﬁne Ａ") == oracle("ﬁne Ａ")
 
 
 def test_chat_says_when_ollama_has_a_template_of_its_own(home):
