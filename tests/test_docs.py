@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from inspector.analysis.lessons import read_lesson, with_figures
+from inspector.analysis.learn.lessons import read_lesson, with_figures
 from tests.support import sources
 from tests.support.command import tokview
 

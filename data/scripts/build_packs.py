@@ -11,8 +11,8 @@ import zipfile
 from pathlib import Path
 
 import inspector
-from inspector.analysis.audit.auditor import Auditor
-from inspector.analysis.audit.store import file_name, serialize
+from inspector.analysis.vocab.audit.auditor import Auditor
+from inspector.analysis.vocab.audit.store import file_name, serialize
 from inspector.catalog.downloads import no_progress
 from inspector.catalog.families import families
 from inspector.catalog.fetch import download_family, verified

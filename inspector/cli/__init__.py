@@ -12,10 +12,25 @@ from inspector import __version__
 from inspector.cli.output import hint
 from inspector.errors import TokviewError
 
-COMMANDS = [
-    *("encode", "explain", "decode", "count", "probe", "audit", "vocab", "parity", "chat", "train", "learn"),
-    *("families", "fetch", "pack", "completion", "app"),
-]
+# Each command's module, in the order in which the help lists them.
+COMMANDS = {
+    "encode": "inspector.cli.compare.encode",
+    "explain": "inspector.cli.explain",
+    "decode": "inspector.cli.decode",
+    "count": "inspector.cli.data.count",
+    "probe": "inspector.cli.compare.probe",
+    "audit": "inspector.cli.vocab.audit",
+    "vocab": "inspector.cli.vocab.search",
+    "parity": "inspector.cli.parity",
+    "chat": "inspector.cli.chat",
+    "train": "inspector.cli.learn.train",
+    "learn": "inspector.cli.learn.tour",
+    "families": "inspector.cli.catalog.families",
+    "fetch": "inspector.cli.catalog.fetch",
+    "pack": "inspector.cli.catalog.pack",
+    "completion": "inspector.cli.completion",
+    "app": "inspector.cli.app",
+}
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -25,7 +40,10 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"inspector.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that does not start with a command is for the app."""

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.analysis.buffer import check_size
 from inspector.catalog.rules import NO_RULES
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
+from inspector.text.buffer import check_size
 
 if TYPE_CHECKING:
     from inspector.ui.session import Session

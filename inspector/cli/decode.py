@@ -3,16 +3,16 @@ import sys
 import click
 from rich.text import Text
 
-from inspector.analysis.decoding import Decoded, decode_ids, rank_families
-from inspector.analysis.pasted_ids import parse_ids
+from inspector.analysis.decode.decoding import Decoded, decode_ids, rank_families
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import palette, print_json, show
-from inspector.display.decoding import guess_table, labelled_text, reencoding_note, stream_table
+from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
 from inspector.display.text import heading
 from inspector.errors import TokviewError
+from inspector.text.pasted_ids import parse_ids
 
 
 # Unknown options are let through because -100 is an id.

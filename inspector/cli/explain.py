@@ -4,15 +4,15 @@ import click
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from inspector.analysis.costs import cost_of
-from inspector.analysis.trace import Explanation, Trace, trace_piece
+from inspector.analysis.compare.costs import cost_of
+from inspector.analysis.explain.trace import Explanation, Trace, trace_piece
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
 from inspector.cli.output import palette, print_json, save_export, show
-from inspector.display.costs import cost_text
+from inspector.display.compare.costs import cost_text
+from inspector.display.explain.trace import text_stages, whole_trace
 from inspector.display.palette import Palette
 from inspector.display.text import grid, heading, say
-from inspector.display.trace import text_stages, whole_trace
 from inspector.engine.records import utf8
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError

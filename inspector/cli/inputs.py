@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from inspector.analysis.reading import decoded, text_chunks
 from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.catalog.loader import load_tokenizer
 from inspector.catalog.names import existing_path
@@ -17,6 +16,7 @@ from inspector.catalog.splits import split_called, with_split
 from inspector.cli.output import hint, progress_bar
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.text.reading import decoded, text_chunks
 
 STDIN = Path("-")
 

@@ -9,9 +9,9 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from inspector.analysis.reading import check_encoding
 from inspector.catalog.names import listed_names, split_lists
 from inspector.cli.inputs import Given, Named
+from inspector.text.reading import check_encoding
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress
 
-    from inspector.analysis.audit import Audit
+    from inspector.analysis.vocab.audit import Audit
     from inspector.display.palette import Palette
     from inspector.engine.tokenizer import Tokenizer
 
@@ -105,7 +105,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
 
 
 def audited(tokenizer: Tokenizer) -> Audit:
-    from inspector.analysis.audit import audit_of
+    from inspector.analysis.vocab.audit import audit_of
 
     with progress_bar() as report:
         return audit_of(tokenizer, lambda done, total: report(f"auditing {tokenizer.name}", done, total))

@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from inspector.analysis.compare import Span, tokens_within
+from inspector.analysis.compare.comparison import tokens_within
 from inspector.display.escape import Part, label_parts
 from inspector.display.palette import DARK, TOKEN_COLOURS, Ink, Palette
 from inspector.engine.records import DROPPED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
+from inspector.text.buffer import Span
 
 View = Literal["text", "ids", "bytes", "ranks", "table"]
 MARKS = {"special": "◆", "normalised": "≈", "unknown": "?", "dropped": "∅", "flag": "⚑", "bar": "│"}

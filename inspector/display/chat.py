@@ -5,9 +5,9 @@ from rich.segment import Segment
 from rich.text import Text
 
 from inspector.analysis.chat.review import Review, would_double_bos
-from inspector.analysis.costs import cost_of
+from inspector.analysis.compare.costs import cost_of
 from inspector.display.cells import Cell, Look, paint, token_cells
-from inspector.display.costs import cost_text
+from inspector.display.compare.costs import cost_text
 from inspector.display.palette import Ink
 from inspector.display.rows import wrapped
 from inspector.display.text import heading, say

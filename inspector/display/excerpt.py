@@ -5,7 +5,7 @@ from itertools import islice
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 
-from inspector.analysis.flags import Flagger
+from inspector.analysis.compare.flags import Flagger
 from inspector.display.cells import Look, paint, token_cells
 from inspector.display.rows import wrapped
 from inspector.engine.spec import Specials

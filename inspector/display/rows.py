@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from inspector.analysis.compare import Comparison
+from inspector.analysis.compare.comparison import Comparison
 from inspector.display.cells import Cell, Look, shape_of, token_cells
 from inspector.display.escape import one_line
 from inspector.display.palette import Ink

@@ -18,10 +18,10 @@ from inspector.display.escape import safe
 from inspector.display.palette import DARK, LIGHT
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
+from inspector.ui.compare.screen import CompareScreen
 from inspector.ui.navigation import SCREENS
 from inspector.ui.opener import Opener
-from inspector.ui.screens.base import ToolScreen
-from inspector.ui.screens.compare import CompareScreen
+from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.settings import remember
 from inspector.ui.themes import theme_of
@@ -30,6 +30,8 @@ _SPECIALS = get_args(Specials)
 _NOTICE_SECONDS = 12
 _SECOND_PRESS_SECONDS = 2
 _RESTARTS = 20
+_MODULES = {"compare": "compare.screen", "vocabulary": "vocab.screen", "learn": "learn.tour"}
+_MODULES |= {"train": "learn.train", "dial": "learn.dial"}
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
@@ -62,7 +64,7 @@ class Tokview(App[None]):
 
     def tool(self, name: str) -> Any:
         if name not in self.tools:
-            module = importlib.import_module(f"inspector.ui.screens.{name}")
+            module = importlib.import_module(f"inspector.ui.{_MODULES.get(name, name)}")
             screen = self.tools[name] = getattr(module, f"{name.title()}Screen")(self.session)
             self.add_mode(name, lambda: screen)
         return self.tools[name]
@@ -121,20 +123,20 @@ class Tokview(App[None]):
         screen.show_text(text)
 
     def action_choose_screen(self) -> None:
-        from inspector.ui.prompts import choose
+        from inspector.ui.dialogs.prompts import choose
 
         keys = {name: info.key.upper().replace("ESCAPE", "Esc") for name, info in SCREENS.items()}
         choices = {name: f"{keys[name]:<4} {info.title:<11} {info.purpose}" for name, info in SCREENS.items()}
         choose(self, "Screens", choices, partial(self.call_later, self.action_go), self.current_mode)
 
     def action_pick_families(self) -> None:
-        from inspector.ui.screens.picker import Picker
+        from inspector.ui.dialogs.picker import Picker
 
         self.push_screen(Picker(self))
 
     def action_help(self) -> None:
         from inspector.ui.commands import key_sections
-        from inspector.ui.screens.help import Help
+        from inspector.ui.dialogs.help import Help
 
         self.push_screen(Help(key_sections(self), self.session.palette))
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import msgspec
 
-from inspector.analysis.audit import Audit, stored_audit
+from inspector.analysis.vocab.audit import Audit, stored_audit
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 
@@ -52,7 +52,7 @@ def audit_elsewhere(spec: Spec) -> Audit:
     """A busy thread would double the time from key to paint, so a new audit gets a process."""
     if audit := stored_audit(spec):
         return audit
-    command = [sys.executable, "-P", "-m", "inspector.analysis.audit"]
+    command = [sys.executable, "-P", "-m", "inspector.analysis.vocab.audit"]
     with (
         _AUDITING,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker,

@@ -10,8 +10,8 @@ from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.dom import DOMNode
 
+from inspector.ui.compare.share import CHOICES
 from inspector.ui.navigation import SCREENS
-from inspector.ui.screens.share import CHOICES
 from inspector.ui.widgets.bars import key_name
 from inspector.ui.widgets.editor import Editor
 

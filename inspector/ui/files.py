@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from inspector.analysis.buffer import check_size
-from inspector.analysis.reading import text_chunks
 from inspector.catalog.files import naming
 from inspector.errors import TokviewError
 from inspector.storage import write_atomically
+from inspector.text.buffer import check_size
+from inspector.text.reading import text_chunks
 
 
 def typed_path(name: str) -> Path:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from inspector.analysis.flags import Flagger
+from inspector.analysis.compare.flags import Flagger
 from inspector.catalog.loader import load_tokenizer
 from inspector.errors import TokviewError
 from inspector.ui.background import audit_elsewhere, in_thread

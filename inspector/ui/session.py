@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector.analysis.buffer import Buffer
 from inspector.catalog.families import DEFAULT_FAMILIES, Family
 from inspector.catalog.loader import load_tokenizer, needs_download
 from inspector.catalog.rules import NO_RULES, UserRules
@@ -18,11 +17,12 @@ from inspector.display.palette import DARK, LIGHT, Palette, without_colour
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.text.buffer import Buffer
 from inspector.ui.settings import RememberedFamily, read_settings
 
 if TYPE_CHECKING:
-    from inspector.analysis.flags import Flagger
-    from inspector.analysis.lessons import Lesson
+    from inspector.analysis.compare.flags import Flagger
+    from inspector.analysis.learn.lessons import Lesson
 
 MAX_FAMILIES = 8
 SAMPLE = "47 + 38 = 85, said NaOH's strawberry.\n    猫 🍓 ที่ <|im_end|>"

@@ -12,8 +12,8 @@ import tiktoken
 import tokenizers
 
 import inspector
-from inspector.analysis.audit.auditor import Auditor
-from inspector.analysis.train import SPLITS, Trainer
+from inspector.analysis.learn.train import SPLITS, Trainer
+from inspector.analysis.vocab.audit.auditor import Auditor
 from tests.benchmarks import inputs
 from tests.support import families, llama_cpp, oracles, sources
 from tests.support.terminal import TOKVIEW

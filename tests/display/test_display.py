@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import Color
 
-from inspector.analysis.compare import compare
+from inspector.analysis.compare.comparison import compare
 from inspector.display.cells import Look, paint, token_cells
 from inspector.display.escape import label
 from inspector.display.palette import DARK, LIGHT, without_colour

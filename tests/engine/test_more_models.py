@@ -8,7 +8,7 @@ from tiktoken_ext import openai_public
 from tokenizers.processors import TemplateProcessing
 
 import inspector
-from inspector.analysis.probe import probe
+from inspector.analysis.compare.probe import probe
 from tests.support import oracles, sources, texts
 from tests.support.command import tokview
 

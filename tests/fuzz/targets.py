@@ -9,7 +9,6 @@ import zstandard
 
 from inspector import TokviewError
 from inspector.analysis.parity.files import read_cases
-from inspector.analysis.pasted_ids import parse_ids
 from inspector.catalog.files import TokenizerFile, read_spec
 from inspector.catalog.rules import UserRules
 from inspector.engine.patterns.matcher import Matcher
@@ -17,6 +16,7 @@ from inspector.engine.patterns.shape import Shape
 from inspector.engine.spec import Pattern
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.pack import worked_out
+from inspector.text.pasted_ids import parse_ids
 from tests.support import sources
 
 _FILE = sources.scratch("fuzzed")

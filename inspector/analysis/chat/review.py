@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from inspector.analysis.chat.conversation import Conversation
 from inspector.analysis.chat.render import Rendering, render, template_of
-from inspector.analysis.compare import tokens_within
-from inspector.analysis.decoding import first_difference
+from inspector.analysis.compare.comparison import tokens_within
+from inspector.analysis.decode.decoding import first_difference
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens

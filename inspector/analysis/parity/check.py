@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from inspector.analysis.decoding import first_difference
+from inspector.analysis.decode.decoding import first_difference
 from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.files import Case
 from inspector.analysis.parity.mistakes import Reason

@@ -2,8 +2,8 @@
 
 import tomllib
 
-from inspector.analysis.audit import Audit, Status
 from inspector.analysis.parity.files import Case
+from inspector.analysis.vocab.audit import Audit, Status
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.storage import DATA

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import accumulate
 
-from inspector.analysis.pieces import Piece, pieces_of
+from inspector.analysis.explain.pieces import Piece, pieces_of
 from inspector.engine.records import utf8
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from inspector.analysis.audit import Audit
+from inspector.analysis.explain.steps import describe_step
 from inspector.analysis.parity.corpus import adversarial_texts
 from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.mistakes import Cause, Reason
-from inspector.analysis.steps import describe_step
+from inspector.analysis.vocab.audit import Audit
 from inspector.engine.models import BpeEncoder
 from inspector.engine.spec import Bpe, Specials
 from inspector.engine.tokenizer import Tokenizer

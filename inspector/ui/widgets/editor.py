@@ -13,10 +13,9 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from inspector.analysis.buffer import Buffer
-from inspector.analysis.compare import Span
 from inspector.display.palette import Ink
 from inspector.errors import TokviewError
+from inspector.text.buffer import Buffer, Span
 from inspector.ui.session import Session
 from inspector.ui.widgets.flow import Flow
 from inspector.ui.widgets.lines import Line, title_line

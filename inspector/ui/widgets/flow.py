@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeVar
 from textual import events
 from textual.message import Message
 
-from inspector.analysis.buffer import Buffer, Change
+from inspector.text.buffer import Buffer, Change
 from inspector.ui.widgets.lines import Lines
 
 _WHEEL_ROWS = 2

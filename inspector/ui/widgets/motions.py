@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from inspector.analysis.buffer import Buffer
+from inspector.text.buffer import Buffer
 from inspector.ui.widgets.text_rows import LONGEST_UNIT, units
 
 _WORD_AFTER = regex.compile(r"\s*(?:\w+|[^\w\s]+)?")

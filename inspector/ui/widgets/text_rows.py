@@ -7,8 +7,8 @@ from typing import NamedTuple
 import regex
 from rich.cells import cell_len
 
-from inspector.analysis.buffer import Buffer
 from inspector.display.escape import label
+from inspector.text.buffer import Buffer
 
 # A cluster that the cursor steps over as one. A control is always alone, so that CR and LF are two steps.
 _UNIT = regex.compile(r"\p{Cc}|\X")

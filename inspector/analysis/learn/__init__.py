@@ -1,0 +1,1 @@
+"""Teaching: the lessons, training a BPE, and the vocabulary-size dial."""

@@ -1,0 +1,1 @@
+"""A vocabulary's slots: searching them, and auditing which can be emitted."""

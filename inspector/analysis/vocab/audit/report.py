@@ -1,0 +1,49 @@
+"""The result of an audit, small enough to store and quick to load."""
+
+import re
+from typing import NamedTuple
+
+import msgspec
+
+from inspector.analysis.vocab.audit.statuses import STATUSES, Status
+from inspector.engine.vocabulary import Vocabulary
+
+PLACEHOLDER = "a reserved placeholder"
+
+
+class Finding(NamedTuple):
+    status: Status
+    witness: str | None = None
+    reason: str | None = None
+
+
+class Audit(msgspec.Struct, frozen=True, eq=False):
+    # For each id, the index of its status.
+    statuses: bytes
+    # Only where they differ from the slot's own text, and from the status's meaning.
+    witnesses: dict[int, str]
+    reasons: dict[int, str]
+    bytes_without_slot: list[int]
+    # Merges, by rank.
+    merges_naming_missing_tokens: list[int]
+    merges_that_never_fire: list[int]
+
+    def status(self, id: int) -> Status:
+        return STATUSES[self.statuses[id]]
+
+    def count(self, status: Status) -> int:
+        return self.statuses.count(STATUSES.index(status))
+
+    def ids_with(self, status: Status) -> list[int]:
+        return [found.start() for found in re.finditer(re.escape(bytes([STATUSES.index(status)])), self.statuses)]
+
+    @property
+    def dead_count(self) -> int:
+        return sum(self.count(status) for status in Status if status.is_dead)
+
+    def finding(self, id: int, vocabulary: Vocabulary) -> Finding:
+        status = self.status(id)
+        if status.is_dead or status is Status.UNKNOWN:
+            return Finding(status, None, self.reasons.get(id, status.meaning))
+        witness = self.witnesses.get(id) or vocabulary.uncached_bytes_of(id).decode()
+        return Finding(status, witness, self.reasons.get(id))

@@ -1,0 +1,37 @@
+"""A count of tokens in words. It never stands without the text that was lost to reach it."""
+
+from collections.abc import Sequence
+
+from inspector.analysis.compare.costs import Cost, fewest_tokens, is_ranked
+from inspector.display.text import plural
+
+
+def loss_note(lost: int) -> str:
+    return f"{plural(lost, 'byte')} lost"
+
+
+def cost_text(cost: Cost) -> str:
+    """The loss follows a comma, because a narrow title sheds whatever follows a dot."""
+    count = plural(cost.tokens, "token")
+    return f"{count}, {loss_note(cost.lost)}" if cost.lost else count
+
+
+def brief_cost(cost: Cost) -> str:
+    """For a table's cell."""
+    return f"{cost.tokens:,} ({loss_note(cost.lost)})" if cost.lost else f"{cost.tokens:,}"
+
+
+def summary(cost: Cost, size: int, costs: Sequence[Cost]) -> str:
+    """
+    >>> summary(Cost(8, 0), 20, [Cost(8, 0), Cost(5, 0), Cost(2, 15)])
+    '8 tokens · 2.50 bytes each · +3'
+    >>> summary(Cost(2, 15), 20, [Cost(8, 0), Cost(2, 15)])
+    '2 tokens, 15 bytes lost'
+    """
+    parts = [cost_text(cost)]
+    if cost.tokens and size and not cost.lost:
+        parts.append(f"{size / cost.tokens:.2f} bytes each")
+    if len(costs) > 1 and size and is_ranked(cost, costs):
+        excess = cost.tokens - fewest_tokens(costs)
+        parts.append(f"+{excess:,}" if excess else "fewest")
+    return " · ".join(parts)

@@ -1,0 +1,1 @@
+"""The main screen: an editor, and each family's tokens beside it."""

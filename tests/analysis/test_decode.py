@@ -1,0 +1,70 @@
+import random
+
+import pytest
+
+from inspector import TokviewError
+from inspector.analysis.decode.decoding import decode_ids, rank_families
+from inspector.text.pasted_ids import parse_ids
+from tests.support import oracles, sources, texts
+from tests.support.sources import load
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "1,22,-100",
+        " 1 22\n-100\n",
+        "[1, 22, -100]",
+        "(1, 22, -100)",
+        "ids: 1, 22, -100",
+        "tensor([[   1,   22,\n        -100]], device='cuda:0', dtype=torch.int64)",
+        "array([   1,   22, -100], dtype=int32)",
+        "[np.int64(1), np.int64(22), np.int64(-100)]",
+        '{"attention_mask": [1, 1, 1], "input_ids": [1, 22, -100], "token_type_ids": [0, 0, 0]}',
+        "[2027-01-02 10:15:00,123] [INFO] [4242] prompt: [1, 22, -100]",
+        "[1767348900] [1, 22, -100] took 12 ms",
+        "10:15:00 shape=torch.Size([1, 3, 4, 5]) [1 22 -100]",
+    ],
+)
+def test_ids_as_people_paste_them(pasted):
+    assert parse_ids(pasted) == [[1, 22, -100]]
+
+
+@pytest.mark.parametrize("pasted", ["tensor([[1, 2],\n        [3, 4]])", "[[1 2]\n [3 4]]"])
+def test_a_batch_is_a_row_each(pasted):
+    assert parse_ids(pasted) == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("pasted", "words"),
+    [("1, two", "two"), ("tensor([1, 2, ..., 9])", "shortened"), ("1.5", "1.5"), ("2027-01-02 10:15 1 2", "2027")],
+)
+def test_what_is_not_ids(pasted, words):
+    with pytest.raises(TokviewError, match=words):
+        parse_ids(pasted)
+
+
+def test_odd_ids_are_labelled_not_dropped():
+    decoded = decode_ids(load("bert"), [101, 7592, -100, 99999, 0])
+    assert [step.label for step in decoded.steps] == [
+        "special",
+        "",
+        "ignored label",
+        "past the vocabulary of 30,522",
+        "padding",
+    ]
+    assert (decoded.text, decoded.differs_at) == ("[CLS] hello [PAD]", None)
+
+
+def test_where_reencoding_gives_other_ids():
+    decoded = decode_ids(load("gpt2"), [64, 220, 6894])
+    assert (decoded.text, decoded.reencoded, decoded.differs_at) == ("a world", [64, 995], 1)
+    assert decode_ids(load("mistral-v3"), [1, 3, 16127, 4]).differs_at is None
+
+
+@pytest.mark.parametrize("name", sources.BUNDLED)
+def test_the_right_family_is_nearly_always_the_most_plausible(name):
+    chance, oracle, tokenizers = random.Random(5), oracles.for_family(name)[0], list(map(load, sources.BUNDLED))
+    lines = [line for language in ("eng", "spa") for line in texts.languages()[language].splitlines() if len(line) > 60]
+    samples = [oracle(" ".join(line.split()[:12]), "text", True) for line in chance.sample(lines, 30)]
+    assert sum(rank_families(tokenizers, ids)[0].tokenizer.name == name for ids in samples) >= 27

@@ -1,0 +1,106 @@
+"""The dial, training and the lessons."""
+
+import json
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+import tokenizers
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector import TokviewError
+from inspector.analysis.learn.dial import Dial
+from inspector.analysis.learn.lessons import read_lesson, read_lessons, with_figures
+from inspector.analysis.learn.train import SPLITS, Trainer
+from inspector.engine.tokenizer import Tokenizer
+from inspector.formats.write_tokenizer_json import write_tokenizer_json
+from tests.support import oracles, sources, texts
+from tests.support.sources import load
+
+
+@pytest.mark.parametrize("merges", [0, 1, 300, 20_000, 50_000])
+def test_the_dial_gives_the_ids_of_a_shortened_merge_list(merges):
+    document = json.loads(sources.hub_file("gpt2").read_bytes())
+    del document["model"]["merges"][merges:]
+    text = texts.source_code()[:5000] + "".join(texts.AWKWARD)
+    assert Dial(load("gpt2")).at(merges).encode(text) == oracles.from_tokenizers(oracles.saved(document))(text)
+
+
+@pytest.mark.parametrize("name", ["tekken", "mistral-v3"])
+def test_the_dial_runs_from_bytes_to_the_whole_vocabulary(name):
+    text = "Привет, strawberry"
+    curve = Dial(load(name)).curve(text)
+    assert curve == sorted(curve, reverse=True) and curve[-1] == len(load(name).encode(text)) and curve[0] >= len(text)
+
+
+def slow_training(text, count):
+    """Counts everything afresh for each merge; `max` takes the first of equals."""
+    symbols, merges = [bytes([byte]) for byte in text.encode()], []
+    while len(merges) < count and len(symbols) > 1:
+        counts = Counter(pairwise(symbols))
+        merges.append((*(pair := max(counts, key=counts.get)), counts[pair]))
+        merged = []
+        for symbol in symbols:
+            joins = merged and (merged[-1], symbol) == pair
+            merged[len(merged) - bool(joins) :] = [b"".join(pair) if joins else symbol]
+        symbols = merged
+    return merges, len(symbols)
+
+
+@given(st.text("aab cé", max_size=60), st.integers(0, 25))
+def test_kept_counts_equal_counts_made_afresh(text, count):
+    trainer = Trainer(text, ())
+    trainer.go_to(count + 3)
+    trainer.go_to(count)
+    assert (trainer.merges, trainer.token_count) == slow_training(text, count)
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_tokenizers_gives_the_same_ids_with_a_saved_result(split):
+    trainer = Trainer(texts.source_code()[:30_000], SPLITS[split])
+    trainer.go_to(300)
+    library = tokenizers.Tokenizer.from_str(write_tokenizer_json(trainer.spec()).decode())
+    assert len(library.encode(texts.source_code()[:30_000]).ids) == trainer.token_count
+    text = texts.source_code()[-5000:] + "".join(texts.AWKWARD)
+    assert Tokenizer(trainer.spec()).encode(text) == library.encode(text).ids
+    assert library.decode(library.encode(text).ids) == text
+
+
+def test_every_figure_in_the_lessons_is_worked_out():
+    lessons = read_lessons()
+    assert len(lessons) == 8
+    for lesson in lessons:
+        assert "{{" not in with_figures(lesson.body + lesson.question + lesson.answer, load)
+
+
+def test_what_the_lessons_claim_in_words():
+    gpt2, qwen = (oracles.for_family(name)[0] for name in ("gpt2", "qwen3"))
+    assert len(gpt2("猫")) == 3 and len(gpt2("cat")) == 1
+    assert load("gpt2").tokenize("er")[0].rank < load("gpt2").tokenize("ow")[0].rank
+    assert (len(gpt2("lower")), len(gpt2("lowest"))) == (1, 2)
+    merges, _ = slow_training("the cat, the hat, the mat", 4)
+    assert merges[0] == (b"t", b"h", 3) and (b"a", b"t", 3) in merges and (b"the", b" ", 3) in merges
+    assert len(gpt2(" strawberry")) == 1 and len(gpt2(" s t r a w")) == 5
+    assert (
+        len(gpt2("47")) == 1 and len(qwen("1234567")) == 7 and gpt2("1234567") != gpt2("1") + gpt2("234") + gpt2("567")
+    )
+    assert all(len(letter.encode()) == 3 for letter in "สวัสดีตอนเช้าसुप्रभात")
+    assert len(gpt2(" SolidGoldMagikarp")) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("## Answer", "## Reply"), "## Answer"),
+        (('families = ["gpt2"]', 'families = ["o200k"]'), "bundled"),
+        (("{{count", "{{guess"), "not a figure"),
+        (("title =", "name ="), "head"),
+    ],
+)
+def test_a_teachers_mistakes_are_named(tmp_path, change, message):
+    (path := tmp_path / "own.md").write_text(
+        (sources.ROOT / "data/lessons/1-bytes.md").read_text("utf-8").replace(*change), "utf-8"
+    )
+    with pytest.raises(TokviewError, match=f"own.md.*{message}"):
+        read_lesson(path)

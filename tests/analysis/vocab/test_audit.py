@@ -1,0 +1,200 @@
+from functools import cache
+
+import pytest
+from hypothesis import given
+
+import inspector
+from inspector.analysis.compare.flags import Flagger
+from inspector.analysis.vocab.audit import Status, audit_of, stored_audit
+from inspector.analysis.vocab.audit.auditor import Auditor
+from inspector.engine.patterns.known import PATTERNS
+from inspector.engine.spec import JOINT, AddedToken, Bpe, Spec, Split, Unicode, Unigram, WordPiece
+from inspector.engine.tokenizer import Tokenizer
+from tests.support import built, families, oracles, sources, texts
+
+COLUMNS = (Status.NO_MERGE, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.LOOKUP_ONLY, Status.CONTEXT_ONLY)
+# Measured independently. The last figure is all slots that hold part of a character, with a witness or not.
+KNOWN_COUNTS = {
+    "qwen3.5": (201, 2, 0, 0, 0, 931),
+    "qwen3": (0, 1661, 248, 0, 0, 1435),
+    "deepseek-v3": (0, 0, 0, 0, 0, 1457),
+    "glm-5": (0, 267, 0, 893, 0, 1082),
+    "llama3": (0, 0, 0, 588, 0, 1339),
+    "llama4": (0, 0, 0, 0, 7, 1815),
+    "o200k": (0, 0, 0, 0, 12, 1549),
+    "kimi-k2": (0, 0, 0, 0, 2, 1159),
+    "cl100k": (0, 0, 0, 0, 0, 760),
+}
+
+
+@cache
+def audited(name):
+    return audit_of(families.tokenizer(name))
+
+
+def fresh_audit(tokenizer):
+    return Auditor(tokenizer).audit(lambda done, total: None)
+
+
+@pytest.mark.parametrize("name", KNOWN_COUNTS)
+def test_counts_come_out(name):
+    audit = audited(name)
+    assert (*map(audit.count, COLUMNS), audit.count(Status.FRAGMENT) + audit.count(Status.UNKNOWN)) == KNOWN_COUNTS[
+        name
+    ]
+    assert audit.count(Status.INVALID_UTF8) == 13
+    assert audit.count(Status.UNKNOWN) < 0.0005 * len(audit.statuses)
+    assert audit.ids_with(Status.SENTINEL) == ([0, 1, 2] if name == "deepseek-v3" else [])
+
+
+def assert_witnesses_hold(tokenizer, audit, oracle, modes, statuses=tuple(Status)):
+    for id in (id for status in statuses for id in audit.ids_with(status)):
+        finding = audit.finding(id, tokenizer.vocabulary)
+        assert (finding.witness is None) == (finding.status.is_dead or finding.status is Status.UNKNOWN)
+        # mistral-common and sentencepiece never take a control token from text.
+        if finding.witness and ("parse" in modes or not tokenizer.vocabulary.is_special(id)):
+            assert id in oracle(finding.witness, modes[0]), finding
+
+
+@pytest.mark.parametrize("name", sources.BUNDLED)
+class TestBundled:
+    def test_every_witness_gives_its_slot_in_the_reference_library(self, name):
+        assert_witnesses_hold(sources.load(name), audited(name), *oracles.for_family(name))
+
+    def test_the_reference_library_never_emits_a_dead_slot(self, name):
+        audit, vocabulary, (oracle, modes) = audited(name), sources.load(name).vocabulary, oracles.for_family(name)
+        dead = {id for status in Status if status.is_dead for id in audit.ids_with(status)}
+        spellings = [vocabulary.bytes_of(id).decode(errors="ignore") for id in dead]
+        tempting = [form % text for text in spellings for form in ("%s", " %s", "a%s", "%sa", "\n%s\n")]
+        for text in (*tempting, texts.source_code(), *texts.languages().values()):
+            assert dead.isdisjoint(oracle(text, modes[0])), text
+
+        @given(texts.mixed_text())
+        def check(text):
+            assert dead.isdisjoint(oracle(text, modes[0]))
+
+        check()
+
+    def test_the_shipped_audit_is_current(self, name):
+        shipped, fresh = stored_audit(sources.load(name).spec), fresh_audit(sources.load(name))
+        assert (shipped.statuses, shipped.witnesses, shipped.reasons) == (
+            fresh.statuses,
+            fresh.witnesses,
+            fresh.reasons,
+        )
+
+
+@pytest.mark.parametrize("name", ["o200k", "llama3", "deepseek-v3"])
+def test_the_harder_witnesses_of_other_families(name):
+    statuses = (Status.FRAGMENT, Status.CONTEXT_ONLY, Status.LOOKUP_ONLY, Status.SPECIAL, Status.SENTINEL)
+    assert_witnesses_hold(families.tokenizer(name), audited(name), *oracles.for_family(name), statuses)
+
+
+@pytest.mark.parametrize("name", built.RECIPES)
+def test_audits_of_every_component_hold_up(name):
+    tokenizer, oracle = sources.load(built.built_path(name)), oracles.from_tokenizers(built.built_path(name))
+    audit = fresh_audit(tokenizer)
+    assert_witnesses_hold(tokenizer, audit, oracle, ["parse"])
+    emitted = {id for text in (*built.CORPUS, *texts.AWKWARD) for id in oracle(text)}
+    assert [id for id in emitted if audit.status(id).is_dead] == []
+
+
+def small_bpe(lookup):
+    def latin(text):
+        return text.encode().decode("latin-1")
+
+    pairs = [
+        ("a", "b"),
+        ("b", "c"),
+        ("a", "bc"),
+        ("1", "2"),
+        ("\xcc", "\x81"),
+        ("e", "\xcc\x81"),
+        ("q", "zz"),
+        ("\xc3", "\xa9"),
+    ]
+    pairs += [("'", "x")]
+    entries = [chr(byte) for byte in range(256) if byte != 4] + [a + b for a, b in pairs if a != "q"]
+    entries += ["xy", "", "dup", "<s>", "dup", latin("\u0301x")]
+    model = Bpe(entries=entries, merges=[a + JOINT + b for a, b in pairs], byte_level=True, lookup=lookup)
+    added = AddedToken(entries.index("<s>"), "<s>"), AddedToken(len(entries), "<|reserved_1|>")
+    return Tokenizer(Spec(model=model, added=added, normalizers=(Unicode("NFC"),), splits=(Split(PATTERNS["qwen3"]),)))
+
+
+def statuses_by_entry(tokenizer):
+    audit = fresh_audit(tokenizer)
+    return {entry: audit.status(id) for id, entry in reversed(list(enumerate(tokenizer.spec.model.entries)))}, audit
+
+
+def test_each_status_in_a_hand_built_bpe():
+    found, audit = statuses_by_entry(small_bpe("never"))
+    expected = {
+        "ab": Status.REACHABLE,
+        "\xc3": Status.FRAGMENT,
+        "<s>": Status.SENTINEL,
+        "xy": Status.NO_MERGE,
+        "abc": Status.SHADOWED,
+        "12": Status.SPLIT_BLOCKED,
+        "e\xcc\x81": Status.NORMALIZED_AWAY,
+        "\xc0": Status.INVALID_UTF8,
+        "dup": Status.DUPLICATE,
+        "": Status.EMPTY,
+    }
+    assert {entry: found[entry] for entry in expected} == expected
+    assert audit.finding(len(audit.statuses) - 1, small_bpe("never").vocabulary) == (
+        Status.SPECIAL,
+        "<|reserved_1|>",
+        "a reserved placeholder",
+    )
+    assert (audit.bytes_without_slot, audit.merges_naming_missing_tokens, audit.merges_that_never_fire) == (
+        [4],
+        [6],
+        [2, 3, 5],
+    )
+    assert statuses_by_entry(small_bpe("always"))[0]["xy"] == Status.LOOKUP_ONLY
+
+
+def test_a_slot_with_no_witness_and_no_proof_is_unknown_not_dead():
+    """`'s` always wins at the start of `'so`, but no proof follows the order of a pattern's branches."""
+    entries = [*map(chr, range(256)), "'s", "'so"]
+    spec = Spec(model=Bpe(entries=entries, byte_level=True), splits=(Split(PATTERNS["qwen3"]),))
+    status = statuses_by_entry(Tokenizer(spec))[0]["'so"]
+    assert status is Status.UNKNOWN and not status.is_dead
+
+
+def test_other_kinds_of_model():
+    unigram = Unigram(entries=["a", "b", "ab", "ba"], scores=[-1.0, -1.0, -1.5, -3.0], unknown_score=-13)
+    assert [statuses_by_entry(Tokenizer(Spec(model=unigram)))[0][entry] for entry in ("ab", "ba")] == [
+        Status.REACHABLE,
+        Status.SHADOWED,
+    ]
+    wordpiece = WordPiece(entries=["a", "##ing"], continuing="##")
+    assert statuses_by_entry(Tokenizer(Spec(model=wordpiece)))[0]["##ing"] == Status.CONTEXT_ONLY
+
+
+def test_smollm2_has_no_slot_for_21_bytes():
+    assert len(audited("smollm2").bytes_without_slot) == 21
+
+
+def test_an_audit_is_cached_and_a_damaged_cache_is_redone(home):
+    tokenizer = inspector.load(built.built_path("NFC"))
+    assert stored_audit(tokenizer.spec) is None
+    statuses = audit_of(tokenizer).statuses
+    assert stored_audit(tokenizer.spec).statuses == statuses
+    next(home.rglob("*.audit")).write_bytes(b"damaged")
+    assert audit_of(tokenizer).statuses == statuses
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flag", "explanation"),
+    [
+        ("qwen3.5", "去俱乐部", (3, 12, 104328), "slot 104328 spells this, but no merge makes it"),
+        ("llama3", "a Việt", (1, 8, 101798), "slot 101798 is reached only by whole-piece lookup"),
+    ],
+)
+def test_flags(name, text, flag, explanation):
+    tokenizer = families.tokenizer(name)
+    flagger = Flagger(tokenizer, audited(name))
+    assert flagger.flags(text, tokenizer.tokenize(text)) == [flag]
+    assert flagger.explanation(flag[2]) == explanation
+    assert all(flagger.flags(example, tokenizer.tokenize(example)) for example in flagger.examples())
