@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inspector.catalog.downloads import Progress, no_progress
 from inspector.catalog.families import Family
 from inspector.catalog.files import TokenizerFile, file_at, naming, read_spec, with_provenance
 from inspector.catalog.hub import cache
@@ -20,6 +19,7 @@ from inspector.engine.spec import Source, Spec
 from inspector.errors import TokviewError
 from inspector.formats.folder.layout import choose_file
 from inspector.formats.pack import worked_out
+from inspector.progress import Progress, no_progress
 
 
 def fetch_family(family: Family, progress: Progress = no_progress, copy: Path | None = None) -> Spec:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inspector.catalog.downloads import Progress, no_progress
 from inspector.catalog.families import Family
 from inspector.catalog.files import file_at, naming, open_file
 from inspector.catalog.hub.address import HubAddress
@@ -17,6 +16,7 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.common import noted
 from inspector.formats.gguf_programs import Program
+from inspector.progress import Progress, no_progress
 
 _GENERIC_STEMS = ("tokenizer", "vocab", "spiece", "sentencepiece", "tekken", "tiktoken", "encoder")
 

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.errors import TokviewError
+from inspector.progress import Progress
 from inspector.storage import write_atomically
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
     from inspector.analysis.vocab.audit import Audit
     from inspector.display.palette import Palette
@@ -77,16 +78,17 @@ def save_export(path: Path, draw: Callable[[Palette], RenderableType], source: P
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on stderr, if that is a terminal. Nothing is drawn or imported until there is progress to show."""
     with ExitStack() as stack:
-        bars: list[Progress] = []
+        bars: list[Bar] = []
 
         def report(name: str, done: int, total: int | None) -> None:
             if not sys.stderr.isatty():
                 return
             from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+            from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
+            from rich.progress import Progress as Bar
 
             from inspector.display.escape import one_line
 
@@ -97,7 +99,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
                     TaskProgressColumn(),
                     TimeRemainingColumn(),
                 )
-                bars.append(stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True)))
+                bars.append(stack.enter_context(Bar(*columns, console=Console(stderr=True), transient=True)))
                 bars[0].add_task("", total=total)
             bars[0].update(bars[0].task_ids[0], description=one_line(name), completed=done, total=total)
 
@@ -108,4 +110,4 @@ def audited(tokenizer: Tokenizer) -> Audit:
     from inspector.analysis.vocab.audit import audit_of
 
     with progress_bar() as report:
-        return audit_of(tokenizer, lambda done, total: report(f"auditing {tokenizer.name}", done, total))
+        return audit_of(tokenizer, report)

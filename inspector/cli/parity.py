@@ -107,9 +107,7 @@ def _report(tokenizer: Tokenizer, mismatches: Sequence[Mismatch], total: int, ou
 def _compare_twins(first: Tokenizer, second: Tokenizer, specials: Specials, output_format: str) -> int:
     differences, audits = list(described_differences(first, second)), (audited(first), audited(second))
     with progress_bar() as report:
-        search = search_differences(
-            (first, second), audits, specials, lambda done, total: report("comparing", done, total)
-        )
+        search = search_differences((first, second), audits, specials, report)
     if output_format == "json":
         groups = [
             g.reason._asdict() | {"smallest": g.smallest, "slots": sorted(g.slots), "texts": g.texts}

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
 from functools import lru_cache
 from heapq import merge
 from operator import itemgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -18,15 +19,24 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 from inspector.text.buffer import Span
 
-View = Literal["text", "ids", "bytes", "ranks", "table"]
 MARKS = {"special": "◆", "normalised": "≈", "unknown": "?", "dropped": "∅", "flag": "⚑", "bar": "│"}
 TABLE_HEADER = f"{'id':>7}  {'rank':>7}  {'offsets':<13}  token  bytes"
 _LONGEST_SOURCE = 2000
 
 
+class View(StrEnum):
+    """What is drawn for each token."""
+
+    TEXT = "text"
+    IDS = "ids"
+    BYTES = "bytes"
+    RANKS = "ranks"
+    TABLE = "table"
+
+
 class Look(NamedTuple):
     palette: Palette = DARK
-    view: View = "text"
+    view: View = View.TEXT
     escaped: bool = False
     bars: bool = False
 
@@ -96,7 +106,7 @@ def _shapes(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> tuple[t
     elif data != source:
         mark = MARKS["normalised"]
     marks, rewritten = [(mark, True)] * bool(mark), mark == MARKS["normalised"]
-    if view == "text":
+    if view is View.TEXT:
         gap = MARKS["bar"] if look.bars or look.palette.is_plain else ""
         if data == source:
             return tuple(
@@ -119,13 +129,13 @@ def _shapes(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> tuple[t
         ]
         shape = shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, source.endswith(b"\n"), gap)
         return (*breaks, (leading.rfind(b"\n") + 1, shape))
-    if id == DROPPED and view != "table":
+    if id == DROPPED and view is not View.TABLE:
         return ((0, shape_of(marks, ink, ends_row=b"\n" in source, gap=" " * bool(marks))),)
-    if view == "table":
+    if view is View.TABLE:
         return (
             (0, shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, True, f"  {data[:40].hex(' ')}")),
         )
-    shown = str(id) if view == "ids" else data.hex(" ") if view == "bytes" else priority_text(tokenizer, id)
+    shown = str(id) if view is View.IDS else data.hex(" ") if view is View.BYTES else priority_text(tokenizer, id)
     return ((0, shape_of([*marks, (shown, False)], ink, rewritten, source.endswith(b"\n"), " ")),)
 
 
@@ -151,7 +161,7 @@ def token_cells(
         while dispute and dispute[1] <= start:
             dispute = next(ahead, None)
         disputed = dispute is not None and dispute[0] <= start < end
-        if look.view == "table":
+        if look.view is View.TABLE:
             numbers = ("dropped", "") if id == DROPPED else (id, priority_text(tokenizer, id))
             lead = f"{numbers[0]:>7}  {numbers[1]:>7}  {f'{base + start}–{base + end}':<13}  "
             yield Cell(shape_of([(lead, False)], Ink.PLAIN), base + start, base + end, base + start)

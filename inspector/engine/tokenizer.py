@@ -1,8 +1,10 @@
 """A `Spec`, ready to run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import get_args
+
+import msgspec
 
 from inspector.engine import cuts
 from inspector.engine.decode import StreamDecoder
@@ -14,7 +16,7 @@ from inspector.engine.spec import Spec, Specials
 from inspector.engine.stages.stage import Position, Rest
 from inspector.engine.tokens import Tokens, kept_ids
 from inspector.engine.vocabulary import Vocabulary
-from inspector.errors import TokviewError
+from inspector.errors import EncodingFailed, TokviewError
 
 _BLOCK = 16_384
 
@@ -33,6 +35,10 @@ class Tokenizer:
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.name}: {self.vocabulary.size} slots>"
+
+    def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[object, ...]]:
+        """A tokenizer reaches a job's process as its Spec, without its caches."""
+        return _unpickled, (msgspec.msgpack.encode(self.spec), self.name, self.notes)
 
     def encode(self, text: str, *, specials: Specials = "parse", add_special: bool = False) -> list[int]:
         """The ids of `text`.
@@ -61,7 +67,7 @@ class Tokenizer:
         try:
             return pipeline.run(text, Position.MIDDLE if continued else self.stages.opening)
         except TokviewError as error:
-            raise TokviewError(f"{self.name}: {error}") from None
+            raise EncodingFailed(self.name, str(error)) from None
 
     def framed(self, records: bytes, *, start: bool, end: bool) -> bytes:
         """Put the tokens that the tokenizer adds itself at the start, the end or both."""
@@ -98,6 +104,12 @@ class Tokenizer:
             by_word = by_piece.cached.__getitem__
             by_piece = ending_in(lambda piece: b"".join(map(by_word, words.findall(piece))))
         return join(self.stages.splits, by_piece)
+
+
+def _unpickled(packed_spec: bytes, name: str, notes: list[str]) -> Tokenizer:
+    tokenizer = Tokenizer(msgspec.msgpack.decode(packed_spec, type=Spec), name)
+    tokenizer.notes = notes
+    return tokenizer
 
 
 def _refuse_surrogates(text: str) -> None:

@@ -61,5 +61,14 @@ class Vocabulary:
         has_score = id < len(self._model.scores) and id not in self._model.reserved and id not in self.added
         return self._model.scores[id] if has_score else None
 
+    @property
+    def has_merges(self) -> bool:
+        return isinstance(self._encoder, BpeEncoder)
+
+    def slot_of(self, data: bytes) -> int | None:
+        """The slot that the model has for exactly these bytes."""
+        spelled = self._encoder.spell(data.decode(errors="surrogateescape"))
+        return self._encoder.ids.get(spelled)
+
     def is_special(self, id: int) -> bool:
         return id in self.added and self.added[id].special

@@ -75,7 +75,7 @@ class Session:
         palette = DARK if self.is_dark else LIGHT
         return without_colour(palette) if os.environ.get("NO_COLOR") else palette
 
-    def look(self, view: View = "text") -> Look:
+    def look(self, view: View = View.TEXT) -> Look:
         return Look(self.palette, view, self.escaped, self.bars)
 
     @property

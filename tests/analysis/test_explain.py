@@ -1,6 +1,5 @@
 """Traces of single pieces."""
 
-
 import pytest
 from hypothesis import given
 

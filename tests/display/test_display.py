@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.color import Color
 
 from inspector.analysis.compare.comparison import compare
-from inspector.display.cells import Look, paint, token_cells
+from inspector.display.cells import Look, View, paint, token_cells
 from inspector.display.escape import label
 from inspector.display.palette import DARK, LIGHT, without_colour
 from inspector.display.rows import bands, columns, wrapped
@@ -62,7 +62,7 @@ def shown(name, text, **look):
 def test_without_colour_every_boundary_and_mark_still_shows():
     assert shown("smollm2", "a\x04 b<|im_end|>") == "a│∅␄│·b│◆<|im_end|>│"
     assert shown("bert", "Hi 😀") == "≈hi│·│?[UNK]│"
-    assert [shown("gpt2", "47 a", view=view) for view in ("ids", "bytes", "ranks")] == [
+    assert [shown("gpt2", "47 a", view=view) for view in (View.IDS, View.BYTES, View.RANKS)] == [
         "2857 257 ",
         "34 37 20 61 ",
         "2601 1 ",

@@ -13,6 +13,7 @@ from inspector.analysis.vocab.audit import Audit
 from inspector.engine.models import BpeEncoder
 from inspector.engine.spec import Bpe, Specials
 from inspector.engine.tokenizer import Tokenizer
+from inspector.progress import Progress, no_progress
 
 # Unrelated vocabularies differ on nearly every input, and there is nothing to learn from diagnosing them all.
 _MAX_DIAGNOSED = 5000
@@ -97,7 +98,7 @@ def search_differences(
     tokenizers: tuple[Tokenizer, Tokenizer],
     audits: tuple[Audit, Audit],
     specials: Specials = "parse",
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> Search:
     first, second = tokenizers
     diagnoser = Diagnoser(first, specials)
@@ -113,7 +114,7 @@ def search_differences(
     differing = slow = 0
     for done, text in enumerate(texts):
         if done % 4096 == 0:
-            progress(done, len(texts))
+            progress("comparing", done, len(texts))
         if first.records(text, specials) == second.records(text, specials):
             continue
         ids = [tokenizer.encode(text, specials=specials) for tokenizer in tokenizers]

@@ -48,6 +48,13 @@ class Region(NamedTuple):
     dead_share: float
 
 
+class SearchTables(NamedTuple):
+    all_bytes: list[bytes]
+    id_of: dict[bytes, int]
+    scripts: bytes
+    haystack: tuple[bytes, list[int]]
+
+
 class Browser:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
@@ -79,9 +86,15 @@ class Browser:
     def _texts(self) -> list[str]:
         return [data.decode(errors="surrogateescape") for data in self.all_bytes]
 
-    def prepare(self) -> None:
-        """Build the indexes now, so that the first search is as quick as the rest."""
-        _ = self._haystack, self.scripts, self.id_of
+    def search_tables(self) -> SearchTables:
+        """Made when a search first needs them, or beforehand by a job, so that the first is as quick as the rest."""
+        return SearchTables(self.all_bytes, self.id_of, self.scripts, self._haystack)
+
+    def use(self, tables: SearchTables) -> None:
+        self.all_bytes = tables.all_bytes
+        self.id_of = tables.id_of
+        self.scripts = tables.scripts
+        self._haystack = tables.haystack
 
     def slot(self, id: int) -> Slot:
         vocabulary, encoder = self._vocabulary, self.tokenizer.encoder

@@ -15,11 +15,12 @@ from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_down
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_stream_backoff, paginate
 from tqdm import tqdm
 
-from inspector.catalog.downloads import DownloadFailed, Progress
+from inspector.catalog.downloads import DownloadFailed
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.network import LOCAL_COPY_ADVICE, check_connection, explaining_failures
 from inspector.formats.common import check_file_size
 from inspector.formats.folder.layout import MAIN_FILES, SIDECAR_FILES, companions
+from inspector.progress import Progress
 
 _SECONDS_TO_LIST = 30
 _USUAL_FILES = (*MAIN_FILES, "tokenizer.model.v3", "qwen.tiktoken", "merges.txt", "vocab.bpe", *SIDECAR_FILES)

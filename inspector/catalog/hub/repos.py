@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from inspector.catalog.downloads import DownloadFailed, Progress
+from inspector.catalog.downloads import DownloadFailed
 from inspector.catalog.files import TokenizerFile, naming, open_file, read_spec, with_provenance
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.hub.cache import Snapshot, snapshot_of
@@ -20,6 +20,7 @@ from inspector.formats.detect import read_gguf_head
 from inspector.formats.folder.layout import Choice, choose_file, choose_gguf
 from inspector.formats.gguf_metadata import CutShort
 from inspector.formats.pack import worked_out
+from inspector.progress import Progress
 from inspector.storage import user_folder
 
 if TYPE_CHECKING:

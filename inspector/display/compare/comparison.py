@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from inspector.analysis.compare.comparison import Comparison, tokens_within
-from inspector.display.cells import Look, paint, token_cells
+from inspector.display.cells import Look, View, paint, token_cells
 from inspector.display.compare.costs import loss_note, summary
 from inspector.display.escape import label, one_line
 from inspector.display.rows import bands, columns, wrapped
@@ -40,7 +40,7 @@ class ComparisonReport:
             if self._aligned:
                 continue
             cells = token_cells(tokenizer, tokens, comparison.data, look, disputes=comparison.disagreements)
-            for row in wrapped(cells, width, wraps=look.view != "table"):
+            for row in wrapped(cells, width, wraps=look.view is not View.TABLE):
                 yield from paint(row.cells, look.palette)
                 yield Segment.line()
             if self._with_ids and tokens:

@@ -34,7 +34,7 @@ class LiveView(ToolScreen):
         super().__init__(session)
         self.editor = Editor(session, session.buffer, "Text")
         self.editor.is_placeholder, self.editor.takes_tab = session.shows_sample, True
-        self.scene = self._new_scene("text")
+        self.scene = self._new_scene(View.TEXT)
         self.is_aligned = False
         self._panes: list[Pane] = []
         self._stack = Vertical(id="panes")

@@ -9,7 +9,7 @@ from textual.message import Message
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.live import LiveComparison
-from inspector.display.cells import TABLE_HEADER, Cell, Look, paint, token_cells
+from inspector.display.cells import TABLE_HEADER, Cell, Look, View, paint, token_cells
 from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.text.buffer import Span
 from inspector.ui.session import OpenFamily
@@ -88,7 +88,7 @@ class TokenView(Flow[Row]):
 class Pane(TokenView):
     @property
     def _has_header(self) -> bool:
-        return self.scene.look.view == "table" and self.size.height > 4
+        return self.scene.look.view is View.TABLE and self.size.height > 4
 
     @property
     def _headings(self) -> list[Line]:
@@ -114,7 +114,7 @@ class Pane(TokenView):
             )
 
     def rows_from(self, offset: int) -> Iterator[Row]:
-        return wrapped(self._cells(offset), max(self.size.width, 4), wraps=self.scene.look.view != "table")
+        return wrapped(self._cells(offset), max(self.size.width, 4), wraps=self.scene.look.view is not View.TABLE)
 
 
 class AlignedView(TokenView):
@@ -129,7 +129,7 @@ class AlignedView(TokenView):
 
     def rows_from(self, offset: int) -> Iterator[Row]:
         scene = self.scene
-        look = scene.look._replace(view="text") if scene.look.view == "table" else scene.look
+        look = scene.look._replace(view=View.TEXT) if scene.look.view is View.TABLE else scene.look
         stretches = (
             stretch
             for base, block in scene.live.blocks_from(offset)

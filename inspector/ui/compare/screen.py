@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import ClassVar, get_args
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
@@ -12,7 +12,7 @@ from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 from inspector.ui.compare.live_view import LiveView
 
-_VIEWS = get_args(View)
+_VIEWS = list(View)
 
 
 class CompareScreen(LiveView):

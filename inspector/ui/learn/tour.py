@@ -17,13 +17,13 @@ from inspector.analysis.explain.trace import Explanation, trace_piece
 from inspector.analysis.learn.lessons import Lesson, read_lessons, with_figures
 from inspector.analysis.learn.train import SPLITS, Trainer
 from inspector.analysis.vocab.audit import audit_of
+from inspector.display.cells import View
 from inspector.display.compare.costs import cost_text
 from inspector.display.escape import safe
 from inspector.display.excerpt import Excerpt
 from inspector.display.explain.stepper import merge_list
 from inspector.display.learn import learned_merges
 from inspector.display.text import heading, say
-from inspector.engine.models import BpeEncoder
 from inspector.engine.tokenizer import Tokenizer
 from inspector.text.buffer import Buffer
 from inspector.ui.screen import ToolScreen
@@ -107,12 +107,12 @@ class LearnScreen(ToolScreen):
         cost = cost_of(tokenizer, text.encode(), excerpt.tokens.records)
         parts: list[RenderableType] = [heading(tokenizer.name, palette, cost_text(cost)), excerpt]
         explanation = Explanation(tokenizer, text, self.session.specials)
-        if lesson.show == "merges" and explanation.pieces and isinstance(tokenizer.encoder, BpeEncoder):
+        if lesson.show == "merges" and explanation.pieces and tokenizer.vocabulary.has_merges:
             piece = explanation.pieces[explanation.index_at(self.editor.cursor)]
             if piece.added_id is None and len(piece.text) <= _LONGEST_TRACED:
                 parts += [Text(), merge_list(trace_piece(tokenizer, piece), palette)]
         elif lesson.show in ("ids", "bytes", "ranks"):
-            parts.append(Excerpt(tokenizer, text, self.session.look(lesson.show), self.session.specials))
+            parts.append(Excerpt(tokenizer, text, self.session.look(View(lesson.show)), self.session.specials))
         return Group(*parts, Text())
 
     def redraw(self) -> None:

@@ -77,7 +77,7 @@ class VocabularyScreen(ToolScreen):
 
     def _prepare(self, browser: Browser) -> None:
         async def prepare() -> None:
-            await in_thread(browser.prepare)
+            browser.use(await in_thread(browser.search_tables))
             self._prepared = {ready for ready in (*self._prepared, browser) if ready in self._browsers.values()}
             self.update()
 
@@ -202,7 +202,7 @@ class VocabularyScreen(ToolScreen):
 def _same_bytes(tokenizer: Tokenizer, data: bytes) -> str:
     """The slot that has these bytes, or else the tokens that they become."""
     text = data.decode(errors="surrogateescape")
-    if (id := tokenizer.encoder.ids.get(tokenizer.encoder.spell(text))) is not None:
+    if (id := tokenizer.vocabulary.slot_of(data)) is not None:
         return f"has {id}"
     if data.decode(errors="ignore") != text:
         return "has none"

@@ -1,4 +1,3 @@
-
 import pytest
 
 from inspector.analysis.compare.probe import probe

@@ -16,6 +16,7 @@ from inspector.engine.records import record
 from inspector.engine.spec import AddedToken, Bpe
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.checks import merges_without_tokens
+from inspector.progress import Progress
 
 _BEFORE = ("", "\n", " ", "1", "!", "a", "A", "'", "a'", "中", "\t", "\u0298", "\u2603")
 _AFTER = ("", "M", "a", " ", "1", "\n", "!", "s", "re", " a", "中", "\u0298", "\u200c\u200c")
@@ -33,11 +34,11 @@ class Auditor:
         self._prover = Prover(self._tokenizer)
         self._looks_up = isinstance(self._model, Bpe) and self._model.lookup != "never"
 
-    def audit(self, progress: Callable[[int, int], None]) -> Audit:
+    def audit(self, progress: Progress) -> Audit:
         statuses, witnesses, reasons = bytearray(self._vocabulary.size), {}, {}
         for id in range(self._vocabulary.size):
             if id % 4096 == 0:
-                progress(id, self._vocabulary.size)
+                progress(f"auditing {self._tokenizer.name}", id, self._vocabulary.size)
             data = self._vocabulary.uncached_bytes_of(id)
             if self._is_plainly_reachable(id, data):
                 continue

@@ -1,7 +1,6 @@
 """Audits are kept: the bundled families' in `data/audits`, the others' in the user's cache."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -12,6 +11,7 @@ from inspector.engine.spec import TRAINED, Source, Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.utok import inflate
+from inspector.progress import Progress, no_progress
 from inspector.storage import DATA, user_folder, write_cache
 
 # Raise this when the auditor's findings change, and rebuild the bundled audits.
@@ -36,7 +36,7 @@ def stored_audit(spec: Spec) -> Audit | None:
     return None
 
 
-def audit_of(tokenizer: Tokenizer, progress: Callable[[int, int], None] = lambda done, total: None) -> Audit:
+def audit_of(tokenizer: Tokenizer, progress: Progress = no_progress) -> Audit:
     if audit := stored_audit(tokenizer.spec):
         return audit
     from inspector.analysis.vocab.audit.auditor import Auditor
