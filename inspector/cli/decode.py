@@ -3,7 +3,9 @@ import sys
 import click
 from rich.text import Text
 
-from inspector.analysis.decode.decoding import Decoded, decode_ids, rank_families
+from inspector.analysis.decode.decoding import DecodedBatch, DecodedRow, decode_batch
+from inspector.analysis.decode.ids import DecodedId
+from inspector.analysis.decode.plausibility import Guess
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
@@ -11,7 +13,6 @@ from inspector.cli.output import palette, print_json, show
 from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
 from inspector.display.text import heading
-from inspector.errors import TokviewError
 from inspector.text.pasted_ids import parse_ids
 
 
@@ -26,6 +27,7 @@ def command(
     ids: tuple[str, ...],
     given: Given,
     named: Named,
+    *,
     stream: bool,
     output_format: str,
 ) -> None:
@@ -38,35 +40,69 @@ def command(
     """
     if output_format == "text":
         refuse_unused("in --format text", {"--stream": stream})
-    rows = parse_ids(given._replace(text=" ".join(ids) if ids else None).read("list of ids"))
-    tokenizers, guesses = named.load(installed_families()), []
-    if not named.names and not rows[0]:
-        raise TokviewError("no ids were given")
-    if len(tokenizers) > 1:
-        guesses = rank_families(tokenizers, [id for row in rows for id in row])
-        tokenizers = tokenizers if named.names else [guesses[0].tokenizer]
-    results = [(tokenizer.name, decode_ids(tokenizer, row)) for tokenizer in tokenizers for row in rows]
+    given = given._replace(text=" ".join(ids) if ids else None)
+    rows = parse_ids(given.read("list of ids"))
+    tokenizers = named.load(installed_families())
+    batch = decode_batch(rows, tokenizers, guess_family=not named.names)
     if output_format == "text":
-        text = "\n".join(decoded.text for _, decoded in results)
-        sys.stdout.buffer.write((safe(text) + "\n" if sys.stdout.isatty() else text).encode())
+        _write_text(batch)
     elif output_format == "json":
-        sequences = [_as_json(*result) for result in results]
-        ranking = [{"name": guess.tokenizer.name, "plausibility": round(guess.plausibility, 3)} for guess in guesses]
-        print_json({"family": results[0][0], "text": results[0][1].text, "sequences": sequences, "ranking": ranking})
+        print_json(_batch_json(batch))
     else:
-        colours = palette()
-        if guesses:
-            show(guess_table(guesses, colours), Text())
-        for name, decoded in results:
-            show(
-                *[heading(name, colours)] * bool(guesses),
-                *([stream_table(decoded.steps, colours), Text()] if stream else []),
-            )
-            show(labelled_text(decoded, colours), soft_wrap=True)
-            if decoded.differs_at is not None:
-                show(reencoding_note(decoded, colours))
+        _show_report(batch, with_stream=stream)
 
 
-def _as_json(name: str, decoded: Decoded) -> dict[str, object]:
-    steps = [step._asdict() | {"bytes": step.bytes.hex(), "held": step.held.hex()} for step in decoded.steps]
-    return {"family": name, **decoded._asdict(), "steps": steps}
+def _write_text(batch: DecodedBatch) -> None:
+    """A pipe gets the exact text, and a terminal only what cannot act on it."""
+    text = "\n".join(row.decoded.text for row in batch.rows)
+    if sys.stdout.isatty():
+        text = safe(text) + "\n"
+    sys.stdout.buffer.write(text.encode())
+
+
+def _show_report(batch: DecodedBatch, *, with_stream: bool) -> None:
+    colours = palette()
+    if batch.guesses:
+        show(guess_table(batch.guesses, colours), Text())
+    for family, decoded in batch.rows:
+        if batch.guesses:
+            show(heading(family, colours))
+        if with_stream:
+            show(stream_table(decoded.steps, colours), Text())
+        show(labelled_text(decoded, colours), soft_wrap=True)
+        if decoded.differs_at is not None:
+            show(reencoding_note(decoded, colours))
+
+
+def _batch_json(batch: DecodedBatch) -> dict[str, object]:
+    first = batch.rows[0]
+    return {
+        "family": first.family,
+        "text": first.decoded.text,
+        "sequences": [_row_json(row) for row in batch.rows],
+        "ranking": [_guess_json(guess) for guess in batch.guesses],
+    }
+
+
+def _row_json(row: DecodedRow) -> dict[str, object]:
+    return {
+        "family": row.family,
+        "steps": [_id_json(entry) for entry in row.decoded.steps],
+        "text": row.decoded.text,
+        "reencoded": row.decoded.reencoded,
+        "differs_at": row.decoded.differs_at,
+    }
+
+
+def _id_json(entry: DecodedId) -> dict[str, object]:
+    return {
+        "id": entry.id,
+        "held": entry.held.hex(),
+        "bytes": entry.bytes.hex(),
+        "emitted": entry.emitted,
+        "label": entry.label,
+    }
+
+
+def _guess_json(guess: Guess) -> dict[str, object]:
+    return {"name": guess.tokenizer.name, "plausibility": round(guess.plausibility, 3)}

@@ -3,7 +3,9 @@ import random
 import pytest
 
 from inspector import TokviewError
-from inspector.analysis.decode.decoding import decode_ids, rank_families
+from inspector.analysis.decode.decoding import decode_batch
+from inspector.analysis.decode.ids import decode_ids
+from inspector.analysis.decode.plausibility import rank_families
 from inspector.text.pasted_ids import parse_ids
 from tests.support import oracles, sources, texts
 from tests.support.sources import load
@@ -68,3 +70,28 @@ def test_the_right_family_is_nearly_always_the_most_plausible(name):
     lines = [line for language in ("eng", "spa") for line in texts.languages()[language].splitlines() if len(line) > 60]
     samples = [oracle(" ".join(line.split()[:12]), "text", True) for line in chance.sample(lines, 30)]
     assert sum(rank_families(tokenizers, ids)[0].tokenizer.name == name for ids in samples) >= 27
+
+
+def texts_of(batch):
+    return [(row.family, row.decoded.text) for row in batch.rows]
+
+
+def test_a_batch_is_decoded_in_each_family_or_in_the_most_plausible():
+    rows = [[15496, 995], [464, 3797]]
+    tokenizers = [load("bert"), load("gpt2")]
+    in_each = decode_batch(rows, tokenizers, guess_family=False)
+    assert [row.family for row in in_each.rows] == ["bert", "bert", "gpt2", "gpt2"]
+    guessed = decode_batch(rows, tokenizers, guess_family=True)
+    assert texts_of(guessed) == [("gpt2", "Hello world"), ("gpt2", "The cat")]
+    assert [guess.tokenizer.name for guess in guessed.guesses] == ["gpt2", "bert"]
+
+
+def test_a_limit_keeps_the_start_of_the_first_row_and_says_so():
+    batch = decode_batch([[15496, 995], [464, 3797]], [load("gpt2")], guess_family=False, limit=1)
+    assert texts_of(batch) == [("gpt2", "Hello")]
+    assert (batch.ids_decoded, batch.ids_given, batch.guesses) == (1, 4, [])
+
+
+def test_no_family_is_guessed_from_no_ids():
+    with pytest.raises(TokviewError, match="no ids"):
+        decode_batch([[]], [load("bert"), load("gpt2")], guess_family=True)

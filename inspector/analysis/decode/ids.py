@@ -1,0 +1,116 @@
+"""What a list of ids says in one family, an id at a time."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from inspector.analysis.decode.difference import first_difference
+from inspector.engine.tokenizer import Tokenizer
+
+# PyTorch's loss skips a label with this value, so training data is full of it.
+IGNORE_INDEX = -100
+
+
+class IdKind(Enum):
+    """Each value is the label that people see."""
+
+    TEXT = ""
+    SPECIAL = "special"
+    PADDING = "padding"
+    IGNORED = "ignored label"
+    NEGATIVE = "negative id"
+    PAST_THE_END = "past the vocabulary of {size:,}"
+    EMPTY_SLOT = "empty slot"
+
+    def label(self, vocabulary_size: int) -> str:
+        return self.value.format(size=vocabulary_size)
+
+
+class DecodedId(NamedTuple):
+    id: int
+    # The start of a character that a later id has to finish.
+    held: bytes
+    # Empty if the vocabulary has nothing for this id.
+    bytes: bytes
+    emitted: str
+    kind: IdKind
+    label: str
+
+
+class Decoded(NamedTuple):
+    steps: list[DecodedId]
+    text: str
+    # What the text encodes to, and the first place where that is not the ids that were given.
+    reencoded: list[int]
+    differs_at: int | None
+
+    @property
+    def known_ids(self) -> list[int]:
+        return [entry.id for entry in self.steps if entry.bytes]
+
+
+def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:
+    """Any id is welcome: one that is not text is labelled, never dropped."""
+    vocabulary = tokenizer.vocabulary
+    stream = tokenizer.stream()
+    entries = []
+    previous = None
+    for id in ids:
+        data = b""
+        emitted = ""
+        if 0 <= id < vocabulary.size:
+            data = vocabulary.bytes_of(id)
+        if data:
+            emitted = stream.add_token(id)
+        kind = _kind_of(tokenizer, id, previous)
+        entries.append(DecodedId(id, stream.held, data, emitted, kind, kind.label(vocabulary.size)))
+        previous = id
+
+    text = "".join(entry.emitted for entry in entries) + stream.flush()
+    known = [entry for entry in entries if entry.bytes]
+    has_dummy_prefix = tokenizer.spec.decoding.strip != "none"
+    if has_dummy_prefix:
+        reencoded = tokenizer.encode(_without_dummy_prefixes(tokenizer, known))
+    else:
+        reencoded = tokenizer.encode(text)
+    known_ids = [entry.id for entry in known]
+    return Decoded(entries, text, reencoded, first_difference(known_ids, reencoded))
+
+
+def _kind_of(tokenizer: Tokenizer, id: int, previous: int | None) -> IdKind:
+    vocabulary = tokenizer.vocabulary
+    if id == IGNORE_INDEX:
+        return IdKind.IGNORED
+    if id < 0:
+        return IdKind.NEGATIVE
+    if id >= vocabulary.size:
+        return IdKind.PAST_THE_END
+    if not vocabulary.bytes_of(id):
+        return IdKind.EMPTY_SLOT
+    if not vocabulary.is_special(id):
+        return IdKind.TEXT
+    # Many models pad by repeating their end token.
+    if id == previous or _is_only_for_padding(tokenizer, id):
+        return IdKind.PADDING
+    return IdKind.SPECIAL
+
+
+def _is_only_for_padding(tokenizer: Tokenizer, id: int) -> bool:
+    content = tokenizer.vocabulary.added[id].content
+    roles = tokenizer.spec.roles
+    if "pad" in content.lower():
+        return True
+    return content == roles.get("pad_token") and content != roles.get("eos_token")
+
+
+def _without_dummy_prefixes(tokenizer: Tokenizer, entries: Sequence[DecodedId]) -> str:
+    """The text without the space after each special token, which the tokenizer puts back by itself."""
+    parts = []
+    follows_special = False
+    for entry in entries:
+        if follows_special:
+            parts.append(entry.emitted.removeprefix(" "))
+        else:
+            parts.append(entry.emitted)
+        follows_special = tokenizer.vocabulary.is_special(entry.id)
+    return "".join(parts)
