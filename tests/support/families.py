@@ -13,7 +13,11 @@ def path_of(name):
         return oracles.qwen_tokenizer_json(name)
     if name in sources.PACKAGED:
         return sources.packaged(name)
-    return sources.hub_file(name) if name in sources.REPOS else sources.utok(name)
+    if name in sources.OPENAI_ENCODINGS:
+        return sources.openai_rank_file(name)
+    if name in sources.REPOS:
+        return sources.hub_file(name)
+    return sources.utok(name)
 
 
 def tokenizer(name):

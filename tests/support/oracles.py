@@ -1,5 +1,6 @@
 """The reference libraries behind one face: `oracle(text, specials, add_special)` gives ids."""
 
+import importlib
 import json
 from functools import cache
 from itertools import pairwise
@@ -9,7 +10,7 @@ import tiktoken
 import tokenizers
 from tokenizers import AddedToken, Regex, models, normalizers, pre_tokenizers
 
-from tests.support import sources
+from tests.support import makers, sources
 
 _LETTERS = sorted(pre_tokenizers.ByteLevel.alphabet())
 _UNPRINTABLE = [byte for byte in range(256) if chr(byte) not in _LETTERS]
@@ -37,10 +38,25 @@ def from_tiktoken(ranks, pattern, special_tokens, bos=()):
     encoding = tiktoken.Encoding("test", pat_str=pattern, mergeable_ranks=ranks, special_tokens=special_tokens)
 
     def encode(text, specials="parse", add_special=False):
-        ids = encoding.encode(text, allowed_special="all") if specials == "parse" else encoding.encode_ordinary(text)
+        if specials == "parse":
+            ids = encoding.encode(text, allowed_special="all")
+        else:
+            ids = encoding.encode_ordinary(text)
         return [*bos, *ids] if add_special else ids
 
     return encode
+
+
+def from_openai(encoding, ranks):
+    """tiktoken's own pattern and special tokens, on a local copy of the ranks."""
+    settings = makers.openai_settings(encoding)
+    return from_tiktoken(ranks, settings["pat_str"], settings["special_tokens"])
+
+
+def from_meta(family):
+    module = importlib.import_module(f"llama_models.{family}.tokenizer")
+    meta = module.Tokenizer(sources.packaged(family))
+    return from_tiktoken(sources.ranks(family), meta.model._pat_str, meta.special_tokens, [meta.bos_id])
 
 
 def from_sentencepiece(path):
@@ -48,7 +64,8 @@ def from_sentencepiece(path):
     model = sentencepiece.SentencePieceProcessor(model_file=str(path))
 
     def encode(text, specials="text", add_special=False):
-        has_bos, has_eos = model.bos_id() >= 0, model.eos_id() >= 0
+        has_bos = model.bos_id() >= 0
+        has_eos = model.eos_id() >= 0
         return model.encode(text, add_bos=add_special and has_bos, add_eos=add_special and not has_bos and has_eos)
 
     encode.library = model
@@ -75,43 +92,52 @@ def last_merge(ranks, entry):
 @cache
 def qwen_tokenizer_json(family):
     """Qwen's tokenizer.json, rebuilt from its ranks: a token's merge is the last step of encoding its own bytes."""
-    ranks, rules = sources.ranks(family), sources.rules(family)
-    merges = [tuple(map(spelled, pair)) for entry in ranks if (pair := last_merge(ranks, entry))]
+    ranks = sources.ranks(family)
+    rules = sources.rules(family)
+    merges = []
+    for entry in ranks:
+        if pair := last_merge(ranks, entry):
+            merges.append(tuple(map(spelled, pair)))
     tokenizer = tokenizers.Tokenizer(models.BPE({spelled(entry): rank for entry, rank in ranks.items()}, merges))
     tokenizer.normalizer = normalizers.NFC()
     split = pre_tokenizers.Split(Regex(rules["splits"][0]), "isolated")
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([split, pre_tokenizers.ByteLevel(False, use_regex=False)])
     tokenizer.decoder = tokenizers.decoders.ByteLevel()
-    for _, content, kind in rules.get("added_tokens", ()):
-        tokenizer.add_tokens([AddedToken(content, special=kind == "special", normalized=False)])
-    tokenizer.save(str(path := sources.scratch("tokenizer.json")))
-    return path
+    for token in rules["added_tokens"]:
+        tokenizer.add_tokens([AddedToken(token["content"], special=token["special"], normalized=False)])
+        assert tokenizer.token_to_id(token["content"]) == token["id"]
+    return saved(tokenizer)
 
 
 @cache
 def for_family(name):
     """The oracle of a family, and the modes of `specials` that it can speak for."""
-    if name in ("qwen3", "qwen3.5"):
-        return from_tokenizers(qwen_tokenizer_json(name)), ("parse", "text")
     if name == "tekken":
         return from_mistral_common(sources.packaged(name)), ("text",)
     if name == "mistral-v3":
         return from_sentencepiece(sources.packaged(name)), ("text",)
+    return _oracle_for_both_modes(name), ("parse", "text")
+
+
+def _oracle_for_both_modes(name):
+    if name in ("qwen3", "qwen3.5"):
+        return from_tokenizers(qwen_tokenizer_json(name))
     if name in ("llama3", "llama4"):
-        meta = __import__(f"llama_models.{name}.tokenizer", fromlist=["Tokenizer"]).Tokenizer(sources.packaged(name))
-        pattern = meta.model._pat_str
-        return from_tiktoken(sources.ranks(name), pattern, meta.special_tokens, [meta.bos_id]), ("parse", "text")
-    if name in ("o200k", "cl100k", "kimi-k2", "glm-5"):
-        rules = sources.rules(name)
-        specials = {content: id for id, content, _ in rules.get("added_tokens", ())}
-        return from_tiktoken(sources.ranks(name), rules["splits"][0], specials), ("parse", "text")
-    return from_tokenizers(sources.packaged(name) if name in sources.PACKAGED else sources.hub_file(name)), (
-        "parse",
-        "text",
-    )
+        return from_meta(name)
+    if name in sources.OPENAI_ENCODINGS:
+        return from_openai(sources.OPENAI_ENCODINGS[name], sources.ranks(name))
+    if name in ("kimi-k2", "glm-5"):
+        [pattern] = sources.rules(name)["splits"]
+        return from_tiktoken(sources.ranks(name), pattern, {})
+    if name in sources.PACKAGED:
+        return from_tokenizers(sources.packaged(name))
+    return from_tokenizers(sources.hub_file(name))
 
 
 def saved(document):
     path = sources.scratch("tokenizer.json")
-    path.write_text(document.to_str() if isinstance(document, tokenizers.Tokenizer) else json.dumps(document), "utf-8")
+    if isinstance(document, tokenizers.Tokenizer):
+        path.write_text(document.to_str(), "utf-8")
+    else:
+        path.write_text(json.dumps(document), "utf-8")
     return path
