@@ -11,8 +11,13 @@ from inspector.engine.spec import Split
 from inspector.formats.gguf import llama_cpp_rules
 from tests.support import built, sources, texts
 from tests.support.llama_cpp import from_llama_cpp, keys_of_sentencepiece, keys_of_tokenizer_json, write_gguf
+from tests.support.skips import ExpectedSkip
 
 SUITE = ["bert-bge", "deepseek-coder", "falcon", "gpt-2", "llama-spm", "starcoder"]
+NEWER_THAN_BUILD_9222 = {
+    *("glm5", "laguna", "spark2_5", "tekken-num3", "nemotron-3.5-embed", "inkling2"),
+    *("granite-embed-multi-97m", "minicpm5", "ufakzeka", "k2-horizon", "zonos3"),
+}
 
 
 @cache
@@ -27,8 +32,8 @@ def telltale_keys():
 
 
 def assert_matches_llama_cpp(path, examples=settings.default.max_examples):
-    if not (oracle := from_llama_cpp(path)):
-        pytest.skip("this build of llama.cpp is older than that name")
+    oracle = from_llama_cpp(path)
+    assert oracle, "llama.cpp cannot open the file"
     tokenizer = inspector.load(path)
     # Build 9222 leaves the tilde out of \p{S}. Later builds put it back, and so does tokview.
     avoided = (
@@ -68,7 +73,10 @@ def test_suite_files_on_other_text(name):
     "pre", [rules["names"][0] for rules in llama_cpp_rules()["pre"] if not rules.get("marks_spaces")]
 )
 def test_each_set_of_patterns(pre):
-    assert_matches_llama_cpp(write_gguf(telltale_keys() | {"pre": pre}), examples=settings.default.max_examples // 5)
+    path = write_gguf(telltale_keys() | {"pre": pre})
+    if pre in NEWER_THAN_BUILD_9222 and not from_llama_cpp(path):
+        raise ExpectedSkip("this build of llama.cpp is older than that name")
+    assert_matches_llama_cpp(path, examples=settings.default.max_examples // 5)
 
 
 @pytest.mark.parametrize("options", product([False, True], repeat=2))

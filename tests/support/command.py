@@ -9,7 +9,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from inspector.cli import run
-from tests.support.terminal import TOKVIEW
+
+TOKVIEW = [sys.executable, "-m", "inspector"]
 
 
 class Result(NamedTuple):
@@ -29,17 +30,20 @@ class Result(NamedTuple):
         return True
 
 
+def _stream(data=b""):
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="", write_through=True)
+
+
 def tokview(*arguments, stdin=b""):
-    streams = [
-        io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="", write_through=True) for data in (stdin, b"", b"")
-    ]
+    out = _stream()
+    err = _stream()
     with (
-        mock.patch.object(sys, "stdin", streams[0]),
-        contextlib.redirect_stdout(streams[1]),
-        contextlib.redirect_stderr(streams[2]),
+        mock.patch.object(sys, "stdin", _stream(stdin)),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
     ):
         status = run(list(map(str, arguments)))
-    return Result(status, *(stream.buffer.getvalue().decode() for stream in streams[1:]))
+    return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 
 def tokview_process(*arguments, stdin=b"", timeout=120, **options):

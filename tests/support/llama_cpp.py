@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import gguf
-import pytest
 
 from tests.support import sources
+from tests.support.skips import ExpectedSkip
 
 
 class ModelParams(ctypes.Structure):
@@ -18,12 +18,15 @@ class ModelParams(ctypes.Structure):
 
 @cache
 def library():
-    found = sorted(Path(os.environ.get("TOKVIEW_LLAMA_CPP", "unset")).glob("lib/libllama.*"))
-    if not found:
-        pytest.skip("set TOKVIEW_LLAMA_CPP to the folder that llama.cpp is installed in")
+    folder = os.environ.get("TOKVIEW_LLAMA_CPP")
+    if not folder:
+        raise ExpectedSkip("set TOKVIEW_LLAMA_CPP to the folder that llama.cpp is installed in")
+    found = sorted(Path(folder).glob("lib/libllama.*"))
+    assert found, f"TOKVIEW_LLAMA_CPP is set, but {folder} has no lib/libllama"
     llama = ctypes.CDLL(str(found[0]))
     llama.llama_model_default_params.restype = ModelParams
-    llama.llama_model_load_from_file.restype = llama.llama_model_get_vocab.restype = ctypes.c_void_p
+    llama.llama_model_load_from_file.restype = ctypes.c_void_p
+    llama.llama_model_get_vocab.restype = ctypes.c_void_p
     llama.quiet = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: None)
     llama.llama_log_set(llama.quiet, None)
     return llama
@@ -34,7 +37,8 @@ def from_llama_cpp(path):
     llama = library()
     params = llama.llama_model_default_params()
     params.vocab_only = True
-    if not (model := llama.llama_model_load_from_file(str(path).encode(), params)):
+    model = llama.llama_model_load_from_file(str(path).encode(), params)
+    if not model:
         return None
     vocab = ctypes.c_void_p(llama.llama_model_get_vocab(ctypes.c_void_p(model)))
 
@@ -47,7 +51,8 @@ def from_llama_cpp(path):
 
 
 def write_gguf(keys, *, name="test", architecture="llama", endianness=gguf.GGUFEndian.LITTLE, chat_template=None):
-    writer = gguf.GGUFWriter(path := sources.scratch("model.gguf"), architecture, endianess=endianness)
+    path = sources.scratch("model.gguf")
+    writer = gguf.GGUFWriter(path, architecture, endianess=endianness)
     writer.add_name(name)
     if chat_template:
         writer.add_chat_template(chat_template)
@@ -60,6 +65,14 @@ def write_gguf(keys, *, name="test", architecture="llama", endianness=gguf.GGUFE
     return path
 
 
+def _token_type(added_token):
+    if added_token is None:
+        return gguf.TokenType.NORMAL.value
+    if added_token["special"]:
+        return gguf.TokenType.CONTROL.value
+    return gguf.TokenType.USER_DEFINED.value
+
+
 def keys_of_tokenizer_json(path):
     document = json.loads(path.read_bytes())
     added = {token["content"]: token for token in document["added_tokens"]}
@@ -68,7 +81,7 @@ def keys_of_tokenizer_json(path):
     return {
         "model": "gpt2",
         "tokens": tokens,
-        "token_type": [1 if token not in added else 3 if added[token]["special"] else 4 for token in tokens],
+        "token_type": [_token_type(added.get(token)) for token in tokens],
         "merges": [merge if isinstance(merge, str) else " ".join(merge) for merge in document["model"]["merges"]],
     }
 

@@ -1,14 +1,10 @@
 """A program in a real pseudo-terminal, with an emulator to read its screen."""
 
-import fcntl
 import os
-import pty
 import select
 import signal
 import struct
 import subprocess
-import sys
-import termios
 import time
 
 import pyte
@@ -16,8 +12,15 @@ from rich.segment import Segment
 from rich.style import Style
 
 from inspector.display.palette import DARK
+from tests.support.command import TOKVIEW
 
-TOKVIEW = [sys.executable, "-m", "inspector"]
+# Windows has neither, and must still import the test files that use a terminal, to skip them.
+if os.name == "posix":
+    import fcntl
+    import termios
+
+__all__ = ["KEYS", "TOKVIEW", "Terminal"]
+
 KEYS = {
     **{f"ctrl+{chr(96 + n)}": chr(n) for n in range(1, 27)},
     **{name: f"\x1b[{code}" for name, code in zip(("up", "down", "right", "left", "home", "end"), "ABCDHF")},
@@ -38,20 +41,30 @@ ANSI_COLOURS = {"red": DARK.bad, "green": DARK.good, "brown": DARK.warning, "blu
 class Screen(pyte.Screen):
     def draw(self, data):
         """pyte gives up on the rest of a write at a zero-width character that is not a combining one."""
-        for char in data if not data.isascii() else [data]:
-            if len(char) == 1 and pyte.screens.wcwidth(char) == 0 and self.cursor.x:
-                line, x = self.buffer[self.cursor.y], self.cursor.x - 1
-                x -= not line[x].data
-                line[x] = line[x]._replace(data=line[x].data + char)
+        if data.isascii():
+            super().draw(data)
+            return
+        for char in data:
+            if pyte.screens.wcwidth(char) == 0 and self.cursor.x:
+                self._join_to_last_cell(char)
             else:
                 super().draw(char)
+
+    def _join_to_last_cell(self, char):
+        line = self.buffer[self.cursor.y]
+        x = self.cursor.x - 1
+        if not line[x].data:  # The second half of a wide character.
+            x -= 1
+        line[x] = line[x]._replace(data=line[x].data + char)
 
 
 class Terminal:
     def __init__(self, command, size=(80, 24), env=None, stdin=None, cwd=None):
-        self.master, self.slave = pty.openpty()
+        self.master, self.slave = os.openpty()
         self.screen = Screen(*size)
-        self._stream, self.output, self._fed = pyte.ByteStream(self.screen), bytearray(), 0
+        self.output = bytearray()
+        self._stream = pyte.ByteStream(self.screen)
+        self._fed = 0
         self._set_size(*size)
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | (env or {})
         for name in ("COLUMNS", "LINES", "DISPLAY", "WAYLAND_DISPLAY"):
