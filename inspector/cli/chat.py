@@ -7,12 +7,13 @@ from inspector.analysis.chat.conversation import read_conversation
 from inspector.analysis.chat.review import review_chat
 from inspector.catalog.files import naming
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named, read_file
+from inspector.cli.inputs import Given, Named
 from inspector.cli.output import hint, palette, print_json, show
 from inspector.display.cells import Look
 from inspector.display.chat import ChatReport
 from inspector.display.escape import safe
 from inspector.engine.spec import Specials
+from inspector.text.files import read_file
 
 
 @click.command("chat", cls=options.StrictCommand)

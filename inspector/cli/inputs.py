@@ -4,9 +4,8 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.catalog.loader import load_tokenizer
@@ -16,33 +15,12 @@ from inspector.catalog.splits import split_called, with_split
 from inspector.cli.output import hint, progress_bar
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.reading import decoded, text_chunks
-
-STDIN = Path("-")
+from inspector.text.files import STDIN, file_chunks
+from inspector.text.reading import decoded
 
 
 def has_piped_input() -> bool:
     return sys.stdin is not None and not sys.stdin.isatty()
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[BinaryIO]:
-    if path != STDIN:
-        with path.open("rb") as file:
-            yield file
-    elif sys.stdin is None:
-        raise TokviewError("stdin is closed")
-    else:
-        yield sys.stdin.buffer
-
-
-def file_chunks(path: Path, encoding: str | None) -> Iterator[str]:
-    with opened(path) as file:
-        yield from text_chunks(file, "stdin" if path == STDIN else path, encoding)
-
-
-def read_file(path: Path, encoding: str | None = None) -> str:
-    return "".join(file_chunks(path, encoding))
 
 
 class Given(NamedTuple):

@@ -8,13 +8,14 @@ from inspector.analysis.parity.corpus import cases_for
 from inspector.analysis.parity.files import corpus_file, read_cases, reference_file
 from inspector.analysis.parity.twins import described_differences, search_differences
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named, read_file, refuse_unused
+from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import audited, palette, print_json, progress_bar, save, show
 from inspector.display.parity import causes_summary, mismatch_report, twins_report
 from inspector.display.text import say
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.text.files import read_file
 from inspector.text.pasted_ids import parse_ids
 
 

@@ -1,11 +1,10 @@
 """An estimate of Claude's token count, from the optional `ctok` package. It gives no ids and no spans."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from inspector.analysis.compare.costs import Cost
-from inspector.analysis.data.count import Tally, Text
 from inspector.errors import TokviewError
 
 
@@ -52,25 +51,23 @@ class Estimator:
             raise TokviewError(
                 "-m claude needs Python 3.12 or later and the extra: pip install 'tokview[claude]'"
             ) from None
-        self.generation = generation
+        self.label = generation.label
+        self._version = generation.ctok_version
         self._token_count = token_count
         # ctok counts a whole message, with the tokens around it; one letter is one token.
-        self._frame = self._count("a") - 1
-        self._totals: list[int] = []
+        self._frame = self._message_tokens("a") - 1
 
-    def _count(self, message: str) -> int:
-        return int(self._token_count(message, self.generation.ctok_version))
+    def _message_tokens(self, message: str) -> int:
+        return int(self._token_count(message, self._version))
 
-    def watching(self, texts: Iterable[Text]) -> Iterator[Text]:
-        """The same texts, estimated a chunk at a time as they are read."""
-        for text in texts:
-            self._totals.append(0)
-            yield text._replace(chunks=map(self._estimated, text.chunks))
+    def cost(self, text: str) -> Cost:
+        if not text:
+            return Cost(0, 0)
+        tokens = self._message_tokens(text) - self._frame
+        return Cost(max(tokens, 0), 0)
 
-    def _estimated(self, chunk: str) -> str:
-        self._totals[-1] += max(self._count(chunk) - self._frame, 0) if chunk else 0
-        return chunk
 
-    def add_column(self, tallies: list[Tally]) -> None:
-        for tally, total in zip(tallies, self._totals):
-            tally.costs.append(Cost(total, 0))
+def estimators_for(names: Iterable[str]) -> list[Estimator]:
+    """One for each generation that these names mean. Other names are passed over."""
+    generations = dict.fromkeys(map(generation_of, names))
+    return [Estimator(generation) for generation in generations if generation]

@@ -1,0 +1,53 @@
+"""The families that are set side by side, and how they are run on a stretch of a longer text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.engine.spec import Specials
+from inspector.engine.tokenizer import Tokenizer
+from inspector.engine.tokens import Tokens
+
+
+class Passage(NamedTuple):
+    """A whole text, or a stretch of one that starts and ends at cuts (see `engine/cuts.py`)."""
+
+    text: str
+    is_first: bool
+    is_last: bool
+
+
+class Lineup:
+    def __init__(
+        self, tokenizers: Sequence[Tokenizer], specials: Specials = "parse", add_special: bool = False
+    ) -> None:
+        self.tokenizers = tokenizers
+        self.specials: Specials = specials
+        self.add_special = add_special
+        self._cut_tests = [tokenizer.cut_test(specials) for tokenizer in tokenizers]
+
+    def __reduce__(self) -> tuple[type["Lineup"], tuple[object, ...]]:
+        return Lineup, (self.tokenizers, self.specials, self.add_special)
+
+    def is_cut(self, left: str, right: str) -> bool:
+        """Whether every family can be cut between these two contexts."""
+        return all(test(left, right) for test in self._cut_tests)
+
+    def compare(self, passage: Passage) -> Comparison:
+        tokens = [Tokens(self._framed(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
+        return Comparison(passage.text, self.tokenizers, tokens)
+
+    def bare_costs(self, passage: Passage) -> list[Cost]:
+        """Without the tokens that `add_special` puts around a text. It is much quicker than `compare`."""
+        data = passage.text.encode()
+        return [cost_of(tokenizer, data, self._records(tokenizer, passage)) for tokenizer in self.tokenizers]
+
+    def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+        return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
+
+    def _framed(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+        records = self._records(tokenizer, passage)
+        if self.add_special:
+            return tokenizer.framed(records, start=passage.is_first, end=passage.is_last)
+        return records
