@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -8,8 +9,9 @@ from markdown_it import MarkdownIt
 
 from inspector.cli import COMMANDS
 from tests.support import oracles, sources, texts
-from tests.support.command import tokview, tokview_process
-from tests.support.terminal import TOKVIEW, Terminal
+from tests.support.command import TOKVIEW, tokview, tokview_process
+from tests.support.skips import ExpectedSkip
+from tests.support.terminal import Terminal
 
 HOSTILE = "[/x] \x1b]0;title\x07\x1b[2J \u202e\x9b</text><script>alert(1)</script> `|\\| &lt; \ufffe"
 
@@ -55,11 +57,16 @@ def test_every_route_takes_the_text_byte_for_byte(tmp_path, text):
 
 
 def test_bytes_that_are_not_utf8(tmp_path):
-    (path := tmp_path / "file").write_bytes(b"\xef\xbb\xbf" + b"a" * 2_000_000 + b"caf\xe9!")
+    path = tmp_path / "file"
+    path.write_bytes(b"\xef\xbb\xbf" + b"a" * 2_000_000 + b"caf\xe9!")
     assert tokview("encode", "-f", path).is_refusal(path, "offset 2000006", "--encoding")
-    assert tokview_process("encode", b"caf\xe9").is_refusal("offset 3", "--encoding")
     assert ids_of("--encoding", "cp1252", stdin=b"caf\xe9") == ids_of("café")
     assert tokview("encode", "a", "--encoding", "hex").is_refusal("encoding")
+
+
+@pytest.mark.posix
+def test_an_argument_that_is_not_utf8():
+    assert tokview_process("encode", b"caf\xe9").is_refusal("offset 3", "--encoding")
 
 
 def test_text_that_names_a_file_gets_a_hint():
@@ -68,28 +75,27 @@ def test_text_that_names_a_file_gets_a_hint():
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "cause"),
     [
-        ["encode", "a", "--specials", "all"],
-        ["encode", "a", "-f", "b"],
-        ["encode", "-f", "no such file"],
-        ["encode", "-f", "."],
-        ["encode", "a", "-m", "."],
-        ["encode", "a", "--export", "a.png"],
-        ["audit"],
-        ["encod", "a"],
-        ["vocab", "-m", "gpt2", "/(/"],
-        ["decode", "-m", "gpt2", "--steam", "1"],
-        ["parity", "-m", "gpt2"],
-        ["train", "a", "--split", "("],
-        ["fetch"],
-        ["learn", "no such lesson.md"],
-        ["no terminal here"],
+        ("encode a --specials all", "'all' is not one of"),
+        ("encode a -f b", "not both"),
+        ("encode -f absent", "absent: No such file"),
+        ("encode -f .", "tokview: .: "),
+        ("encode a -m .", "holds no tokenizer"),
+        ("encode a --export a.png", ".svg or an .html"),
+        ("audit", "name one tokenizer"),
+        ("encod a", "Did you mean encode?"),
+        ("vocab -m gpt2 /(/", "not a valid regex"),
+        ("decode -m gpt2 --steam 1", "'--steam' is not an id"),
+        ("parity -m gpt2", "give CORPUS.tsv"),
+        ("train a --split (", "unclosed ("),
+        ("fetch", "name a family"),
+        ("learn absent.md", "absent.md: No such file"),
+        ("hello", "needs a terminal"),
     ],
-    ids=" ".join,
 )
-def test_bad_usage_is_one_plain_line(arguments):
-    assert tokview(*arguments).is_refusal()
+def test_bad_usage_is_one_plain_line(arguments, cause):
+    assert tokview(*arguments.split()).is_refusal(cause)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -163,34 +169,43 @@ def test_a_byte_order_mark_is_left_out_unless_the_encoding_is_named():
     assert ids_of("--encoding", "utf-8", stdin=b"\xef\xbb\xbfa") == oracle("\ufeffa")
 
 
-def hostile_commands(tmp_path):
-    (named := tmp_path / "[red]\x1b[2J.json").write_text(
-        json.dumps({"model": {"vocab": {HOSTILE[:-1]: 0}, "merges": []}})
-    )
-    ids = ",".join(map(str, oracles.for_family("gpt2")[0](HOSTILE)))
-    return [
-        ["encode", HOSTILE, "-m", named, "-m", "gpt2"],
-        ["encode", HOSTILE, "--aligned"],
-        ["explain", HOSTILE, "-m", "t5", "-m", "bert", "-m", "gpt2"],
-        ["decode", ids, "--stream"],
-        ["decode", ids, "-m", "gpt2", "--format", "text"],
-        ["vocab", "-m", named],
-        ["audit", "-m", named, "--status", "dead"],
-        ["count", named],
-        ["probe", "-m", named],
-        ["train", HOSTILE],
-        ["parity", "-m", "gpt2", HOSTILE, "--ids", "215"],
-        ["chat", "-m", "smollm2", json.dumps([{"role": HOSTILE, "content": HOSTILE}])],
-        ["encode", "a", "-m", HOSTILE],
-    ]
+HOSTILE_NAME = "[red]\x1b[2J.json"
+HOSTILE_CHAT = json.dumps([{"role": HOSTILE, "content": HOSTILE}])
+HOSTILE_IDS = "215,58,17,41,195"  # ESC [ 2 J BEL, in gpt2.
+# What tokview itself sends: colours, and a progress bar's moves.
+OWN_SEQUENCES = re.compile(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)")
 
 
-def test_nothing_reaches_a_terminal_as_a_command(tmp_path):
-    for arguments in hostile_commands(tmp_path):
-        with Terminal([*TOKVIEW, *map(str, arguments)]) as terminal:
-            terminal.exit_status(60)
-            output = re.sub(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)", "", terminal.output.decode())
-        assert "Traceback" not in output and not re.search("[\x1b\x07\x9b\u202e]", output), arguments
+@pytest.mark.slow
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("arguments", "status", "shown"),
+    [
+        (["encode", HOSTILE, "-m", HOSTILE_NAME, "-m", "gpt2"], 0, "[/x]·␛]0;title␇␛[2J"),
+        (["encode", HOSTILE, "--aligned"], 0, "title ␇"),
+        (["explain", HOSTILE, "-m", "t5", "-m", "bert", "-m", "gpt2"], 0, "‹U+202E›‹U+009B›"),
+        (["decode", HOSTILE_IDS, "--stream"], 0, "␛[2J␇"),
+        (["decode", HOSTILE_IDS, "-m", "gpt2", "--format", "text"], 0, "␛[2J␇"),
+        (["vocab", "-m", HOSTILE_NAME], 0, "[/x]·␛]0;title"),
+        (["audit", "-m", HOSTILE_NAME, "--status", "dead"], 0, "[/x]·␛]0;title␇␛[2J"),
+        (["count", HOSTILE_NAME], 0, "[red]␛[2J.json"),
+        (["probe", "-m", HOSTILE_NAME], 0, "[red]␛"),
+        (["train", HOSTILE], 0, "·␛]"),
+        (["parity", "-m", "gpt2", HOSTILE, "--ids", "215"], 1, "[/x]·␛]0;title␇␛[2J"),
+        (["chat", "-m", "smollm2", HOSTILE_CHAT], 0, "title│␇│␛"),
+        (["encode", "a", "-m", HOSTILE], 2, "[/x] ␛]0;title␇␛[2J"),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_hostile_text_is_shown_and_never_reaches_a_terminal_as_a_command(tmp_path, arguments, status, shown):
+    tokenizer = {"model": {"vocab": {HOSTILE[:-1]: 0}, "merges": []}}
+    (tmp_path / HOSTILE_NAME).write_text(json.dumps(tokenizer))
+    with Terminal([*TOKVIEW, *arguments], cwd=tmp_path) as terminal:
+        assert terminal.exit_status(60) == status, terminal.text
+        output = OWN_SEQUENCES.sub("", terminal.output.decode())
+    assert shown in output
+    assert "Traceback" not in output
+    assert not re.search("[\x1b\x07\x9b\u202e]", output)
 
 
 @pytest.mark.parametrize("command", ["encode", "explain"])
@@ -213,16 +228,24 @@ def test_text_stays_text_in_markdown():
     ).out
     html = MarkdownIt("commonmark").enable("table").render(markdown)
     assert set(re.findall(r"<(\w+)", html)) == {"table", "thead", "tbody", "tr", "th", "td", "code"}
-    assert html.count("<td") == 4 and html.count("<code>") == 1 + int(re.search(r"\| (\d+) \|", markdown)[1])
+    token_count = int(re.search(r"\| (\d+) \|", markdown)[1])
+    assert html.count("<td") == 4
+    assert html.count("<code>") == 1 + token_count
 
 
-def test_a_closed_pipe_and_a_full_disk_are_quiet():
-    with subprocess.Popen(
-        [*TOKVIEW, "audit", "-m", "gpt2", "--format", "jsonl"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as piped:
+@pytest.mark.posix
+def test_a_closed_pipe_is_quiet():
+    command = [*TOKVIEW, "audit", "-m", "gpt2", "--format", "jsonl"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as piped:
         piped.stdout.readline()
         piped.stdout.close()
         assert (piped.stderr.read(), piped.wait()) == (b"", 141)
-    with open("/dev/full", "w") as full:  # noqa: PTH123
+
+
+def test_a_full_disk_is_one_plain_line():
+    full_disk = Path("/dev/full")
+    if not full_disk.exists():
+        raise ExpectedSkip("this system has no /dev/full")
+    with full_disk.open("w") as full:
         done = subprocess.run([*TOKVIEW, "encode", "a"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (2, "tokview: No space left on device\n")

@@ -55,9 +55,12 @@ def test_the_api_refuses_too():
 
 def test_like_goes_to_the_file_that_needs_it(tmp_path):
     table = {entry: rank for entry, rank in sources.ranks("llama3").items() if rank < 5000}
-    (path := tmp_path / "ranks").write_bytes(sources.rank_file(table))
+    path = tmp_path / "ranks"
+    path.write_bytes(sources.rank_file(table))
+    [qwens_pattern] = sources.rules("qwen3")["splits"]
+    expected = [oracles.for_family("gpt2")[0](TEXT), oracles.from_tiktoken(table, qwens_pattern, {})(TEXT)]
     result = tokview("encode", TEXT, "-m", "gpt2", "-m", path, "--like", "qwen3", "--format", "ids")
-    assert result.out.split()[0] == ",".join(map(str, oracles.for_family("gpt2")[0](TEXT)))
+    assert result.out.split() == [",".join(map(str, ids)) for ids in expected]
 
 
 def test_like_chooses_among_the_families_of_a_recognised_vocabulary():
@@ -78,33 +81,32 @@ def isolating(pattern):
 
 
 def test_split_takes_a_family_a_pattern_or_none():
-    text, gpt2 = TEXT + "".join(texts.AWKWARD), sources.hub_file("gpt2")
+    text = TEXT + "".join(texts.AWKWARD)
     cases = {
-        "deepseek-r1": map(isolating, sources.rules("deepseek-v3")["splits"]),
-        "qwen3-8b": map(isolating, sources.rules("qwen3")["splits"]),
-        "smollm2": [
-            tokenizers.pre_tokenizers.Digits(True),
-            isolating(sources.load("gpt2").spec.splits[0].pattern.source),
-        ],
-        r"\d": [isolating(r"\d")],
-        "none": [],
+        "deepseek-r1": [*map(isolating, sources.rules("deepseek-v3")["splits"]), built.JUST_BYTES],
+        "qwen3-8b": [*map(isolating, sources.rules("qwen3")["splits"]), built.JUST_BYTES],
+        "smollm2": [tokenizers.pre_tokenizers.Digits(individual_digits=True), built.BYTES],
+        r"\d": [isolating(r"\d"), built.JUST_BYTES],
+        "none": [built.JUST_BYTES],
     }
     for split, steps in cases.items():
-        expected = with_pre_tokenizer(gpt2, *steps, built.JUST_BYTES)(text)
+        expected = with_pre_tokenizer(sources.hub_file("gpt2"), *steps)(text)
         assert inspector.load("gpt2", split=split).encode(text) == expected, split
 
 
 def test_split_applies_to_every_tokenizer_and_keeps_their_space_marks():
     result = tokview("encode", "-m", "gpt2,t5", "--split", r"\d", "a 47", "--format", "json")
-    spelled = [[bytes.fromhex(token["bytes"]) for token in family["tokens"]] for family in result.json["families"]]
-    assert spelled == [[b"a", b" ", b"4", b"7"], [b" ", b"a", b" ", b"4", b"7"]]
+    gpt2, t5 = result.json["families"]
+    assert [bytes.fromhex(token["bytes"]) for token in gpt2["tokens"]] == [b"a", b" ", b"4", b"7"]
+    assert [bytes.fromhex(token["bytes"]) for token in t5["tokens"]] == [b" ", b"a", b" ", b"4", b"7"]
 
 
 @pytest.mark.parametrize("family", ["cl100k", "deepseek-v3", "smollm2", "bert"])
 def test_train_takes_a_familys_split_and_saves_it(tmp_path, family):
     text = "1234567 x  \n1234567  \n  y " * 9
     result = tokview("train", text, "--split", family, "--merges", 50, "-o", tmp_path / "t.json", "--format", "json")
-    longest_number = max((len(merge["text"]) for merge in result.json["merges"] if merge["text"].isdigit()), default=1)
+    numbers = [merge["text"] for merge in result.json["merges"] if merge["text"].isdigit()]
+    longest_number = max(map(len, numbers), default=1)
     assert longest_number == {"cl100k": 3, "deepseek-v3": 3, "smollm2": 1, "bert": 7}[family]
     assert len(oracles.from_tokenizers(tmp_path / "t.json")(text)) == result.json["tokens"]
 
@@ -115,7 +117,7 @@ def test_vocab_narrows_and_orders_a_comparison():
 
     dead = compared("--status", "dead")
     assert dead["shared_count"] + dead["only_first_count"] == 13
-    assert compared("--script", "Han")["only_first_count"] < 100
+    assert 0 < compared("--script", "Han")["only_first_count"] < 100
     longest = compared("--sort", "length", "--limit", "1")
     vocab = oracles.for_family("gpt2")[0].library.get_vocab()
     assert longest["only_first"] == [vocab[max(vocab, key=len)]] and longest["only_first_count"] > 1
@@ -134,4 +136,4 @@ def test_parity_reports_twins_in_the_mode_that_it_searched(tmp_path):
 
 def test_parity_writes_its_result_as_json(tmp_path):
     result = tokview("parity", "-m", built.built_path("NFC"), "--write", tmp_path, "--format", "json").json
-    assert result["cases"] == len((tmp_path / "corpus.tsv").read_text().splitlines())
+    assert result["cases"] == len((tmp_path / "corpus.tsv").read_text().splitlines()) > 0

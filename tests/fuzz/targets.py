@@ -56,7 +56,8 @@ def use_pack(description):
 
 def use_pattern(data):
     for dialect in ("oniguruma", "tiktoken"):
-        Matcher(pattern := Pattern(data.decode(errors="ignore"), dialect)).parts("ab 12\u088f\n")
+        pattern = Pattern(data.decode(errors="ignore"), dialect)
+        Matcher(pattern).parts("ab 12\u088f\n")
         Shape(pattern).keeps_apart("a", " ")
 
 

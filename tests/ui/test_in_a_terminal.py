@@ -10,8 +10,10 @@ import threading
 import pytest
 
 from tests.support import sources
-from tests.support.command import tokview_process
-from tests.support.terminal import TOKVIEW, Terminal
+from tests.support.command import TOKVIEW, tokview_process
+from tests.support.terminal import Terminal
+
+pytestmark = pytest.mark.posix
 
 
 def is_alone(terminal):
@@ -24,7 +26,8 @@ def is_alone(terminal):
 
 
 def test_piped_escape_sequences_stay_text_and_keys_still_arrive(tmp_path):
-    (path := tmp_path / "text").write_bytes(b"\x1b]0;owned\x07\x1b[6n[/x] end")
+    path = tmp_path / "text"
+    path.write_bytes(b"\x1b]0;owned\x07\x1b[6n[/x] end")
     with path.open("rb") as piped, Terminal(TOKVIEW, stdin=piped) as terminal:
         terminal.wait_for("␛]0;owned␇")
         terminal.send("typed ")
@@ -35,7 +38,8 @@ def test_piped_escape_sequences_stay_text_and_keys_still_arrive(tmp_path):
 
 
 def test_a_burst_of_keys_keeps_its_order_and_the_opened_file_is_untouched(tmp_path):
-    (path := tmp_path / "text").write_bytes(b"!")
+    path = tmp_path / "text"
+    path.write_bytes(b"!")
     with Terminal([*TOKVIEW, "-f", path, "-m", "gpt2"]) as terminal:
         terminal.wait_for("gpt2")
         terminal.send("ax\x7fb\x1b[Dc\x1b[Cdx\x7f")
@@ -48,7 +52,10 @@ def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
     with Terminal([*TOKVIEW, "-m", str(sources.packaged("llama4"))]) as terminal:
         terminal.wait_for("tokens")
         terminal.settle(0.8)
-        terminal.press(way_out, way_out) if way_out == "ctrl+c" else terminal.process.send_signal(way_out)
+        if way_out == "ctrl+c":
+            terminal.press(way_out, way_out)
+        else:
+            terminal.process.send_signal(way_out)
         assert terminal.exit_status() == 0 and terminal.is_restored and b"Traceback" not in terminal.output
         assert is_alone(terminal)
 
@@ -79,7 +86,8 @@ def test_no_color_still_shows_boundaries():
 
 
 def test_typing_goes_on_during_a_download(server):
-    release, path = threading.Event(), "/deepseek-ai/DeepSeek-V4-Pro/resolve/main/tokenizer.json"
+    release = threading.Event()
+    path = "/deepseek-ai/DeepSeek-V4-Pro/resolve/main/tokenizer.json"
     server.add_repo("deepseek-ai/DeepSeek-V4-Pro", {"tokenizer.json": sources.packaged("deepseek-v3")})
     answer = server.routes[path]
     server.routes[path] = lambda _: release.wait(30) and answer
@@ -95,30 +103,23 @@ def test_more_than_50_mb_is_for_count():
     assert tokview_process(stdin=b"a" * 50_000_001).is_refusal("50 MB", "tokview count")
 
 
-def test_the_wheel_works_alone_in_an_empty_folder(tmp_path, home, monkeypatch):
+def uv(*arguments):
+    subprocess.run(["uv", "--quiet", *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def installed_from_the_wheel(tmp_path_factory):
     if not shutil.which("uv"):
         pytest.skip("uv is needed to build the wheel")
-    monkeypatch.undo()
-    for command in (
-        ["build", "--wheel", "--out-dir", tmp_path, sources.ROOT],
-        ["venv", "--python", sys.executable, tmp_path / "env"],
-        [
-            "pip",
-            "install",
-            "--python",
-            tmp_path / "env",
-            "--no-index",
-            "--no-deps",
-            "--find-links",
-            tmp_path,
-            "tokview",
-        ],
-        ["pip", "install", "--python", tmp_path / "env", "--requirements", sources.ROOT / "pyproject.toml"],
-    ):
-        subprocess.run(["uv", "--quiet", *command], check=True)
-    with Terminal(
-        [tmp_path / "env/bin/tokview"], env={"TOKVIEW_HOME": str(home), "HF_HUB_OFFLINE": "1"}, cwd=home
-    ) as terminal:
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, sources.ROOT)
+    uv("venv", "--python", sys.executable, folder / "env")
+    uv("pip", "install", "--python", folder / "env", *folder.glob("*.whl"))
+    return folder / "env/bin/tokview"
+
+
+def test_the_wheel_works_alone_in_an_empty_folder(installed_from_the_wheel, home):
+    with Terminal([installed_from_the_wheel], env={"PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}, cwd=home) as terminal:
         terminal.wait_for("⚑")
         terminal.send("47")
         for title in ("qwen3 · 2 tokens", "tekken · 2 tokens", "gpt2 · 1 token", "smollm2 · 2 tokens"):
