@@ -10,13 +10,10 @@ from inspector.analysis.learn.lessons import read_lesson, with_figures
 from tests.support import sources
 from tests.support.command import tokview
 
-PAGES = {
-    path: path.read_text("utf-8")
-    for path in (sources.ROOT / "README.md", *sorted((sources.ROOT / "docs").glob("*.md")))
-}
-SESSIONS = [
-    found for text in PAGES.values() for found in re.findall(r"```console\n\$ tokview (.*?)\n(.*?)```", text, re.DOTALL)
-]
+PATHS = sorted([*sources.ROOT.glob("*.md"), *sources.ROOT.glob("docs/*.md")])
+PAGES = {path: path.read_text("utf-8") for path in PATHS}
+ALL_TEXT = "".join(PAGES.values())
+SESSIONS = re.findall(r"```console\n\$ tokview (.*?)\n(.*?)```", ALL_TEXT, re.DOTALL)
 
 
 @pytest.mark.parametrize(("command", "output"), SESSIONS, ids=[command for command, _ in SESSIONS])
@@ -31,14 +28,19 @@ def test_python_examples(page):
 
 
 def test_the_example_lesson_opens(tmp_path):
-    (path := tmp_path / "lesson.md").write_text(
-        re.search(r"```markdown\n(.*?)```", "".join(PAGES.values()), re.DOTALL)[1]
-    )
+    path = tmp_path / "lesson.md"
+    path.write_text(re.search(r"```markdown\n(.*?)```", ALL_TEXT, re.DOTALL)[1], "utf-8")
     assert with_figures(read_lesson(path).body, sources.load) == "`hello` is 1 token."
 
 
 def test_links_lead_somewhere():
-    links = [
-        page.parent / target for page, text in PAGES.items() for target in re.findall(r"\]\((?!http)([^)#]+)", text)
-    ]
-    assert links and [link for link in links if not link.exists()] == []
+    links = []
+    for page, text in PAGES.items():
+        links += [page.parent / target for target in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    assert links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^uv run .*pytest$", PAGES[sources.ROOT / "README.md"], re.MULTILINE)
+    assert command in (sources.ROOT / ".ci/run").read_text("utf-8").splitlines()
