@@ -1,27 +1,36 @@
-"""One family's tokens as cells to draw."""
+"""One family's tokens as cells to draw. A cell is a face together with its place in the text."""
 
-from bisect import bisect_left
+import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from heapq import merge
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.segment import Segment
 
 from inspector.analysis.compare.comparison import tokens_within
-from inspector.display.escape import Part, label_parts
+from inspector.display.faces import Face, Mark, PlacedFace, marked_token, plain_face
 from inspector.display.palette import DARK, TOKEN_COLOURS, Ink, Palette
 from inspector.engine.records import DROPPED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 from inspector.text.buffer import Span
 
-MARKS = {"special": "◆", "normalised": "≈", "unknown": "?", "dropped": "∅", "flag": "⚑", "bar": "│"}
-TABLE_HEADER = f"{'id':>7}  {'rank':>7}  {'offsets':<13}  token  bytes"
+MARKS = {mark.name.lower(): mark.value for mark in Mark}
+
+_TABLE_COLUMNS = "{id:>7}  {rank:>7}  {offsets:<13}  "
+TABLE_HEADER = _TABLE_COLUMNS.format(id="id", rank="rank", offsets="offsets") + "token  bytes"
+
+# One unknown token can cover megabytes, of which this much is looked at.
 _LONGEST_SOURCE = 2000
+_FACES_CACHED = 32768
+_FLAG = plain_face(Mark.FLAG.value, Ink.FLAG)
+# Past the end of any text: where the next flag or dispute is when none is left.
+_NEVER = sys.maxsize
+_NO_DISPUTE = (_NEVER, _NEVER)
 
 
 class View(StrEnum):
@@ -41,19 +50,8 @@ class Look(NamedTuple):
     bars: bool = False
 
 
-class Shape(NamedTuple):
-    """What is drawn for a token, or for one line of a token that has line ends in it."""
-
-    parts: tuple[Part, ...]
-    width: int
-    ink: int
-    rewritten: bool = False
-    ends_row: bool = False
-    gap: str = ""
-
-
 class Cell(NamedTuple):
-    shape: Shape
+    shape: Face
     # The token's span, and the place in it where this cell begins.
     start: int
     end: int
@@ -61,82 +59,17 @@ class Cell(NamedTuple):
     disputed: bool = False
 
 
-def shape_of(parts: Iterable[Part], ink: int, rewritten: bool = False, ends_row: bool = False, gap: str = "") -> Shape:
-    parts = tuple(parts)
-    return Shape(parts, sum(cell_len(text) for text, _ in parts) + len(gap), ink, rewritten, ends_row, gap)
-
-
-_FLAG = shape_of([(MARKS["flag"], False)], Ink.FLAG)
-
-
 def priority_text(tokenizer: Tokenizer, id: int) -> str:
     """The merge rank, or the score where a model has no ranks."""
-    rank, score = tokenizer.vocabulary.rank(id), tokenizer.vocabulary.score(id)
-    return (
-        str(rank)
-        if rank is not None
-        else "–"
-        if score is None
-        else f"{score:.0f}"
-        if score % 1 == 0
-        else f"{score:.2f}"
-    )
-
-
-def _lines(data: bytes) -> Iterator[tuple[int, bytes]]:
-    at = 0
-    while at < len(data):
-        end = data.find(b"\n", at) + 1 or len(data)
-        yield at, data[at:end]
-        at = end
-
-
-@lru_cache(maxsize=32768)
-def _shapes(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> tuple[tuple[int, Shape], ...]:
-    """Each shape of a token, with its offset in `source`, the text that the token covers."""
-    vocabulary, view = tokenizer.vocabulary, look.view
-    data = source if id == DROPPED else vocabulary.bytes_of(id)
-    ink, mark = id % TOKEN_COLOURS, ""
-    if id == DROPPED:
-        ink, mark = Ink.DROPPED, MARKS["dropped"] if source.strip() else ""
-    elif id == tokenizer.spec.model.unknown_id and data != source:
-        ink, mark = Ink.UNKNOWN, MARKS["unknown"]
-    elif id in vocabulary.added:
-        ink, mark = Ink.SPECIAL, MARKS["special"]
-    elif data != source:
-        mark = MARKS["normalised"]
-    marks, rewritten = [(mark, True)] * bool(mark), mark == MARKS["normalised"]
-    if view is View.TEXT:
-        gap = MARKS["bar"] if look.bars or look.palette.is_plain else ""
-        if data == source:
-            return tuple(
-                (
-                    at,
-                    shape_of(
-                        [*marks[: not at], *label_parts(line, look.escaped)],
-                        ink,
-                        False,
-                        line.endswith(b"\n"),
-                        gap * (at + len(line) == len(data)),
-                    ),
-                )
-                for at, line in _lines(data)
-            )
-        # Rows follow the lines of the text, even where the normaliser has taken the line ends away.
-        leading = source[: len(source) - len(source.lstrip())] if source.strip() else b""
-        breaks = [
-            (at, shape_of([("↵", True)], Ink.DROPPED, ends_row=True)) for at, line in _lines(leading) if b"\n" in line
-        ]
-        shape = shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, source.endswith(b"\n"), gap)
-        return (*breaks, (leading.rfind(b"\n") + 1, shape))
-    if id == DROPPED and view is not View.TABLE:
-        return ((0, shape_of(marks, ink, ends_row=b"\n" in source, gap=" " * bool(marks))),)
-    if view is View.TABLE:
-        return (
-            (0, shape_of([*marks, *label_parts(data, look.escaped)], ink, rewritten, True, f"  {data[:40].hex(' ')}")),
-        )
-    shown = str(id) if view is View.IDS else data.hex(" ") if view is View.BYTES else priority_text(tokenizer, id)
-    return ((0, shape_of([*marks, (shown, False)], ink, rewritten, source.endswith(b"\n"), " ")),)
+    rank = tokenizer.vocabulary.rank(id)
+    if rank is not None:
+        return str(rank)
+    score = tokenizer.vocabulary.score(id)
+    if score is None:
+        return "–"
+    if score % 1 == 0:
+        return f"{score:.0f}"
+    return f"{score:.2f}"
 
 
 def token_cells(
@@ -151,46 +84,121 @@ def token_cells(
     flags: Sequence[int] = (),
 ) -> Iterator[Cell]:
     """The cells from offset `first` on. Offsets that go in count from the start of `data`; `base` is added to them."""
-    skip = tokens_within(tokens, first, first).start
-    spans: Iterable[tuple[int, int, int]] = zip(tokens.starts[skip:], tokens.ends[skip:], tokens.ids[skip:])
-    if tokens.dropped:
-        spans = merge(spans, ((start, end, DROPPED) for start, end in tokens.dropped if end > first))
-    ahead = iter(disputes[bisect_left(disputes, first + 1, key=itemgetter(1)) :])
-    dispute, flag = next(ahead, None), bisect_left(flags, first)
-    for start, end, id in spans:
-        while dispute and dispute[1] <= start:
-            dispute = next(ahead, None)
-        disputed = dispute is not None and dispute[0] <= start < end
-        if look.view is View.TABLE:
-            numbers = ("dropped", "") if id == DROPPED else (id, priority_text(tokenizer, id))
-            lead = f"{numbers[0]:>7}  {numbers[1]:>7}  {f'{base + start}–{base + end}':<13}  "
-            yield Cell(shape_of([(lead, False)], Ink.PLAIN), base + start, base + end, base + start)
-        if flag < len(flags) and flags[flag] < end:
-            flag = bisect_left(flags, end)
-            yield Cell(_FLAG, base + start, base + end, base + max(start, first))
-        shapes = _shapes(tokenizer, id, data[start : min(end, start + _LONGEST_SOURCE)], look)
+    is_table = look.view is View.TABLE
+    # Tokens, disputes and flags are all in order, so one walk through the text meets them all.
+    disputes_ahead = _disputes_from(disputes, first)
+    dispute_start, dispute_end = next(disputes_ahead, _NO_DISPUTE)
+    next_flag = _flag_from(flags, first)
+    for start, end, id in _spans_from(tokens, first):
+        while dispute_end <= start:
+            dispute_start, dispute_end = next(disputes_ahead, _NO_DISPUTE)
+        disputed = dispute_start <= start < end
+        cell_start = base + start
+        cell_end = base + end
+        if is_table:
+            numbers = _table_numbers(tokenizer, id, cell_start, cell_end)
+            yield Cell(numbers, cell_start, cell_end, cell_start)
+        if next_flag < end:
+            yield Cell(_FLAG, cell_start, cell_end, base + max(start, first))
+            next_flag = _flag_from(flags, end)
+        source = data[start : min(end, start + _LONGEST_SOURCE)]
+        faces = _faces(tokenizer, id, source, look)
         if start < first:
-            shapes = shapes[max(bisect_left(shapes, first - start + 1, key=itemgetter(0)) - 1, 0) :]
-        for at, shape in shapes:
-            yield Cell(shape, base + start, base + end, base + start + at, disputed)
+            faces = _faces_from(faces, first - start)
+        for at, face in faces:
+            yield Cell(face, cell_start, cell_end, cell_start + at, disputed)
 
 
-@lru_cache(maxsize=32768)
-def _segments(shape: Shape, ink: int, disputed: bool, lit: int, palette: Palette) -> tuple[Segment, ...]:
-    segments = [Segment(text, palette.style(ink, faint, disputed, lit, shape.rewritten)) for text, faint in shape.parts]
-    return (*segments, Segment(shape.gap, palette.style(Ink.PLAIN, True))) if shape.gap else tuple(segments)
+def _spans_from(tokens: Tokens, offset: int) -> Iterable[tuple[int, int, int]]:
+    """The start, end and id of each token and each stretch of dropped text. Bare tuples, since this is hot."""
+    index = tokens_within(tokens, offset, offset).start
+    kept = zip(tokens.starts[index:], tokens.ends[index:], tokens.ids[index:])
+    if not tokens.dropped:
+        return kept
+    dropped = ((start, end, DROPPED) for start, end in tokens.dropped if end > offset)
+    return merge(kept, dropped)
+
+
+def _disputes_from(disputes: Sequence[Span], offset: int) -> Iterator[Span]:
+    end_of = itemgetter(1)
+    index = bisect_right(disputes, offset, key=end_of)
+    return iter(disputes[index:])
+
+
+def _flag_from(flags: Sequence[int], offset: int) -> int:
+    index = bisect_left(flags, offset)
+    if index == len(flags):
+        return _NEVER
+    return flags[index]
+
+
+def _faces_from(faces: Sequence[PlacedFace], offset: int) -> Sequence[PlacedFace]:
+    """For a token whose first lines have scrolled away: the face that holds the offset, and those after it."""
+    begun = bisect_right(faces, offset, key=attrgetter("at"))
+    return faces[max(begun - 1, 0) :]
+
+
+def _table_numbers(tokenizer: Tokenizer, id: int, start: int, end: int) -> Face:
+    offsets = f"{start}–{end}"
+    if id == DROPPED:
+        text = _TABLE_COLUMNS.format(id="dropped", rank="", offsets=offsets)
+    else:
+        text = _TABLE_COLUMNS.format(id=id, rank=priority_text(tokenizer, id), offsets=offsets)
+    return plain_face(text, Ink.PLAIN)
+
+
+@lru_cache(maxsize=_FACES_CACHED)
+def _faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence[PlacedFace]:
+    """`source` is the text that the token covers."""
+    token = marked_token(tokenizer, id, source)
+    match look.view:
+        case View.TEXT:
+            gap = ""
+            if look.bars or look.palette.is_plain:
+                gap = Mark.BAR.value
+            return tuple(token.as_text(gap, escaped=look.escaped))
+        case View.TABLE:
+            face = token.as_table_row(escaped=look.escaped)
+        case _ if id == DROPPED:
+            face = token.as_mark_alone()
+        case View.IDS:
+            face = token.as_caption(str(id))
+        case View.BYTES:
+            face = token.as_caption(token.data.hex(" "))
+        case View.RANKS:
+            face = token.as_caption(priority_text(tokenizer, id))
+    return (PlacedFace(0, face),)
 
 
 def paint(cells: Iterable[Cell], palette: Palette, lit: Span = (0, 0)) -> list[Segment]:
-    """A token's colour comes from its id, so that it stays put while the text around it is edited."""
+    """One row of cells in colour, with the tokens that touch the span `lit` highlighted."""
+    lit_start, lit_end = lit
     segments: list[Segment] = []
-    previous, shade, (lit_start, lit_end) = -1, 0, lit
-    for shape, start, end, _, disputed in cells:
-        ink = shape.ink
-        if ink == previous and ink < TOKEN_COLOURS:
+    previous_ink = None
+    shade = 0
+    for face, start, end, _, disputed in cells:
+        # Neighbours never share a colour, or they would look like one token.
+        ink = face.ink
+        if ink == previous_ink and ink < TOKEN_COLOURS:
             ink = (ink + 1) % TOKEN_COLOURS
-        previous = ink
-        is_lit = start < lit_end and (end > lit_start or start == lit_start) and ink != Ink.FLAG
-        shade = shade % 2 + 1 if is_lit else 0
-        segments += _segments(shape, ink, disputed, shade, palette)
+        previous_ink = ink
+        # A token without width, such as BOS, is lit with the span that starts where it stands.
+        touches_lit = start < lit_end and (end > lit_start or start == lit_start)
+        # Shade 0 is unlit. Lit neighbours take shades 1 and 2 in turn.
+        if touches_lit and ink != Ink.FLAG:
+            shade = shade % len(palette.lit) + 1
+        else:
+            shade = 0
+        segments += _segments(face, ink, disputed, shade, palette)
     return segments
+
+
+@lru_cache(maxsize=_FACES_CACHED)
+def _segments(face: Face, ink: int, disputed: bool, shade: int, palette: Palette) -> tuple[Segment, ...]:
+    segments = []
+    for text, faint in face.parts:
+        style = palette.style(ink, faint, disputed, shade, face.rewritten)
+        segments.append(Segment(text, style))
+    if face.gap:
+        segments.append(Segment(face.gap, palette.style(Ink.PLAIN, faint=True)))
+    return tuple(segments)

@@ -2,17 +2,26 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from inspector.analysis.compare.comparison import Comparison
-from inspector.display.cells import Cell, Look, shape_of, token_cells
-from inspector.display.escape import one_line
+from inspector.display.cells import Cell, Look, token_cells
+from inspector.display.escape import Part, one_line
+from inspector.display.faces import Face, face_of, plain_face
 from inspector.display.palette import Ink
 
 _LONGEST_NAME = 14
+_WIDEST_CHARACTER = 2
+_NARROWEST_BAND = 4
+# Padding starts and ends here, outside the text, so it is never lit or pointed at.
+NOWHERE = -1
+
+# The cells of each family, for one stretch between boundaries that all families share.
+Column = list[list[Cell]]
 
 
 class Row(NamedTuple):
@@ -23,90 +32,176 @@ class Row(NamedTuple):
     cells: Sequence[Cell]
     family: int | None = None
 
+    @property
+    def width(self) -> int:
+        return sum(cell.shape.width for cell in self.cells)
 
-def _chopped(cell: Cell, width: int) -> Iterator[Cell]:
-    shape = cell.shape
-    lines = chop_cells("".join(text for text, _ in shape.parts), max(width - 1, 2)) or [""]
-    for number, line in enumerate(lines, 1):
-        is_last = number == len(lines)
-        ending = (shape.ends_row, shape.gap[:1]) if is_last else (True, "")
-        yield cell._replace(shape=shape_of([(line, False)], shape.ink, shape.rewritten, *ending))
+
+_EMPTY_ROW = Row(0, 0, ())
 
 
 def wrapped(cells: Iterable[Cell], width: int, *, wraps: bool = True) -> Iterator[Row]:
+    """A row ends at a line end and, if it `wraps`, before a cell that would not fit."""
+    if wraps:
+        cells = _no_wider_than(cells, width)
     row: list[Cell] = []
     used = 0
-    for whole in cells:
-        for cell in (whole,) if whole.shape.width <= width or not wraps else _chopped(whole, width):
-            if row and (row[-1].shape.ends_row or (wraps and used + cell.shape.width > width)):
-                yield Row(row[0].at, cell.at, row)
-                row, used = [], 0
-            row.append(cell)
-            used += cell.shape.width
+    follows_line_end = False
+    for cell in cells:
+        face = cell.shape
+        overflows = wraps and used + face.width > width
+        if row and (follows_line_end or overflows):
+            yield Row(row[0].at, cell.at, row)
+            row = []
+            used = 0
+        row.append(cell)
+        used += face.width
+        follows_line_end = face.ends_row
     if row:
         yield Row(row[0].at, row[-1].end, row)
 
 
-def _padding(text: str, at: int, faint: bool = True) -> Cell:
-    # Its span is empty and out of the way, so it is never lit or pointed at.
-    return Cell(shape_of([(text, faint)], Ink.PLAIN), -1, -1, at)
+def _no_wider_than(cells: Iterable[Cell], width: int) -> Iterator[Cell]:
+    for cell in cells:
+        if cell.shape.width <= width:
+            yield cell
+        else:
+            for face in _chopped(cell.shape, width):
+                yield cell._replace(shape=face)
+
+
+def _chopped(face: Face, width: int) -> Iterator[Face]:
+    """A face that is wider than a row, as a face for each row. One column is kept for the gap."""
+    text = "".join(part.text for part in face.parts)
+    room = max(width - 1, _WIDEST_CHARACTER)
+    *full_lines, last_line = chop_cells(text, room) or [""]
+    for line in full_lines:
+        yield _line_of(face, line, ends_row=True, gap="")
+    yield _line_of(face, last_line, ends_row=face.ends_row, gap=face.gap[:1])
+
+
+def _line_of(face: Face, text: str, *, ends_row: bool, gap: str) -> Face:
+    parts = [Part(text, faint=False)]
+    return face_of(parts, face.ink, rewritten=face.rewritten, ends_row=ends_row, gap=gap)
+
+
+class _CellQueue:
+    """One family's cells, handed out a stretch at a time."""
+
+    def __init__(self, cells: Iterator[Cell]) -> None:
+        self._cells = cells
+        self._next = next(cells, None)
+
+    def take_before(self, offset: int) -> list[Cell]:
+        taken = []
+        while self._next and self._next.start < offset:
+            taken.append(self._next)
+            self._next = next(self._cells, None)
+        return taken
 
 
 def columns(
     comparison: Comparison, look: Look, base: int, first: int, flags: Sequence[Sequence[int]]
-) -> Iterator[list[list[Cell]]]:
-    """For each stretch between shared boundaries, every family's cells."""
-    bounds = comparison.shared_boundaries
-    index = min(bisect_right(bounds, first), len(bounds) - 1) - 1
-    streams = [
-        token_cells(
+) -> Iterator[Column]:
+    """The column that holds offset `first`, and those after it. `base` is as in `token_cells`."""
+    boundaries = comparison.shared_boundaries
+    # The very end of the text belongs to the last column.
+    following = min(bisect_right(boundaries, first), len(boundaries) - 1)
+    queues = []
+    for tokenizer, tokens, own_flags in zip(comparison.tokenizers, comparison.tokens, flags):
+        cells = token_cells(
             tokenizer,
             tokens,
             comparison.data,
             look,
             base=base,
-            first=bounds[index],
+            first=boundaries[following - 1],
             disputes=comparison.disagreements,
-            flags=starts,
+            flags=own_flags,
         )
-        for tokenizer, tokens, starts in zip(comparison.tokenizers, comparison.tokens, flags)
-    ]
-    waiting = [next(stream, None) for stream in streams]
-    for bound in bounds[index + 1 :]:
-        column: list[list[Cell]] = [[] for _ in streams]
-        for family, stream in enumerate(streams):
-            while (cell := waiting[family]) and (cell.start < base + bound or bound == bounds[-1]):
-                column[family].append(cell)
-                waiting[family] = next(stream, None)
-        yield column
+        queues.append(_CellQueue(cells))
+    ends = boundaries[following:]
+    # So do the tokens without width that stand there, such as EOS.
+    ends[-1] += 1
+    for end in ends:
+        yield [queue.take_before(base + end) for queue in queues]
 
 
-def bands(stretches: Iterable[list[list[Cell]]], names: Sequence[str], width: int) -> Iterator[Row]:
-    """A row for each family and a blank one, again and again. Shared boundaries fall in the same column."""
-    name_width = min(max(map(cell_len, names), default=0), _LONGEST_NAME)
-    labels = [set_cell_size(one_line(name), name_width) + " " for name in names]
-    room = max(width - name_width - 1, 4)
-    band: list[list[Cell]] = [[] for _ in names]
-    used = 0
+class _Band:
+    """A row for each family, filled from the left and always of equal width."""
 
-    def finished() -> Iterator[Row]:
-        cells = [cell for row in band for cell in row if cell.start >= 0]
-        start, end = min(cell.at for cell in cells), max(cell.end for cell in cells)
-        yield from (Row(start, end, [_padding(labels[n], start), *row], n) for n, row in enumerate(band))
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._rows: list[list[Cell]] = [[] for _ in labels]
+        self.width = 0
+
+    def add(self, pieces: Sequence[Row], widths: Sequence[int]) -> None:
+        """Lengthen each family's row by its piece, padded to one column more than the widest."""
+        padded_width = max(widths) + 1
+        for cells, piece, width in zip(self._rows, pieces, widths):
+            cells.extend(piece.cells)
+            cells.append(_padding(" " * (padded_width - width), piece.start))
+        self.width += padded_width
+
+    def rows(self) -> Iterator[Row]:
+        """Each family's row after its name, and then a blank one."""
+        every_cell = chain.from_iterable(self._rows)
+        in_text = [cell for cell in every_cell if cell.start != NOWHERE]
+        start = min(cell.at for cell in in_text)
+        end = max(cell.end for cell in in_text)
+        for family, cells in enumerate(self._rows):
+            label = _padding(self._labels[family], start)
+            yield Row(start, end, [label, *cells], family)
         yield Row(start, end, [])
 
-    for stretch in stretches:
-        unbroken = [[c._replace(shape=c.shape._replace(ends_row=False)) for c in cells] for cells in stretch]
-        ends_line = any(cell.shape.ends_row for cells in stretch for cell in cells)
-        for part in zip_longest(*(wrapped(cells, room - 1) for cells in unbroken), fillvalue=Row(0, 0, [])):
-            widths = [sum(cell.shape.width for cell in row.cells) for row in part]
-            if used and used + max(widths) > room:
-                yield from finished()
-                band, used = [[] for _ in names], 0
-            for cells, row, taken in zip(band, part, widths):
-                cells += [*row.cells, _padding(" " * (max(widths) - taken + 1), row.start)]
-            used += max(widths) + 1
-        if ends_line and used:
-            used = room
-    if used:
-        yield from finished()
+
+def bands(stretches: Iterable[Column], names: Sequence[str], width: int) -> Iterator[Row]:
+    """Band after band, in which the boundaries that all families share line up:
+
+    gpt2   123│   ·cats│
+    qwen3  1│2│3│ ·cats│
+    """
+    name_width = min(max(map(cell_len, names), default=0), _LONGEST_NAME)
+    labels = [set_cell_size(one_line(name), name_width) + " " for name in names]
+    room = max(width - name_width - 1, _NARROWEST_BAND)
+    band = _Band(labels)
+    follows_line_end = False
+    for column in stretches:
+        for pieces in _wrapped_together(column, room - 1):
+            widths = [piece.width for piece in pieces]
+            overflows = band.width + max(widths) > room
+            if band.width and (follows_line_end or overflows):
+                yield from band.rows()
+                band = _Band(labels)
+            band.add(pieces, widths)
+            follows_line_end = False
+        if _has_line_end(column):
+            follows_line_end = True
+    if band.width:
+        yield from band.rows()
+
+
+def _wrapped_together(column: Column, width: int) -> Iterator[Sequence[Row]]:
+    """A column in slices that fit the width, each with a piece for every family. Most columns are one slice."""
+    each_family = [wrapped(map(_unbroken, cells), width) for cells in column]
+    return zip_longest(*each_family, fillvalue=_EMPTY_ROW)
+
+
+def _unbroken(cell: Cell) -> Cell:
+    """Inside a column a line end breaks no row, since the families may not agree on where it falls."""
+    if not cell.shape.ends_row:
+        return cell
+    return cell._replace(shape=cell.shape._replace(ends_row=False))
+
+
+def _has_line_end(column: Column) -> bool:
+    return any(cell.shape.ends_row for cell in chain.from_iterable(column))
+
+
+def _padding(text: str, at: int) -> Cell:
+    return Cell(_padding_face(text), NOWHERE, NOWHERE, at)
+
+
+@lru_cache(maxsize=256)
+def _padding_face(text: str) -> Face:
+    return plain_face(text, Ink.PLAIN, faint=True)
