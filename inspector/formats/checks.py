@@ -8,14 +8,17 @@ import msgspec
 
 from inspector.engine.patterns.known import KNOWN_SOURCES
 from inspector.engine.patterns.matcher import matcher_for
-from inspector.engine.spec import JOINT, MAX_SLOTS, Bpe, Replace, Spec, Split, Unigram
+from inspector.engine.spec import JOINT, MAX_SLOTS, Bpe, Model, Replace, Spec, Split, Unigram
 from inspector.errors import TokviewError
-from inspector.formats.common import checked_id
+from inspector.formats import utok
+from inspector.formats.entries import checked_id, quoted_merge
 
 _MAX_STEPS = 60
 _MAX_PATTERN_LENGTH = 20_000
-# A pattern that backtracks exponentially does so on a short run of something it matches, followed by something else.
-_RUN = 48
+# A pattern is tried on runs of these characters, and of those at the start of its own source.
+_USUAL_SAMPLES = "aA1 \n."
+_SAMPLED_SOURCE_LENGTH = 200
+_RUN_LENGTH = 48
 
 
 def check_types(spec: Spec) -> None:
@@ -27,19 +30,39 @@ def check_types(spec: Spec) -> None:
 
 
 def check_runnable(spec: Spec) -> None:
-    model = spec.model
-    if not 0 < len(model.entries) <= MAX_SLOTS:
-        raise TokviewError(f"it has {len(model.entries):,} entries; a vocabulary has from 1 to {MAX_SLOTS:,}")
-    if (model.scores or isinstance(model, Unigram)) and len(model.scores) != len(model.entries):
-        raise TokviewError(f"it has {len(model.scores):,} scores for {len(model.entries):,} entries")
-    if not all(map(isfinite, model.scores)) and isinstance(model, Unigram):
+    _check_model(spec.model)
+    _check_named_tokens(spec)
+    _check_steps(spec)
+
+
+def _check_model(model: Model) -> None:
+    size = len(model.entries)
+    if not 0 < size <= MAX_SLOTS:
+        raise TokviewError(f"it has {size:,} entries; a vocabulary has from 1 to {MAX_SLOTS:,}")
+    is_unigram = isinstance(model, Unigram)
+    uses_scores = is_unigram or bool(model.scores)
+    if uses_scores and len(model.scores) != size:
+        raise TokviewError(f"it has {len(model.scores):,} scores for {size:,} entries")
+    if is_unigram and not all(map(isfinite, model.scores)):
         raise TokviewError("a score is not a finite number")
+
+
+def _check_named_tokens(spec: Spec) -> None:
+    """The added tokens, those around a text, and the unknown token."""
     if not all(token.content for token in spec.added):
         raise TokviewError("an added token is empty")
-    size = max([len(model.entries), *(checked_id(token.id) + 1 for token in spec.added)])
-    for id in (*spec.prefix_ids, *spec.suffix_ids, *([] if model.unknown_id is None else [model.unknown_id])):
+    size = len(spec.model.entries)
+    for token in spec.added:
+        size = max(size, checked_id(token.id) + 1)
+    named_ids = [*spec.prefix_ids, *spec.suffix_ids]
+    if spec.model.unknown_id is not None:
+        named_ids.append(spec.model.unknown_id)
+    for id in named_ids:
         if not 0 <= id < size:
             raise TokviewError(f"it names id {id}, which is outside its vocabulary of {size:,}")
+
+
+def _check_steps(spec: Spec) -> None:
     steps = (*spec.normalizers, *spec.splits)
     if len(steps) > _MAX_STEPS:
         raise TokviewError(f"it has more than {_MAX_STEPS} normalising and splitting steps")
@@ -49,11 +72,19 @@ def check_runnable(spec: Spec) -> None:
 
 
 def check_pattern(step: Split | Replace) -> None:
+    """Try the pattern now, so that the matcher refuses a bad one on opening and not in the middle of a text.
+
+    A pattern that backtracks exponentially does so on a short run of something that it matches, followed by something
+    else: `(a|aa)+$` tries every way to cut "aaaa…a!" into ones and twos before it gives up.
+    """
     source = step.pattern.source
     if len(source) > _MAX_PATTERN_LENGTH:
         raise TokviewError(f"a pattern is longer than {_MAX_PATTERN_LENGTH:,} characters")
-    samples = sorted({"a", "A", "1", " ", "\n", ".", *(char for char in source[:200] if char.isascii())})
-    matcher_for(step.pattern).parts("".join(f"{char * _RUN}\0!" for char in samples))
+    samples = set(_USUAL_SAMPLES)
+    samples.update(filter(str.isascii, source[:_SAMPLED_SOURCE_LENGTH]))
+    runs = [char * _RUN_LENGTH + "\0!" for char in sorted(samples)]
+    matcher = matcher_for(step.pattern)
+    matcher.parts("".join(runs))
 
 
 def _missing_tokens(merges: Iterable[str], known: Container[str], continuing: str) -> Iterator[tuple[int, str]]:
@@ -62,33 +93,49 @@ def _missing_tokens(merges: Iterable[str], known: Container[str], continuing: st
         if not merge:
             continue
         left, _, right = merge.partition(JOINT)
-        for token in (left, right, left + right.removeprefix(continuing)):
+        result = left + right.removeprefix(continuing)
+        for token in (left, right, result):
             if token not in known:
                 yield rank, token
                 break
 
 
 def merges_without_tokens(model: Bpe) -> list[int]:
-    return [rank for rank, _ in _missing_tokens(model.merges or (), set(model.entries), model.continuing)]
+    missing = _missing_tokens(model.merges or (), set(model.entries), model.continuing)
+    return [rank for rank, _ in missing]
 
 
 def check_merges(merges: Sequence[str], known: Container[str], continuing: str) -> None:
     for rank, token in _missing_tokens(merges, known, continuing):
-        pair = merges[rank].replace(JOINT, " ")
+        merge = quoted_merge(merges[rank])
         raise TokviewError(
-            f"its merges are damaged: merge {rank}, {pair[:40]!r}, needs {token[:40]!r}, which is not in the vocabulary"
+            f"its merges are damaged: merge {rank}, {merge}, needs {token[:40]!r}, which is not in the vocabulary"
         )
 
 
 def check_packable(spec: Spec) -> None:
-    model, added = spec.model, {token.id for token in spec.added}
-    gaps = [id for id, entry in enumerate(model.entries) if not entry and id not in added]
+    model = spec.model
     # In a UTOK1 table an empty entry is a slot that was emptied on purpose.
-    if gaps and spec.source.format != "UTOK1":
-        raise TokviewError(f"its ids are not contiguous: {len(gaps):,} have no entry, the first being {gaps[0]}")
-    counts = Counter(entry for id, entry in enumerate(model.entries) if entry and id not in model.reserved)
-    if twice := next((entry for entry, count in counts.items() if count > 1), None):
-        ids = [id for id, entry in enumerate(model.entries) if entry == twice]
-        raise TokviewError(f"its entries are not unique: ids {ids[0]} and {ids[1]} are the same")
-    if isinstance(model, Bpe) and (ranks := merges_without_tokens(model)):
+    if spec.source.format != utok.FORMAT:
+        _check_no_gaps(spec)
+    _check_unique(model)
+    if not isinstance(model, Bpe):
+        return
+    if ranks := merges_without_tokens(model):
         raise TokviewError(f"{len(ranks):,} merges name a token that it lacks, the first being merge {ranks[0]}")
+
+
+def _check_no_gaps(spec: Spec) -> None:
+    added_ids = {token.id for token in spec.added}
+    empty_ids = {id for id, entry in enumerate(spec.model.entries) if not entry}
+    if gaps := empty_ids - added_ids:
+        raise TokviewError(f"its ids are not contiguous: {len(gaps):,} have no entry, the first being {min(gaps)}")
+
+
+def _check_unique(model: Model) -> None:
+    in_use = (entry for id, entry in enumerate(model.entries) if id not in model.reserved)
+    for entry, count in Counter(in_use).items():
+        if entry and count > 1:
+            first = model.entries.index(entry)
+            second = model.entries.index(entry, first + 1)
+            raise TokviewError(f"its entries are not unique: ids {first} and {second} are the same")

@@ -17,7 +17,8 @@ from inspector.engine.patterns.known import literal
 from inspector.engine.spec import JOINT, MAX_SLOTS, Replace, Spec
 from inspector.errors import TokviewError
 
-MAX_FILE_BYTES = 100_000_000
+MAX_FILE_MB = 100
+MAX_FILE_BYTES = MAX_FILE_MB * 1_000_000
 SPACE_MARK = "▁"
 # Files turn spaces into ▁. The engine keeps the spaces, which are one byte wide like the user's, and turns ▁ into
 # spaces instead; the model then spells them back.
@@ -39,6 +40,17 @@ class Reading(NamedTuple):
     # What the config beside a file without rules says: the class that runs it, and whether its added tokens are listed.
     tokenizer_class: str = ""
     lists_added_tokens: bool = False
+
+
+class Frame(NamedTuple):
+    """The ids that `add_special` puts around a text."""
+
+    prefix_ids: tuple[int, ...] = ()
+    suffix_ids: tuple[int, ...] = ()
+
+
+def framed(spec: Spec, frame: Frame) -> Spec:
+    return replace(spec, prefix_ids=frame.prefix_ids, suffix_ids=frame.suffix_ids)
 
 
 def noted(spec: Spec, note: str) -> Spec:

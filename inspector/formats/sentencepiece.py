@@ -1,9 +1,4 @@
-"""SentencePiece's `.model`: one protocol buffer, of which only a few fields matter for encoding."""
-
-import struct
-from collections.abc import Iterator
-from enum import IntEnum
-from typing import Any, NamedTuple
+"""SentencePiece's `.model`, as the SentencePiece library runs it."""
 
 from inspector.engine.spec import (
     AddedToken,
@@ -21,141 +16,136 @@ from inspector.engine.spec import (
     Unigram,
 )
 from inspector.errors import TokviewError
-from inspector.formats.common import SPACE_MARK, UNMARK_SPACES, Reading
-from inspector.formats.utok import read_varint
+from inspector.formats.common import SPACE_MARK, UNMARK_SPACES, Frame, Reading, framed
+from inspector.formats.entries import has_two_halves
+from inspector.formats.sentencepiece_proto import Algorithm, PieceModel, PieceType, parse_model, single_precision
 
+# The unknown token scores this much below the worst piece. `tokenizers` and llama.cpp do the same.
 UNKNOWN_PENALTY = 10.0
-_FLOAT = struct.Struct("<f")
-_FIXED_SIZES = {1: 8, 5: 4}
-# Field numbers in sentencepiece_model.proto.
-_PIECE, _TRAINER, _NORMALIZER = 1, 2, 3
-_TEXT, _SCORE, _TYPE = 1, 2, 3
-_KIND, _SPACE_AS_SUFFIX, _BYTE_FALLBACK = 3, 24, 35
-_ROLE_PIECES = {"bos_token": (46, b"<s>"), "eos_token": (47, b"</s>"), "pad_token": (48, b"<pad>")}
-_CHARSMAP, _DUMMY_PREFIX, _REMOVE_EXTRA_SPACES, _ESCAPE_SPACES = 2, 3, 4, 5
-_UNIGRAM, _BPE = 1, 2
-
-
-class PieceType(IntEnum):
-    """GGUF numbers its token types the same way."""
-
-    NORMAL = 1
-    UNKNOWN = 2
-    CONTROL = 3
-    USER_DEFINED = 4
-    UNUSED = 5
-    BYTE = 6
-
-
-def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
-    at = 0
-    while at < len(message):
-        key, at = read_varint(message, at)
-        wire_type = key & 7
-        if wire_type == 0:
-            number, at = read_varint(message, at)
-            yield key >> 3, number
-            continue
-        size, at = read_varint(message, at) if wire_type == 2 else (_FIXED_SIZES.get(wire_type, -1), at)
-        if not 0 <= size <= len(message) - at:
-            raise TokviewError("this SentencePiece model is cut short or corrupt")
-        yield key >> 3, message[at : at + size]
-        at += size
-
-
-def single_precision(value: float) -> float:
-    return float(_FLOAT.unpack(_FLOAT.pack(value))[0])
-
-
-class PieceModel(NamedTuple):
-    """The fields of a `.model` file."""
-
-    entries: list[str]
-    types: list[int]
-    scores: list[float]
-    trainer: dict[int, Any]
-    normalizer: dict[int, Any]
-
-    @property
-    def is_bpe(self) -> bool:
-        return bool(self.trainer.get(_KIND, _UNIGRAM) == _BPE)
-
-    @property
-    def charsmap(self) -> bytes:
-        return bytes(self.normalizer.get(_CHARSMAP, b""))
-
-
-def parse_model(data: bytes) -> PieceModel:
-    parts = list(_fields(data))
-    pieces = [dict(_fields(message)) for number, message in parts if number == _PIECE]
-    sections = {number: dict(_fields(message)) for number, message in parts if number in (_TRAINER, _NORMALIZER)}
-    if len(sections) < 2:
-        raise TokviewError("this SentencePiece model is cut short: its settings, which come last, are missing")
-    trainer, normalizer = sections[_TRAINER], sections[_NORMALIZER]
-    if trainer.get(_SPACE_AS_SUFFIX) or not normalizer.get(_ESCAPE_SPACES, 1):
-        raise TokviewError("tokview does not implement treat_whitespace_as_suffix or escape_whitespaces=false")
-    entries = [piece[_TEXT].decode() for piece in pieces]
-    types = [piece.get(_TYPE, PieceType.NORMAL) for piece in pieces]
-    scores = [_FLOAT.unpack(piece.get(_SCORE, bytes(4)))[0] for piece in pieces]
-    return PieceModel(entries, types, scores, trainer, normalizer)
+# A user-defined symbol scores this for each byte after its first. Other pieces score below zero.
+_SYMBOL_SCORE_PER_BYTE = 0.1
 
 
 def read_sentencepiece(data: bytes) -> Reading:
-    entries, types, scores, trainer, normalizer = parse_model(data)
-    model = _model(trainer, entries, types, scores)
-
-    symbols = {id: entries[id] for id, kind in enumerate(types) if kind == PieceType.USER_DEFINED}
-    added = [AddedToken(id, entries[id]) for id, t in enumerate(types) if t in (PieceType.CONTROL, PieceType.UNKNOWN)]
-    # BPE freezes a user-defined symbol where it finds one; Unigram only gives it a high score.
-    if isinstance(model, Bpe):
-        added += [AddedToken(id, text.replace(SPACE_MARK, " "), False, "verbatim") for id, text in symbols.items()]
-    controls = {token.content: token.id for token in added}
-    named = {role: trainer.get(field, default).decode() for role, (field, default) in _ROLE_PIECES.items()}
-    roles = {role: text for role, text in named.items() if text in controls}
-    has_prefix = bool(normalizer.get(_DUMMY_PREFIX, 1))
+    pieces = parse_model(data)
+    model = _model(pieces)
+    added = _added_tokens(pieces)
+    added_ids = {token.content: token.id for token in added}
+    roles = _roles(pieces, added_ids)
     spec = Spec(
         model=model,
-        added=tuple(added),
-        normalizers=_normalizers(normalizer, tuple(symbols.values())),
-        prefix_ids=(controls[roles["bos_token"]],) if "bos_token" in roles else (),
-        # A model with no BOS, such as T5's, marks the end instead.
-        suffix_ids=(controls[roles["eos_token"]],) if "eos_token" in roles and "bos_token" not in roles else (),
-        decoding=Decoding("one" if has_prefix else "none"),
+        added=added,
+        normalizers=_normalizers(pieces),
+        decoding=Decoding("one" if pieces.adds_dummy_prefix else "none"),
         roles=roles,
         source=Source("SentencePiece"),
     )
-    return Reading(spec)
+    return Reading(framed(spec, _frame(roles, added_ids)))
 
 
-def _model(trainer: dict[int, Any], entries: list[str], types: list[int], scores: list[float]) -> Model:
-    shared: dict[str, Any] = {
-        "entries": entries,
-        "space": SPACE_MARK,
-        "byte_fallback": bool(trainer.get(_BYTE_FALLBACK)),
-        "unknown_id": types.index(PieceType.UNKNOWN) if PieceType.UNKNOWN in types else None,
-        "fuse_unknown": True,
-    }
-    kind = trainer.get(_KIND, _UNIGRAM)
-    if kind == _BPE:
-        known = set(entries)
-        for unused in (entry for entry, t in zip(entries, types) if t == PieceType.UNUSED):
-            if any(unused[:at] in known and unused[at:] in known for at in range(1, len(unused))):
-                raise TokviewError(f"tokview does not implement merging through an unused piece ({unused!r})")
-        return Bpe(scores=scores, reserved=frozenset(i for i, t in enumerate(types) if t != PieceType.NORMAL), **shared)
-    if kind != _UNIGRAM:
-        raise TokviewError("tokview does not implement SentencePiece's word and char models")
-    lowest = min((score for score, t in zip(scores, types) if t == PieceType.NORMAL), default=0.0)
-    for id in (id for id, t in enumerate(types) if t == PieceType.USER_DEFINED):
-        scores[id] = single_precision(0.1 * (len(entries[id].encode()) - 1))
-    reserved = frozenset(id for id, t in enumerate(types) if t not in (PieceType.NORMAL, PieceType.USER_DEFINED))
-    unknown_score = single_precision(lowest - UNKNOWN_PENALTY)
-    return Unigram(scores=scores, reserved=reserved, unknown_score=unknown_score, single_precision=True, **shared)
+def _model(pieces: PieceModel) -> Model:
+    if pieces.algorithm == Algorithm.BPE:
+        return _bpe(pieces)
+    if pieces.algorithm == Algorithm.UNIGRAM:
+        return _unigram(pieces)
+    raise TokviewError("tokview does not implement SentencePiece's word and char models")
 
 
-def _normalizers(normalizer: dict[int, Any], symbols: tuple[str, ...]) -> tuple[Rewrite, ...]:
-    rules = [Charsmap(blob, False, symbols)] if (blob := normalizer.get(_CHARSMAP)) else []
-    prefix = [Prepend(" ")] if normalizer.get(_DUMMY_PREFIX, 1) else []
-    if not normalizer.get(_REMOVE_EXTRA_SPACES, 1):
+def _bpe(pieces: PieceModel) -> Bpe:
+    known = set(pieces.entries)
+    for id in pieces.ids_of(PieceType.UNUSED):
+        unused = pieces.entries[id]
+        if has_two_halves(unused, known):
+            raise TokviewError(f"tokview does not implement merging through an unused piece ({unused!r})")
+    return Bpe(
+        entries=pieces.entries,
+        scores=pieces.scores,
+        reserved=pieces.ids_except(PieceType.NORMAL),
+        space=SPACE_MARK,
+        byte_fallback=pieces.byte_fallback,
+        unknown_id=_unknown_id(pieces),
+        fuse_unknown=True,
+    )
+
+
+def _unigram(pieces: PieceModel) -> Unigram:
+    scores = list(pieces.scores)
+    for id in pieces.ids_of(PieceType.USER_DEFINED):
+        length = len(pieces.entries[id].encode())
+        scores[id] = single_precision(_SYMBOL_SCORE_PER_BYTE * (length - 1))
+    return Unigram(
+        entries=pieces.entries,
+        scores=scores,
+        reserved=pieces.ids_except(PieceType.NORMAL, PieceType.USER_DEFINED),
+        space=SPACE_MARK,
+        byte_fallback=pieces.byte_fallback,
+        unknown_id=_unknown_id(pieces),
+        fuse_unknown=True,
+        unknown_score=unknown_score(pieces.scores, pieces.types),
+        single_precision=True,
+    )
+
+
+def unknown_score(scores: list[float], types: list[int]) -> float:
+    normal_scores = [score for score, type in zip(scores, types) if type == PieceType.NORMAL]
+    lowest = min(normal_scores, default=0.0)
+    return single_precision(lowest - UNKNOWN_PENALTY)
+
+
+def _unknown_id(pieces: PieceModel) -> int | None:
+    if PieceType.UNKNOWN not in pieces.types:
+        return None
+    return pieces.types.index(PieceType.UNKNOWN)
+
+
+def _added_tokens(pieces: PieceModel) -> tuple[AddedToken, ...]:
+    tokens = []
+    for id in pieces.ids_of(PieceType.CONTROL, PieceType.UNKNOWN):
+        tokens.append(AddedToken(id, pieces.entries[id]))
+    # BPE freezes a user-defined symbol where it finds one; Unigram only gives it a high score.
+    if pieces.algorithm == Algorithm.BPE:
+        for id in pieces.ids_of(PieceType.USER_DEFINED):
+            content = pieces.entries[id].replace(SPACE_MARK, " ")
+            tokens.append(AddedToken(id, content, special=False, stage="verbatim"))
+    return tuple(tokens)
+
+
+def _roles(pieces: PieceModel, added_ids: dict[str, int]) -> dict[str, str]:
+    roles = {}
+    for role, piece in pieces.role_pieces.items():
+        content = piece.decode()
+        if content in added_ids:
+            roles[role] = content
+    return roles
+
+
+def _frame(roles: dict[str, str], added_ids: dict[str, int]) -> Frame:
+    if "bos_token" in roles:
+        bos_id = added_ids[roles["bos_token"]]
+        return Frame(prefix_ids=(bos_id,))
+    # A model with no BOS, such as T5's, marks the end instead.
+    if "eos_token" in roles:
+        eos_id = added_ids[roles["eos_token"]]
+        return Frame(suffix_ids=(eos_id,))
+    return Frame()
+
+
+def _normalizers(pieces: PieceModel) -> tuple[Rewrite, ...]:
+    rules = []
+    if pieces.charsmap:
+        symbols = tuple(pieces.entries[id] for id in pieces.ids_of(PieceType.USER_DEFINED))
+        rules.append(Charsmap(pieces.charsmap, by_grapheme=False, keep=symbols))
+    prefix = []
+    if pieces.adds_dummy_prefix:
+        prefix.append(Prepend(" "))
+    if not pieces.removes_extra_spaces:
         return (*prefix, *rules, UNMARK_SPACES)
-    squeeze = Strip(True, False, only_spaces=True), Replace(Pattern(" {2,}"), " ")
-    return (*rules, *squeeze, UNMARK_SPACES, Strip(False, True, only_spaces=True), *prefix)
+    return (
+        *rules,
+        Strip(left=True, right=False, only_spaces=True),
+        Replace(Pattern(" {2,}"), " "),
+        # SentencePiece strips the end once it has marked the spaces, so a ▁ that the user typed there goes too.
+        UNMARK_SPACES,
+        Strip(left=False, right=True, only_spaces=True),
+        *prefix,
+    )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.common import joined_merges
+from inspector.formats.entries import joined_merges
 from inspector.formats.folder import classes
 from inspector.formats.folder.classes import Files, TokenizerClass
 from inspector.formats.folder.documents import with_config_tokens
@@ -19,7 +19,8 @@ from inspector.formats.folder.rivals import rival_of, with_rivals
 from inspector.formats.folder.sidecars import Sidecars, Token
 from inspector.formats.folder.tokens import frame_by_flags, frame_of_class, frame_with_bos, framed, with_listed_tokens
 from inspector.formats.hf_steps import Component
-from inspector.formats.sentencepiece import PieceModel, PieceType, parse_model, read_sentencepiece
+from inspector.formats.sentencepiece import read_sentencepiece
+from inspector.formats.sentencepiece_proto import Algorithm, PieceModel, PieceType, parse_model
 from inspector.formats.tokenizer_json import read_tokenizer_json
 
 _FORMAT = "SentencePiece, converted"
@@ -32,14 +33,14 @@ def read_sentencepiece_folder(data: bytes, sidecars: Sidecars) -> Spec:
     if not name:
         return _without_a_class(data, sidecars)
     pieces = parse_model(data)
-    files = Files.SENTENCEPIECE_BPE if pieces.is_bpe else Files.SENTENCEPIECE_UNIGRAM
+    files = Files.SENTENCEPIECE_BPE if pieces.algorithm == Algorithm.BPE else Files.SENTENCEPIECE_UNIGRAM
     known = classes.class_called(name, files)
     if known is None:
         raise TokviewError(
             f"it has no tokenizer.json, and tokview does not know what transformers' {name[:60]} makes of a "
             f"{files.value}. Save one with transformers, or name the model file to run it as SentencePiece does."
         )
-    if pieces.is_bpe:
+    if pieces.algorithm == Algorithm.BPE:
         return _converted_bpe(pieces, known, sidecars)
     return _converted_unigram(pieces, known, sidecars)
 

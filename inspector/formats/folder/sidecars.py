@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from inspector.errors import TokviewError
-from inspector.formats.common import checked_id, decode_text, read_limited, refuse_lfs_pointer
+from inspector.formats.common import decode_text, read_limited, refuse_lfs_pointer
+from inspector.formats.entries import checked_id
 from inspector.formats.folder.layout import TEMPLATES_FOLDER
 
 Settings = dict[str, Any]
