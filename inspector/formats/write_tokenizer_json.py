@@ -10,11 +10,14 @@ from inspector.errors import TokviewError
 from inspector.formats.hf_steps import BEHAVIORS
 
 _ESCAPE = re.compile(r"\\(?:U(?P<code>[0-9a-fA-F]{8})|.)", re.DOTALL)
+_BEHAVIOR_NAMES = {behavior: name for name, behavior in BEHAVIORS.items()}
 
 
 def _in_onigurumas_notation(escape: re.Match[str]) -> str:
     """Generated classes, such as BERT's punctuation, name their characters as Python does."""
-    return f"\\x{{{escape['code']}}}" if escape["code"] else escape[0]
+    if code := escape["code"]:
+        return r"\x{" + code + "}"
+    return escape[0]
 
 
 def _pre_tokenizer(step: Split) -> dict[str, object]:
@@ -25,7 +28,7 @@ def _pre_tokenizer(step: Split) -> dict[str, object]:
     elif step.pattern.dialect != "oniguruma" or step.on_spelling:
         raise TokviewError("that split cannot be written in a tokenizer.json so that it cuts the same way")
     source = _ESCAPE.sub(_in_onigurumas_notation, source)
-    behavior = next(name for name, behavior in BEHAVIORS.items() if behavior == step.behavior)
+    behavior = _BEHAVIOR_NAMES[step.behavior]
     return {"type": "Split", "pattern": {"Regex": source}, "behavior": behavior, "invert": step.invert}
 
 
