@@ -15,7 +15,7 @@ from inspector.errors import TokviewError
 from inspector.formats.common import MAX_FILE_BYTES, noted
 from inspector.formats.detect import read_file
 from inspector.formats.folder.layout import choose_file, companions, file_names, nearby_names
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 from inspector.formats.pack import read_pack, serialize, with_head_start
 from inspector.storage import user_folder, write_cache
 

@@ -15,7 +15,7 @@ from inspector.engine.spec import Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.common import noted
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 from inspector.progress import Progress, no_progress
 
 _GENERIC_STEMS = ("tokenizer", "vocab", "spiece", "sentencepiece", "tekken", "tiktoken", "encoder")

@@ -1,10 +1,9 @@
-"""What the readers share: limits, text and JSON, and the two ways that vocabularies spell text."""
+"""What the readers share: what they return, and how they get at a file's text and JSON."""
 
 import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,9 +11,8 @@ import msgspec
 import webencodings
 from msgspec.structs import replace
 
-from inspector.engine.alphabet import BYTE_OF_LETTER
 from inspector.engine.patterns.known import literal
-from inspector.engine.spec import JOINT, MAX_SLOTS, Replace, Spec
+from inspector.engine.spec import Replace, Spec
 from inspector.errors import TokviewError
 
 MAX_FILE_MB = 100
@@ -25,8 +23,6 @@ SPACE_MARK = "▁"
 UNMARK_SPACES = Replace(literal(SPACE_MARK), " ")
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_OUTSIDE_ALPHABET = re.compile(f"[^{re.escape(''.join(BYTE_OF_LETTER))}{JOINT}\ufffe]")
-_UNSPELL = {ord(letter): byte for letter, byte in BYTE_OF_LETTER.items()}
 
 
 class Reading(NamedTuple):
@@ -56,12 +52,13 @@ def framed(spec: Spec, frame: Frame) -> Spec:
 def noted(spec: Spec, note: str) -> Spec:
     """With one more thing to tell the user on opening."""
     notes = filter(None, (spec.source.note, note))
-    return replace(spec, source=replace(spec.source, note="; ".join(notes)))
+    source = replace(spec.source, note="; ".join(notes))
+    return replace(spec, source=source)
 
 
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise TokviewError(f"it is over {MAX_FILE_BYTES // 10**6} MB, too big for a tokenizer")
+        raise TokviewError(f"it is over {MAX_FILE_MB} MB, too big for a tokenizer")
 
 
 def read_limited(path: Path) -> bytes:
@@ -108,46 +105,3 @@ def lines_of(text: str) -> list[str]:
     A file that was converted for Windows twice has two CRs before each LF.
     """
     return re.split("\r{0,2}\n|\r", text)
-
-
-def checked_id(id: object) -> int:
-    if type(id) is not int or not 0 <= id < MAX_SLOTS:
-        raise TokviewError(f"{repr(id)[:40]} is not an id: ids are whole numbers from 0 to {MAX_SLOTS - 1:,}")
-    return id
-
-
-def entries_by_id(ids: Mapping[str, int]) -> list[str]:
-    if not ids:
-        raise TokviewError("its vocabulary is empty")
-    entries = [""] * (max(map(checked_id, ids.values())) + 1)
-    for entry, id in ids.items():
-        if entries[id]:
-            raise TokviewError(f"id {id} is given to two entries")
-        entries[id] = entry
-    return entries
-
-
-def unspell_entries(spellings: list[str]) -> tuple[list[str], frozenset[int]]:
-    """Byte-level entries from their `Ġ` spelling, and the ids of those not so spelled, which no text can match."""
-    foreign = frozenset(id for id, text in enumerate(spellings) if _OUTSIDE_ALPHABET.search(text) or JOINT in text)
-    entries = [text.translate(_UNSPELL) for text in spellings]
-    for id in foreign:
-        entries[id] = spellings[id].encode().decode("latin-1")
-    return entries, foreign
-
-
-def joined_merges(merges: Iterable[Any]) -> list[str]:
-    """Merges written "a b" or ["a", "b"], in the form that a Spec holds."""
-    joined = [m[:1] + m[1:].replace(" ", JOINT, 1) if type(m) is str else JOINT.join(m) for m in merges]
-    if bad := next((f"{n}, {m.replace(JOINT, ' ')[:40]!r}," for n, m in enumerate(joined) if m.count(JOINT) != 1), ""):
-        raise TokviewError(f"merge {bad} is not a pair")
-    return joined
-
-
-def unspell_merges(joined: list[str]) -> list[str]:
-    """Byte-level merges from their `Ġ` spelling."""
-    if not joined:
-        return []
-    # A letter from outside the alphabet must not come to look like a byte.
-    text = _OUTSIDE_ALPHABET.sub("\ufffd", "\ufffe".join(merge.replace("\ufffe", "\ufffd") for merge in joined))
-    return text.translate(_UNSPELL).split("\ufffe")

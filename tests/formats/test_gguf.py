@@ -8,7 +8,7 @@ from tokenizers import pre_tokenizers
 
 import inspector
 from inspector.engine.spec import Split
-from inspector.formats.gguf import llama_cpp_rules
+from inspector.formats.gguf.rules import llama_cpp_rules
 from tests.support import built, sources, texts
 from tests.support.llama_cpp import from_llama_cpp, keys_of_sentencepiece, keys_of_tokenizer_json, write_gguf
 from tests.support.skips import ExpectedSkip

@@ -18,7 +18,7 @@ from inspector.errors import TokviewError
 from inspector.formats.common import MAX_FILE_BYTES, Reading, noted
 from inspector.formats.detect import read_gguf_head
 from inspector.formats.folder.layout import Choice, choose_file, choose_gguf
-from inspector.formats.gguf_metadata import CutShort
+from inspector.formats.gguf.metadata import CutShort
 from inspector.formats.pack import worked_out
 from inspector.progress import Progress
 from inspector.storage import user_folder

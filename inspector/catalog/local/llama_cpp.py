@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inspector.catalog.hub import cache
 from inspector.catalog.local.model import LocalModel, gguf_files, told_apart
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 
 _STORE = "llama.cpp cache"
 _PART = re.compile(r"-\d{5}-of-\d{5}$")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.catalog.local.model import UNREADABLE, LocalModel, gguf_files, told_apart
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 
 _STORE = "LM Studio"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.formats.folder.layout import is_model_gguf
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 
 # Another program's files can be absent, or of any shape.
 UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)

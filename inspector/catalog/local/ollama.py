@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from inspector.catalog.hub.cache import folder_from
 from inspector.catalog.local.model import UNREADABLE, LocalModel
-from inspector.formats.gguf_programs import Program
+from inspector.formats.gguf.programs import Program
 
 _SERVICE_FOLDERS = ("/usr/share/ollama/.ollama/models", "/var/lib/ollama", "/var/snap/ollama/common/models")
 # The newer layout comes first, since an older manifest of the same name is only kept for going back.
