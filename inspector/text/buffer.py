@@ -6,7 +6,7 @@ from typing import NamedTuple
 from inspector.errors import TokviewError
 
 MAX_BYTES = 50_000_000
-
+MAX_CHARACTER_BYTES = 4
 
 # Where something starts and ends, in UTF-8 bytes.
 Span = tuple[int, int]
