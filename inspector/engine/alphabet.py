@@ -1,9 +1,17 @@
 """GPT-2's spelling of bytes as printable characters, in which a space is `Ġ`."""
 
-_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
-_UNPRINTABLE = sorted(set(range(256)) - set(_PRINTABLE))
+_BYTE_COUNT = 256
+# These bytes are spelled as the characters that they are in Latin-1. The one left out, 0xAD, is the soft hyphen.
+_PRINTABLE = [
+    *range(ord("!"), ord("~") + 1),
+    *range(ord("¡"), ord("¬") + 1),
+    *range(ord("®"), ord("ÿ") + 1),
+]
+# The others take the letters after Latin-1, in order: byte 0 is Ā, and the space, byte 32, is Ġ.
+_UNPRINTABLE = sorted(set(range(_BYTE_COUNT)) - set(_PRINTABLE))
 
-LETTER_OF_BYTE = {byte: chr(byte) for byte in _PRINTABLE} | {byte: chr(256 + n) for n, byte in enumerate(_UNPRINTABLE)}
+LETTER_OF_BYTE = {byte: chr(byte) for byte in _PRINTABLE}
+LETTER_OF_BYTE |= {byte: chr(code) for code, byte in enumerate(_UNPRINTABLE, _BYTE_COUNT)}
 BYTE_OF_LETTER = {letter: byte for byte, letter in LETTER_OF_BYTE.items()}
 
 

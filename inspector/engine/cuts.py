@@ -1,11 +1,23 @@
 """Places where a text can be cut and each side encoded alone, with the same tokens as the whole would give.
 
-They let the app encode only around an edit, and `count` stream. A cut is proved stage by stage from the characters
-around it; a tokenizer for which nothing can be proved simply has no cuts.
+They let the app encode only around an edit, and `count` stream. Not every place will do: cut "un|able" and the model
+never sees the word whole.
+
+A cut is proved from the few characters on each side, its context, by following them through the stages. Each stage
+has to show that it does the same to the two sides apart as together, and then passes on as much of the context as it is
+sure of. The proof is done as soon as a split is sure to end a piece there, since all later stages take one piece at a
+time. If none is, the model itself has to show that no token spans the cut.
+
+For BERT and "The Cat| Sat", say:
+
+1. No added token holds "t ", so none lies across the cut.
+2. Lowercasing takes a character at a time. It passes on "he cat| sa", which is the context less its far ends.
+3. The split at blanks has no match that holds "t ", and a space is always in a match. So a piece ends here.
+
+When in doubt the answer is no. A tokenizer for which nothing can be proved simply has no cuts.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 
 from inspector.engine.stages.added import AddedTokens
 from inspector.engine.stages.rewrite import Prepender, Rewriter, Stripper
@@ -15,6 +27,7 @@ from inspector.engine.stages.stage import Position, Stage
 # The characters on each side that decide a cut. An edit further away leaves it sound.
 CONTEXT = 10
 PLACES_TRIED = 400
+_NOTHING_KNOWN = ("", "")
 
 CutTest = Callable[[str, str], bool]
 
@@ -28,51 +41,91 @@ def is_cut(stages: Sequence[Stage], model_keeps_apart: CutTest, left: str, right
         if isinstance(stage, AddedTokens):
             left, right = stage.clear_context(left, right)
         elif isinstance(stage, Splitter):
-            if not stage.keeps_apart(left[-1], right[0]):
+            # Pieces may end anywhere else in the context, so from here on only the two neighbours are known.
+            left = left[-1]
+            right = right[0]
+            if not stage.keeps_apart(left, right):
                 return False
-            if stage.always_cuts(left[-1], right[0]):
+            if stage.always_cuts(left, right):
                 return True
-            # Pieces may end anywhere else in the context, so only the two neighbours are still known.
-            left, right, inside_a_piece = left[-1], right[0], True
+            inside_a_piece = True
+        elif inside_a_piece and isinstance(stage, Prepender | Stripper):
+            # These act on the ends of each piece, and the cut would give this piece two more.
+            return False
         elif isinstance(stage, Rewriter):
-            if inside_a_piece and isinstance(stage, Prepender | Stripper):
-                return False
             left, right = _rewritten_context(stage, left, right)
-    return bool(left and right) and model_keeps_apart(left[-1], right[0])
+    if not left or not right:
+        return False
+    return model_keeps_apart(left[-1], right[0])
 
 
 def _rewritten_context(stage: Rewriter, left: str, right: str) -> tuple[str, str]:
+    """What surely stands on each side of the cut after a rewrite.
+
+    The far ends of the context may be rewritten together with text that is out of sight: a last "e" may have an accent
+    coming. So each side is first trimmed to the furthest place at which the stage keeps neighbours apart.
+    """
     if not stage.keeps_apart(left[-1], right[0]):
-        return "", ""
-    # The far ends may be rewritten together with text that is out of sight.
-    start = next((at for at in range(1, len(left)) if stage.keeps_apart(left[at - 1], left[at])), len(left))
-    end = next((at for at in range(len(right) - 1, 0, -1) if stage.keeps_apart(right[at - 1], right[at])), 0)
-    if start == len(left) or not end:
-        return "", ""
-    return stage.rewrite(left[start:], Position.MIDDLE)[0], stage.rewrite(right[:end], Position.MIDDLE)[0]
+        return _NOTHING_KNOWN
+    start = _first_parting(stage, left, range(1, len(left)))
+    end = _first_parting(stage, right, reversed(range(1, len(right))))
+    if start is None or end is None:
+        return _NOTHING_KNOWN
+    new_left, _ = stage.rewrite(left[start:], Position.MIDDLE)
+    new_right, _ = stage.rewrite(right[:end], Position.MIDDLE)
+    return new_left, new_right
+
+
+def _first_parting(stage: Rewriter, text: str, places: Iterable[int]) -> int | None:
+    for at in places:
+        if stage.keeps_apart(text[at - 1], text[at]):
+            return at
+    return None
 
 
 def cuts_at(test: CutTest, text: str, at: int) -> bool:
-    return CONTEXT <= at <= len(text) - CONTEXT and test(text[at - CONTEXT : at], text[at : at + CONTEXT])
+    has_context = CONTEXT <= at <= len(text) - CONTEXT
+    if not has_context:
+        return False
+    left = text[at - CONTEXT : at]
+    right = text[at : at + CONTEXT]
+    return test(left, right)
 
 
 def find_cut(test: CutTest, text: str, near: int) -> int | None:
-    """A cut at or soon after `near`. Blanks are tried first, because that is where most tokenizers can be cut."""
+    """A cut at or soon after `near`."""
+    for at in _places_to_try(text, near):
+        if cuts_at(test, text, at):
+            return at
+    return None
+
+
+def _places_to_try(text: str, near: int) -> Iterator[int]:
+    """Blanks come first, because that is where most tokenizers can be cut. Inside a run of one character, few can."""
     window = range(near, min(near + PLACES_TRIED, len(text)))
-    blanks = (at for at in window if text[at] == " " or text[at - 1] == "\n")
-    changes = (at for at in window if text[at] != text[at - 1])
-    return next((at for at in chain(blanks, changes) if cuts_at(test, text, at)), None)
+    for at in window:
+        if text[at] == " " or text[at - 1] == "\n":
+            yield at
+    for at in window:
+        if text[at] != text[at - 1]:
+            yield at
 
 
 def blocks(test: CutTest, chunks: Iterable[str], size: int) -> Iterator[str]:
     """The same text in blocks of about `size` characters, each of which ends at a cut."""
+    # Cuts are sought away from the ends of a chunk, since a block runs on from one chunk into the next.
+    opening = size // 2
+    closing = size // 4
     held: list[str] = []
     for chunk in chunks:
         done = 0
-        for near in range(size // 2, len(chunk) - size // 4, size):
-            if (cut := find_cut(test, chunk, max(near, done + 1))) is not None:
-                yield "".join([*held, chunk[done:cut]])
-                held, done = [], cut
+        for near in range(opening, len(chunk) - closing, size):
+            cut = find_cut(test, chunk, max(near, done + 1))
+            if cut is not None:
+                held.append(chunk[done:cut])
+                yield "".join(held)
+                held = []
+                done = cut
         held.append(chunk[done:])
     if rest := "".join(held):
         yield rest

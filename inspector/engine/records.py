@@ -1,6 +1,7 @@
 """The engine's working form of tokens: packed (id, width) pairs that tile the text, byte for byte.
 
-Packed bytes can be cached and joined without making an object for each token.
+Packed bytes can be cached and joined without making an object for each token. A token's offset is the sum of the widths
+before it, so the records of a piece are the same wherever the piece stands.
 """
 
 from array import array
@@ -10,6 +11,7 @@ from itertools import accumulate
 from struct import Struct
 from typing import NamedTuple
 
+# In the place of an id, for bytes that no token stands for.
 DROPPED = -1
 RECORD_SIZE = 8
 record = Struct("ii").pack
@@ -30,11 +32,16 @@ def utf8(text: str) -> bytes:
 
 
 def width(text: str) -> int:
-    return len(text) if text.isascii() else len(utf8(text))
+    """In UTF-8 bytes."""
+    if text.isascii():
+        return len(text)
+    return len(utf8(text))
 
 
 def dropped(text: str) -> bytes:
-    return record(DROPPED, width(text)) if text else b""
+    if not text:
+        return b""
+    return record(DROPPED, width(text))
 
 
 def unpack(records: bytes) -> tuple["array[int]", "array[int]"]:
@@ -53,24 +60,45 @@ def undo_edits(records: bytes, edits: Sequence[Edit]) -> bytes:
 
     The first token to touch a replacement takes all the bytes that were replaced. Deleted bytes belong to the token
     around them, or else become a dropped record.
+
+    If "ﬁ", of 3 bytes, was rewritten as "fi" and became two tokens, the first gets all three:
+
+    >>> ids, widths = unpack(undo_edits(record(7, 1) + record(8, 1), [Edit(at=0, new=2, old=3)]))
+    >>> widths.tolist()
+    [3, 0]
     """
     pairs = array("i", records)
-    ends = list(accumulate(pairs[1::2]))
+    widths = pairs[1::2]
+    # In the rewritten text, token `index` runs from `edges[index]` to `edges[index + 1]`.
+    edges = list(accumulate(widths, initial=0))
     deletions: list[tuple[int, int]] = []
-    for at, new, old in edits:
-        index = bisect_right(ends, at)
-        if not new and at == (ends[index - 1] if index else 0):
+    for start, new, old in edits:
+        index = bisect_right(edges, start) - 1
+        if not new and start == edges[index]:
             deletions.append((index, old))
             continue
-        pairs[2 * index + 1] += old
-        stop = at + new
-        while at < stop:
-            reach = min(ends[index], stop)
-            pairs[2 * index + 1] -= reach - at
-            at, index = reach, index + 1
-    resized = pairs.tobytes()
-    parts, copied = list[bytes](), 0
-    for index, old in deletions:
-        parts += resized[copied : index * RECORD_SIZE], record(DROPPED, old)
-        copied = index * RECORD_SIZE
-    return b"".join([*parts, resized[copied:]])
+        widths[index] += old
+        # Each token that the new bytes reach gives up its share of them.
+        at = start
+        end = start + new
+        while at < end:
+            reach = min(edges[index + 1], end)
+            widths[index] -= reach - at
+            at = reach
+            index += 1
+    pairs[1::2] = widths
+    if not deletions:
+        return pairs.tobytes()
+    return _with_dropped(pairs.tobytes(), deletions)
+
+
+def _with_dropped(records: bytes, deletions: Sequence[tuple[int, int]]) -> bytes:
+    """Each deletion is the index of the token that it stands before, and its width."""
+    parts: list[bytes] = []
+    copied = 0
+    for index, deleted in deletions:
+        offset = index * RECORD_SIZE
+        parts += records[copied:offset], record(DROPPED, deleted)
+        copied = offset
+    parts.append(records[copied:])
+    return b"".join(parts)

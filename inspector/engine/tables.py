@@ -61,9 +61,13 @@ def character_map(name: str) -> Mapping[int, str]:
     if name not in tables().maps:
         raise TokviewError(f"the character table {name!r} is not in this version of tokview")
     rows = tables().maps[name]
+    first_of = itemgetter(0)
 
     def rewrite(code: int) -> str:
-        first, last, replacement = rows[bisect_right(rows, code, key=itemgetter(0)) - 1]
-        return replacement.replace("\0", chr(code)) if first <= code <= last else chr(code)
+        rows_begun = bisect_right(rows, code, key=first_of)
+        first, last, replacement = rows[rows_begun - 1]
+        if first <= code <= last:
+            return replacement.replace("\0", chr(code))
+        return chr(code)
 
     return _CharacterMap(rewrite)
