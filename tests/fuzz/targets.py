@@ -11,8 +11,8 @@ from inspector import TokviewError
 from inspector.analysis.parity.files import read_cases
 from inspector.catalog.files import TokenizerFile, read_spec
 from inspector.catalog.rules import UserRules
+from inspector.engine.patterns.automaton import Automaton
 from inspector.engine.patterns.matcher import Matcher
-from inspector.engine.patterns.shape import Shape
 from inspector.engine.spec import Pattern
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.pack import worked_out
@@ -58,7 +58,7 @@ def use_pattern(data):
     for dialect in ("oniguruma", "tiktoken"):
         pattern = Pattern(data.decode(errors="ignore"), dialect)
         Matcher(pattern).parts("ab 12\u088f\n")
-        Shape(pattern).keeps_apart("a", " ")
+        Automaton(pattern).keeps_apart("a", " ")
 
 
 TARGETS = {

@@ -3,20 +3,25 @@
 from inspector.engine.spec import Pattern
 
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+# A word takes the one space or symbol before it.
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
+# Blanks up to a line end; else a run of them, less the last if a word can take that.
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _SYMBOLS = r" ?[^\s\p{L}\p{N}]+[\r\n]*"
 _SYMBOLS_AND_SLASHES = r" ?[^\s\p{L}\p{N}]+[\r\n/]*"
 
 
-def _cased_words(ending: str = "", within: str = "") -> str:
-    upper = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}" + within + "]"
-    lower = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}" + within + "]"
-    return f"{_LEAD}{upper}*{lower}+{ending}|{_LEAD}{upper}+{lower}*{ending}"
-
-
 def _any_of(*branches: str) -> str:
     return "|".join(branches)
+
+
+def _cased_words(ending: str = "", within: str = "") -> str:
+    """Words that end where a capital follows a small letter. `within` narrows the classes of letters."""
+    upper = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}" + within + "]"
+    lower = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}" + within + "]"
+    with_small_letters = f"{_LEAD}{upper}*{lower}+{ending}"
+    with_capitals = f"{_LEAD}{upper}+{lower}*{ending}"
+    return _any_of(with_small_letters, with_capitals)
 
 
 PATTERNS = {
@@ -44,12 +49,17 @@ PATTERNS = {
     ),
 }
 KNOWN_SOURCES = frozenset(pattern.source for pattern in PATTERNS.values())
+_LEAVING_GAPS = {"three-digits", "kanji-and-kana", "deepseek-v3"}
 # These match every character, so that their matches are all of the text.
-TOTAL_PATTERNS = frozenset(
-    PATTERNS[name] for name in PATTERNS.keys() - {"three-digits", "kanji-and-kana", "deepseek-v3"}
-)
+TOTAL_PATTERNS = frozenset(pattern for name, pattern in PATTERNS.items() if name not in _LEAVING_GAPS)
 
 
 def literal(text: str) -> Pattern:
     """A pattern that matches this text and nothing else."""
-    return Pattern("".join(char if char.isalnum() or char in " ▁" else f"\\U{ord(char):08x}" for char in text))
+    return Pattern("".join(map(_literal_character, text)))
+
+
+def _literal_character(char: str) -> str:
+    if char.isalnum() or char in " ▁":
+        return char
+    return f"\\U{ord(char):08x}"

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from inspector.engine.literals import Literals
@@ -12,70 +12,115 @@ from inspector.engine.spec import AddedToken, Pattern
 from inspector.engine.stages.rewrite import WHITESPACE
 from inspector.engine.stages.stage import Position, Rest
 
-_WORD = Pattern(r"\w", "tiktoken")
+_WORD_CHARACTER = Pattern(r"\w", "tiktoken")
+# Blots out text that a token has taken. It is a lone surrogate, which no token holds.
 _TAKEN = "\ud800"
 
 
 class AddedTokens:
     def __init__(self, tokens: Mapping[str, AddedToken], *, parse_special: bool, longest_first: bool) -> None:
-        # In `tokenizers` a special token that is read as text still hides the tokens inside it.
-        self._tokens = {text: t for text, t in tokens.items() if parse_special or not (t.special and longest_first)}
+        # In `tokenizers` a special token that is read as text still hides the tokens inside it. llama.cpp, which takes
+        # the longest first, does not look for it at all.
+        if longest_first and not parse_special:
+            tokens = {content: token for content, token in tokens.items() if not token.special}
+        self._tokens = tokens
         self._parse_special = parse_special
         self._longest_first = longest_first
-        self._literals = Literals(self._tokens)
+        self._literals = Literals(tokens)
 
     def run(self, text: str, position: Position, rest: Rest) -> bytes:
-        records, done = list[bytes](), 0
-        for start, end, token in self._matches(text):
+        records = []
+        done = 0
+        for found_at, content in self._matches(text):
+            token = self._tokens[content]
+            start = found_at
+            end = found_at + len(content)
+            # A token that strips takes in the blanks beside it.
             blanks = string.whitespace if token.ascii_spaces else WHITESPACE
             if token.lstrip:
                 start = done + len(text[done:start].rstrip(blanks))
-            if start > done:
-                records.append(rest.run(text[done:start], Position.PIECE_START if records else position))
             while token.rstrip and end < len(text) and text[end] in blanks:
                 end += 1
-            records.append(record(token.id, width(text[max(start, done) : end])))
+
+            if start > done:
+                records.append(rest.run(text[done:start], position))
+            # The token before may have taken blanks that this one starts with.
+            covered = text[max(start, done) : end]
+            records.append(record(token.id, width(covered)))
             done = max(done, end)
+            position = Position.PIECE_START
         if done < len(text):
-            records.append(rest.run(text[done:], Position.PIECE_START if records else position))
+            records.append(rest.run(text[done:], position))
         return b"".join(records)
 
-    def _matches(self, text: str) -> Iterator[tuple[int, int, AddedToken]]:
-        for start, content in self._by_length(text) if self._longest_first else self._literals.find(text):
-            token, end = self._tokens[content], start + len(content)
+    def _matches(self, text: str) -> Iterator[tuple[int, str]]:
+        """Where each token starts, and its text."""
+        candidates: Iterable[tuple[int, str]]
+        if self._longest_first:
+            candidates = self._by_length(text)
+        else:
+            candidates = self._literals.find(text)
+        for start, content in candidates:
+            token = self._tokens[content]
             if token.special and not self._parse_special:
                 continue
-            if not (token.single_word and matcher_for(_WORD).matches(text[start - 1 : start] + text[end : end + 1])):
-                yield start, end, token
+            if token.single_word and _touches_a_word(text, start, start + len(content)):
+                continue
+            yield start, content
 
     def _by_length(self, text: str) -> list[tuple[int, str]]:
+        """The longest token takes its places first: in "abcd", a token "bcd" wins over a token "ab"."""
         found: list[tuple[int, str]] = []
         while present := {content for _, content in self._literals.find(text, overlapping=True)}:
             longest = max(map(width, present))
-            for content in sorted(content for content in present if width(content) == longest):
-                found += [(at.start(), content) for at in re.finditer(re.escape(content), text)]
-                text = text.replace(content, _TAKEN * len(content))
+            for content in sorted(present):
+                if width(content) == longest:
+                    places = re.finditer(re.escape(content), text)
+                    found += [(place.start(), content) for place in places]
+                    text = text.replace(content, _TAKEN * len(content))
         return sorted(found)
+
+    def clear_context(self, left: str, right: str) -> tuple[str, str]:
+        """As much of the text on each side of a cut as no token can touch. A side is empty if one can touch the cut.
+
+        A token across the cut would hold the two neighbours side by side. Failing that, a token on the left has ended
+        by the last character there that can end one, and a token on the right starts no sooner than the first that can
+        start one. With only the token <s>, the sides "a>bc" and "de<f" are clear for "bc" and "de".
+        """
+        if left[-1] + right[0] in self._inner_pairs:
+            return "", ""
+        start = len(left)
+        while start > 0 and left[start - 1] not in self._last_characters:
+            start -= 1
+        end = 0
+        while end < len(right) and right[end] not in self._first_characters:
+            end += 1
+        return left[start:], right[:end]
 
     @cached_property
     def _inner_pairs(self) -> set[str]:
-        return {content[at : at + 2] for content in self._tokens for at in range(len(content) - 1)}
+        pairs = set()
+        for content in self._tokens:
+            for at in range(len(content) - 1):
+                pairs.add(content[at : at + 2])
+        return pairs
 
     @cached_property
-    def _outer_characters(self) -> tuple[set[str], set[str]]:
-        """What the stretch of text that a token takes can start with, and end with."""
-        firsts, lasts = {content[0] for content in self._tokens}, {content[-1] for content in self._tokens}
+    def _first_characters(self) -> set[str]:
+        """What the stretch of text that a token takes can start with."""
+        characters = {content[0] for content in self._tokens}
         if any(token.lstrip for token in self._tokens.values()):
-            firsts.update(WHITESPACE)
-        if any(token.rstrip for token in self._tokens.values()):
-            lasts.update(WHITESPACE)
-        return firsts, lasts
+            characters.update(WHITESPACE)
+        return characters
 
-    def clear_context(self, left: str, right: str) -> tuple[str, str]:
-        """As much of the text on each side of a cut as no token can touch. A side is empty if one can touch the cut."""
-        if left[-1] + right[0] in self._inner_pairs:
-            return "", ""
-        firsts, lasts = self._outer_characters
-        start = max((at + 1 for at, char in enumerate(left) if char in lasts), default=0)
-        end = next((at for at, char in enumerate(right) if char in firsts), len(right))
-        return left[start:], right[:end]
+    @cached_property
+    def _last_characters(self) -> set[str]:
+        characters = {content[-1] for content in self._tokens}
+        if any(token.rstrip for token in self._tokens.values()):
+            characters.update(WHITESPACE)
+        return characters
+
+
+def _touches_a_word(text: str, start: int, end: int) -> bool:
+    neighbours = text[start - 1 : start] + text[end : end + 1]
+    return bool(matcher_for(_WORD_CHARACTER).matches(neighbours))

@@ -1,134 +1,135 @@
-"""SentencePiece's compiled normalisation rules: a double-array trie of byte strings, then their replacements."""
+"""SentencePiece's normaliser, whose rules `tokenizers` applies by grapheme and everyone else by longest match."""
 
 import re
-import sys
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 
 import regex
 
 from inspector.engine.memo import Memo
 from inspector.engine.records import utf8
 from inspector.engine.spec import Charsmap
-from inspector.engine.stages.rewrite import Change, Rewriter, Rewritten, apply_changes
+from inspector.engine.stages.replacements import Replacement, Rewritten, apply_replacements
+from inspector.engine.stages.rewrite import Rewriter
 from inspector.engine.stages.stage import Position
+from inspector.engine.stages.trie import RuleTrie
 from inspector.engine.tables import class_body
-from inspector.errors import TokviewError
 
-_LABEL = 0x8000_00FF
-_HAS_VALUE = 0x100
+# `tokenizers` looks a grapheme up whole only if it has fewer bytes than this.
 _SHORT_GRAPHEME = 6
 _LONGEST_RULE = 64
+_PRINTABLE_ASCII = range(ord(" "), ord("~") + 1)
+_NEVER_MATCHES = "(?!)"
 # Flags come first because `\X` counts back through every flag before them.
 _GRAPHEME = regex.compile(r"\p{GCB=RI}{2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X")
+# A grapheme always ends between two characters if neither is one of these.
 _STICKY = regex.compile(
     r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
 )
 
 
-class _Trie:
-    def __init__(self, blob: bytes) -> None:
-        size = int.from_bytes(blob[:4], "little")
-        if not size or size % 4 or 4 + size > len(blob):
-            raise TokviewError("the precompiled normaliser is cut short")
-        self._units = array("I", blob[4 : 4 + size])
-        if sys.byteorder == "big":
-            self._units.byteswap()
-        self._replacements = blob[4 + size :]
-
-    def _base(self, node: int) -> int:
-        unit = self._units[node]
-        return node ^ (unit >> 10 << ((unit & 0x200) >> 6))
-
-    def prefixes(self, data: bytes) -> Iterator[tuple[int, str]]:
-        """The length and the replacement of each rule that `data` starts with, shortest first."""
-        try:
-            base = self._base(0)
-            for length, byte in enumerate(data, 1):
-                node = base ^ byte
-                if not byte or node >= len(self._units) or self._units[node] & _LABEL != byte:
-                    return
-                base = self._base(node)
-                if self._units[node] & _HAS_VALUE:
-                    start = self._units[base] & 0x7FFF_FFFF
-                    yield length, self._replacements[start : self._replacements.index(0, start)].decode()
-        except (IndexError, ValueError):
-            raise TokviewError("the precompiled normaliser is corrupt") from None
-
-    def later_bytes(self) -> set[int]:
-        """The bytes that some rule has after its first."""
-        children = defaultdict(list)
-        for node, unit in enumerate(self._units):
-            if 0 < unit & _LABEL < 256:
-                children[node ^ unit & _LABEL].append(node)
-        seen: set[int] = set()
-        level = children[self._base(0)]
-        while level := list({child for node in level for child in children[self._base(node)]} - seen):
-            seen.update(level)
-        return {self._units[node] & _LABEL for node in seen}
-
-
 class CharsmapNormalizer(Rewriter):
     def __init__(self, step: Charsmap) -> None:
         self._step = step
-        self._trie = _Trie(step.blob)
-        self._keep = re.compile("|".join(map(re.escape, sorted(step.keep, key=len, reverse=True))) or "(?!)")
-        self._changes = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
-        self._replacement = Memo(self._grapheme_replacement)
+        self._trie = RuleTrie(step.blob)
+        longest_first = sorted(step.keep, key=len, reverse=True)
+        self._keep = re.compile("|".join(map(re.escape, longest_first)) or _NEVER_MATCHES)
+        self._replacements_in = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
+        self._normalized = Memo(self._normalize_grapheme)
+
+    def rewrite(self, text: str, position: Position) -> Rewritten:
+        replacements = []
+        replacements_in = self._replacements_in
+        for stretch in self._suspects.finditer(text, concurrent=False):
+            for start, end, new in replacements_in[stretch[0]]:
+                offset = stretch.start()
+                replacements.append((offset + start, offset + end, new))
+        return apply_replacements(text, replacements)
+
+    def keeps_apart(self, left: str, right: str) -> bool:
+        if self._step.by_grapheme:
+            return not _STICKY.search(left + right)
+        return right in self._plain
 
     @cached_property
     def _plain(self) -> str:
         """The ASCII characters that no rule changes alone, or reaches from the left."""
-        reached = set() if self._step.by_grapheme else self._trie.later_bytes() | set("".join(self._step.keep).encode())
-        return "".join(chr(b) for b in range(32, 127) if b not in reached and not any(self._trie.prefixes(bytes([b]))))
+        reached = set()
+        if not self._step.by_grapheme:
+            reached = self._trie.later_bytes()
+            reached.update("".join(self._step.keep).encode())
+        plain = []
+        for byte in _PRINTABLE_ASCII:
+            has_own_rule = any(self._trie.prefixes(bytes([byte])))
+            if byte not in reached and not has_own_rule:
+                plain.append(chr(byte))
+        return "".join(plain)
 
     @cached_property
     def _suspects(self) -> "regex.Pattern[str]":
-        """The stretches in which a rule could apply."""
-        # `regex` tries a class's members one by one, so they go in as runs.
-        runs = re.findall("[^\0]+", "".join(c if c in self._plain else "\0" for c in map(chr, range(32, 127))))
-        body = class_body((ord(run[0]), ord(run[-1])) for run in runs)
-        plain, other = (f"[{body}]", f"[^{body}]") if body else ("(?!)", ".")
-        return regex.compile(rf"(?s){plain}?{other}++(?:(?<=\p{{GCB=Prepend}}).{other}*+)*+")
+        """The stretches in which a rule could apply, so that plain ASCII is skipped at the speed of a search.
 
-    def keeps_apart(self, left: str, right: str) -> bool:
-        return not _STICKY.search(left + right) if self._step.by_grapheme else right in self._plain
+        Each is a run of characters that are not plain, with the plain one before it: "e" and an accent may join.
+        """
+        plain = _NEVER_MATCHES
+        other = "."
+        if self._plain:
+            # `regex` tries a class's members one by one, so they go in as ranges.
+            members = class_body(_as_ranges(self._plain))
+            plain = f"[{members}]"
+            other = f"[^{members}]"
+        # A few characters draw the next one into their grapheme, even if it is plain.
+        drawn_in = rf"(?<=\p{{GCB=Prepend}}).{other}*+"
+        return regex.compile(rf"(?s){plain}?{other}++(?:{drawn_in})*+")
 
-    def rewrite(self, text: str, position: Position) -> Rewritten:
-        changed = (
-            (at.start(), inner)
-            for at in self._suspects.finditer(text, concurrent=False)
-            if (inner := self._changes[at[0]])
-        )
-        return apply_changes(text, [(at + start, at + end, new) for at, inner in changed for start, end, new in inner])
-
-    def _by_longest_match(self, text: str) -> list[Change]:
-        changes, at = [], 0
+    def _by_longest_match(self, text: str) -> list[Replacement]:
+        replacements = []
+        at = 0
         while at < len(text):
             ahead = utf8(text[at : at + _LONGEST_RULE])
             if kept := self._keep.match(text, at):
                 at = kept.end()
             elif rules := list(self._trie.prefixes(ahead)):
                 length, new = rules[-1]
-                end = at + len(ahead[:length].decode(errors="replace"))
-                changes.append((at, end, new))
-                at = end
+                old = ahead[:length].decode(errors="replace")
+                replacements.append((at, at + len(old), new))
+                at += len(old)
             else:
                 at += 1
-        return changes
+        return replacements
 
-    def _by_grapheme(self, text: str) -> list[Change]:
-        old = _GRAPHEME.findall(text, concurrent=False)
-        if (new := list(map(self._replacement.__getitem__, old))) == old:
+    def _by_grapheme(self, text: str) -> list[Replacement]:
+        graphemes = _GRAPHEME.findall(text, concurrent=False)
+        # Most stretches have no change, and this finds that out without a loop in Python.
+        normalized = list(map(self._normalized.__getitem__, graphemes))
+        if normalized == graphemes:
             return []
-        return [(end - len(a), end, b) for a, b, end in zip(old, new, accumulate(map(len, old))) if a != b]
+        replacements = []
+        start = 0
+        for old, new in zip(graphemes, normalized):
+            end = start + len(old)
+            if new != old:
+                replacements.append((start, end, new))
+            start = end
+        return replacements
 
-    def _grapheme_replacement(self, grapheme: str) -> str:
+    def _normalize_grapheme(self, grapheme: str) -> str:
         """The shortest rule replaces the whole of a short grapheme; a long one goes a character at a time."""
         data = utf8(grapheme)
-        if len(data) < _SHORT_GRAPHEME and (rule := next(self._trie.prefixes(data), None)):
-            return rule[1]
-        return "".join(map(self._replacement.__getitem__, grapheme)) if len(grapheme) > 1 else grapheme
+        if len(data) < _SHORT_GRAPHEME:
+            for _, replacement in self._trie.prefixes(data):
+                return replacement
+        if len(grapheme) == 1:
+            return grapheme
+        return "".join(map(self._normalized.__getitem__, grapheme))
+
+
+def _as_ranges(characters: str) -> list[tuple[int, int]]:
+    """The first and last code of each run, in characters that are in order.
+
+    >>> _as_ranges("abcx")
+    [(97, 99), (120, 120)]
+    """
+    codes = list(map(ord, characters))
+    firsts = [code for code in codes if code - 1 not in codes]
+    lasts = [code for code in codes if code + 1 not in codes]
+    return list(zip(firsts, lasts))

@@ -11,7 +11,9 @@ class Position(Enum):
     """Where a piece of text begins, for the stages that treat beginnings specially."""
 
     TEXT_START = 1
+    # After an added token or a split.
     PIECE_START = 2
+    # After a cut, which is no beginning at all.
     MIDDLE = 3
 
 

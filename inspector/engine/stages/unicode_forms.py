@@ -3,18 +3,22 @@
 import re
 import unicodedata
 from functools import cache
+from typing import Literal
 
 import regex
 
 from inspector.engine.memo import Memo
 from inspector.engine.spec import Unicode
-from inspector.engine.stages.rewrite import Rewriter, Rewritten, apply_changes
+from inspector.engine.stages.replacements import Rewritten, apply_replacements
+from inspector.engine.stages.rewrite import Rewriter
 from inspector.engine.stages.stage import Position
 from inspector.engine.tables import named_class
 
 # What can join, or change places with, the character before it under any of the four forms.
 _ATTACHED = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81\u3131-\u318e\uff9e-\uffdc]"
 _LONG_CLUSTER = 64
+_RUN_OF_MARKS = r"\P{ccc=0}{2,}"
+_DECOMPOSED: dict[str, Literal["NFD", "NFKD"]] = {"NFC": "NFD", "NFD": "NFD", "NFKC": "NFKD", "NFKD": "NFKD"}
 
 
 @cache
@@ -27,26 +31,40 @@ class UnicodeNormalizer(Rewriter):
     def __init__(self, step: Unicode) -> None:
         self._form = step.form
         self._attached = regex.compile(_ATTACHED)
+        # A character with all that is attached to it, or one that the form rules out even alone.
         self._clusters = regex.compile(rf"(?s).?{_ATTACHED}+|\p{{{step.form}_QC=N}}")
         self._normalized = Memo(self._normalize_cluster)
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
         if text.isascii() or unicodedata.is_normalized(self._form, text):
             return text, []
-        clusters = self._clusters.finditer(text, concurrent=False)
-        return apply_changes(text, [(*at.span(), new) for at in clusters if (new := self._normalized[at[0]]) != at[0]])
+        normalized = self._normalized
+        replacements = []
+        for cluster in self._clusters.finditer(text, concurrent=False):
+            old = cluster[0]
+            new = normalized[old]
+            if new != old:
+                replacements.append((cluster.start(), cluster.end(), new))
+        return apply_replacements(text, replacements)
 
     def keeps_apart(self, left: str, right: str) -> bool:
         return not self._attached.match(right)
 
     def _normalize_cluster(self, cluster: str) -> str:
+        # The newer characters come at the odd places.
         parts = _newer_characters().split(cluster)
-        parts[0::2] = [unicodedata.normalize(self._form, self._in_order(part)) for part in parts[0::2]]
+        for at in range(0, len(parts), 2):
+            parts[at] = unicodedata.normalize(self._form, self._in_order(parts[at]))
         return "".join(parts)
 
     def _in_order(self, cluster: str) -> str:
         """`unicodedata` sorts marks in quadratic time, so a long run is handed over sorted."""
         if len(cluster) < _LONG_CLUSTER:
             return cluster
-        decomposed = "".join([unicodedata.normalize("NFKD" if "K" in self._form else "NFD", char) for char in cluster])
-        return regex.sub(r"\P{ccc=0}{2,}", lambda run: "".join(sorted(run[0], key=unicodedata.combining)), decomposed)
+        form = _DECOMPOSED[self._form]
+        decomposed = "".join([unicodedata.normalize(form, char) for char in cluster])
+        return regex.sub(_RUN_OF_MARKS, _sorted_marks, decomposed)
+
+
+def _sorted_marks(run: "regex.Match[str]") -> str:
+    return "".join(sorted(run[0], key=unicodedata.combining))

@@ -1,0 +1,84 @@
+"""SentencePiece's compiled normalisation rules: a trie of byte strings, then their replacements.
+
+The trie is a double array, in the layout of darts-clone. All its nodes stand in one array of 32-bit units. Each node
+has a base, and its child for a byte is at `base ^ byte`. Other nodes' children lie in between, so each unit is labelled
+with the byte that leads to it: a child is there only if the label is right.
+"""
+
+import sys
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from inspector.errors import TokviewError
+
+_HEADER_BYTES = 4
+_UNIT_BYTES = 4
+_ROOT = 0
+_LAST_BYTE = 0xFF
+
+# A unit with the top bit set holds only the place of a replacement. That bit is part of the label, to match no byte.
+_LABEL = 0x8000_00FF
+_PLACE = 0x7FFF_FFFF
+# A rule ends at this node, and the unit at its base holds the place.
+_ENDS_RULE = 0x100
+# The bits from 10 up are the offset from a node to its base. A far offset is stored without its low 8 bits.
+_OFFSET_SHIFT = 10
+_IS_FAR = 0x200
+_FAR_SHIFT = 8
+
+
+class RuleTrie:
+    def __init__(self, blob: bytes) -> None:
+        size = int.from_bytes(blob[:_HEADER_BYTES], "little")
+        end = _HEADER_BYTES + size
+        if not size or size % _UNIT_BYTES or end > len(blob):
+            raise TokviewError("the precompiled normaliser is cut short")
+        self._units = array("I", blob[_HEADER_BYTES:end])
+        if sys.byteorder == "big":
+            self._units.byteswap()
+        self._replacements = blob[end:]
+
+    def _base(self, node: int) -> int:
+        unit = self._units[node]
+        offset = unit >> _OFFSET_SHIFT
+        if unit & _IS_FAR:
+            offset <<= _FAR_SHIFT
+        return node ^ offset
+
+    def _replacement(self, base: int) -> str:
+        start = self._units[base] & _PLACE
+        end = self._replacements.index(b"\0", start)
+        return self._replacements[start:end].decode()
+
+    def prefixes(self, data: bytes) -> Iterator[tuple[int, str]]:
+        """The length and the replacement of each rule that `data` starts with, shortest first."""
+        units = self._units
+        try:
+            base = self._base(_ROOT)
+            for length, byte in enumerate(data, 1):
+                node = base ^ byte
+                if not byte or node >= len(units) or units[node] & _LABEL != byte:
+                    return
+                base = self._base(node)
+                if units[node] & _ENDS_RULE:
+                    yield length, self._replacement(base)
+        except (IndexError, ValueError):
+            raise TokviewError("the precompiled normaliser is corrupt") from None
+
+    def later_bytes(self) -> set[int]:
+        """The bytes that some rule has after its first: the labels of all nodes below the root's children."""
+        nodes_under_base = defaultdict(list)
+        for node, unit in enumerate(self._units):
+            label = unit & _LABEL
+            if 0 < label <= _LAST_BYTE:
+                nodes_under_base[node ^ label].append(node)
+
+        seen: set[int] = set()
+        level = set(nodes_under_base[self._base(_ROOT)])
+        while level:
+            children = chain.from_iterable(nodes_under_base[self._base(node)] for node in level)
+            level = set(children) - seen
+            seen |= level
+        return {self._units[node] & _LABEL for node in seen}
