@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
+from inspector.formats.common import Frame, framed
 from inspector.formats.entries import joined_merges
 from inspector.formats.folder import classes
 from inspector.formats.folder.classes import Files, TokenizerClass
 from inspector.formats.folder.documents import with_config_tokens
 from inspector.formats.folder.rivals import rival_of, with_rivals
-from inspector.formats.folder.sidecars import Sidecars, Token
-from inspector.formats.folder.tokens import frame_by_flags, frame_of_class, frame_with_bos, framed, with_listed_tokens
+from inspector.formats.folder.sidecars import ListedToken, Sidecars
+from inspector.formats.folder.tokens import frame_by_flags, frame_of_class, frame_with_bos, with_listed_tokens
 from inspector.formats.hf_steps import Component
 from inspector.formats.sentencepiece import read_sentencepiece
 from inspector.formats.sentencepiece_proto import Algorithm, PieceModel, PieceType, parse_model
@@ -33,26 +34,47 @@ def read_sentencepiece_folder(data: bytes, sidecars: Sidecars) -> Spec:
     if not name:
         return _without_a_class(data, sidecars)
     pieces = parse_model(data)
-    files = Files.SENTENCEPIECE_BPE if pieces.algorithm == Algorithm.BPE else Files.SENTENCEPIECE_UNIGRAM
+    is_bpe = pieces.algorithm == Algorithm.BPE
+    files = Files.SENTENCEPIECE_BPE if is_bpe else Files.SENTENCEPIECE_UNIGRAM
     known = classes.class_called(name, files)
     if known is None:
         raise TokviewError(
             f"it has no tokenizer.json, and tokview does not know what transformers' {name[:60]} makes of a "
             f"{files.value}. Save one with transformers, or name the model file to run it as SentencePiece does."
         )
-    if pieces.algorithm == Algorithm.BPE:
+    if is_bpe:
         return _converted_bpe(pieces, known, sidecars)
     return _converted_unigram(pieces, known, sidecars)
 
 
 def _without_a_class(data: bytes, sidecars: Sidecars) -> Spec:
     spec = read_sentencepiece(data).spec
-    spec = with_listed_tokens(replace(spec, roles=spec.roles | sidecars.roles), sidecars)
-    return framed(spec, frame_by_flags(spec, sidecars, (spec.prefix_ids, spec.suffix_ids)))
+    spec = replace(spec, roles=spec.roles | sidecars.roles)
+    spec = with_listed_tokens(spec, sidecars)
+    own_frame = Frame(spec.prefix_ids, spec.suffix_ids)
+    return framed(spec, frame_by_flags(spec, sidecars, own_frame))
 
 
 def _converted_bpe(pieces: PieceModel, known: TokenizerClass, sidecars: Sidecars) -> Spec:
     """As transformers 4 does it, which merges by the file's scores. Version 5 merges by id, and adds no BOS unasked."""
+    document = with_config_tokens(_bpe_document(pieces), known, sidecars)
+    make_steps = known.steps_in_4 or known.steps
+    steps_in_4 = make_steps(sidecars.config, [])
+    spec = read_tokenizer_json(document | steps_in_4, _FORMAT).spec
+    spec = framed(spec, frame_with_bos(spec, sidecars))
+    if classes.class_in_5(sidecars) is not known:
+        return spec
+
+    steps_in_5 = known.steps(sidecars.config, [])
+    framed_as_in_5 = framed(spec, frame_of_class(spec, known, sidecars))
+    rival = rival_of(framed_as_in_5, "transformers 5", document | steps_in_5)
+    if rival:
+        merges = _merges(pieces, _lowest_id_first)
+        rival = replace(rival, merges=joined_merges(merges))
+    return with_rivals(spec, [rival], "its SentencePiece model, as transformers 4 does")
+
+
+def _bpe_document(pieces: PieceModel) -> Component:
     model = {
         "type": "BPE",
         "vocab": {entry: id for id, entry in enumerate(pieces.entries)},
@@ -62,48 +84,54 @@ def _converted_bpe(pieces: PieceModel, known: TokenizerClass, sidecars: Sidecars
         "fuse_unk": True,
     }
     own_tokens = _own_tokens(pieces, PieceType.CONTROL, PieceType.USER_DEFINED)
-    document = with_config_tokens({"model": model, "added_tokens": own_tokens}, known, sidecars)
-    steps_in_4 = known.steps_in_4 or known.steps
-    spec = read_tokenizer_json(document | steps_in_4(sidecars.config, []), _FORMAT).spec
-    spec = framed(spec, frame_with_bos(spec, sidecars))
-    if classes.class_in_5(sidecars) is not known:
-        return spec
-    rival = rival_of(spec, "transformers 5", document | known.steps(sidecars.config, []))
-    if rival:
-        by_id = joined_merges(_merges(pieces, _lowest_id_first))
-        prefix_ids, suffix_ids = frame_of_class(spec, known, sidecars)
-        rival = replace(rival, merges=by_id, prefix_ids=prefix_ids, suffix_ids=suffix_ids)
-    return with_rivals(spec, [rival], "its SentencePiece model, as transformers 4 does")
+    return {"model": model, "added_tokens": own_tokens}
 
 
 def _converted_unigram(pieces: PieceModel, known: TokenizerClass, sidecars: Sidecars) -> Spec:
     """As transformers 5 does it, which drops spaces at the end as the file does. Version 4 can keep them."""
+    document = _unigram_document(pieces, _sentinels(known, sidecars))
+    document = with_config_tokens(document, known, sidecars)
+    charsmap: Component = {"type": "Precompiled", "precompiled_charsmap": base64.b64encode(pieces.charsmap)}
+    steps_in_5 = known.steps(sidecars.config, [charsmap])
+    spec = read_tokenizer_json(document | steps_in_5, _FORMAT).spec
+    spec = framed(spec, frame_of_class(spec, known, sidecars))
+
+    make_steps = known.steps_in_4 or known.steps
+    steps_in_4 = make_steps(sidecars.config, [charsmap])
+    rival = rival_of(spec, "transformers 4", document | steps_in_4)
+    if rival and known is classes.ALBERT:
+        scores = map(_alberts_score_in_4, pieces.entries, pieces.scores)
+        rival = replace(rival, scores=list(scores))
+    return with_rivals(spec, [rival], "its SentencePiece model, as transformers 5 does")
+
+
+def _sentinels(known: TokenizerClass, sidecars: Sidecars) -> list[str]:
+    """T5 has them after the file's last piece, counting down to <extra_id_0>."""
+    if known is not classes.T5:
+        return []
+    count = sidecars.config.get("extra_ids", _USUAL_EXTRA_IDS)
+    return [f"<extra_id_{number}>" for number in reversed(range(count))]
+
+
+def _unigram_document(pieces: PieceModel, sentinels: list[str]) -> Component:
     rows = list(zip(pieces.entries, pieces.scores))
     own_tokens = _own_tokens(pieces, PieceType.CONTROL)
-    if known is classes.T5:
-        numbers = reversed(range(sidecars.config.get("extra_ids", _USUAL_EXTRA_IDS)))
-        sentinels = [f"<extra_id_{number}>" for number in numbers]
-        rows += [(sentinel, 0.0) for sentinel in sentinels]
-        own_tokens += [{"content": sentinel, "special": True} for sentinel in sentinels]
-    model = {"type": "Unigram", "vocab": rows, "unk_id": pieces.types.index(PieceType.UNKNOWN)}
-    document = with_config_tokens({"model": model, "added_tokens": own_tokens}, known, sidecars)
-    compiled: list[Component] = [{"type": "Precompiled", "precompiled_charsmap": base64.b64encode(pieces.charsmap)}]
-    spec = read_tokenizer_json(document | known.steps(sidecars.config, compiled), _FORMAT).spec
-    spec = framed(spec, frame_of_class(spec, known, sidecars))
-    steps_in_4 = known.steps_in_4 or known.steps
-    rival = rival_of(spec, "transformers 4", document | steps_in_4(sidecars.config, compiled))
-    if rival and known is classes.ALBERT:
-        rival = replace(rival, scores=[_alberts_score_in_4(entry, score) for entry, score in rows])
-    return with_rivals(spec, [rival], "its SentencePiece model, as transformers 5 does")
+    for sentinel in sentinels:
+        rows.append((sentinel, 0.0))
+        own_tokens.append({"content": sentinel, "special": True})
+    unknown_id = pieces.types.index(PieceType.UNKNOWN)
+    model = {"type": "Unigram", "vocab": rows, "unk_id": unknown_id}
+    return {"model": model, "added_tokens": own_tokens}
 
 
 def _alberts_score_in_4(entry: str, score: float) -> float:
     """A piece such as `20,` is held back, so that the comma gets a token of its own."""
-    ends_number_with_comma = entry.endswith(",") and entry[-2:-1].isdigit()
-    return score - _COMMA_PENALTY if ends_number_with_comma else score
+    if entry.endswith(",") and entry[-2:-1].isdigit():
+        return score - _COMMA_PENALTY
+    return score
 
 
-def _own_tokens(pieces: PieceModel, *kinds: PieceType) -> list[Token]:
+def _own_tokens(pieces: PieceModel, *kinds: PieceType) -> list[ListedToken]:
     return [
         {"content": entry, "special": kind == PieceType.CONTROL, "normalized": False}
         for entry, kind in zip(pieces.entries, pieces.types)
@@ -132,10 +160,12 @@ def _lowest_id_first(halving: _Halving) -> tuple[float, int, int]:
 def _merges(pieces: PieceModel, order: Callable[[_Halving], tuple[float, int, int]]) -> list[tuple[str, str]]:
     """A SentencePiece model lists no merges, so every way to halve a piece into two others becomes one."""
     known = set(pieces.entries)
-    halvings = [
-        _Halving(entry[:at], entry[at:], id, pieces.scores[id])
-        for id, entry in enumerate(pieces.entries)
-        for at in range(1, len(entry))
-        if entry[:at] in known and entry[at:] in known
-    ]
-    return [(halving.left, halving.right) for halving in sorted(halvings, key=order)]
+    halvings = []
+    for id, entry in enumerate(pieces.entries):
+        for at in range(1, len(entry)):
+            left = entry[:at]
+            right = entry[at:]
+            if left in known and right in known:
+                halvings.append(_Halving(left, right, id, pieces.scores[id]))
+    halvings.sort(key=order)
+    return [(halving.left, halving.right) for halving in halvings]

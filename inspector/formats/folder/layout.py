@@ -34,6 +34,7 @@ SIDECAR_FILES = (
 TEMPLATES_FOLDER = "additional_chat_templates"
 # Pipelines, such as those of diffusers, keep their tokenizer here.
 _SUBFOLDER = "tokenizer"
+_FILES_LISTED = 5
 
 # llama.cpp never takes these for the model: projectors, importance matrices and draft models.
 _NOT_A_MODEL = re.compile("mmproj|imatrix|mtp-|eagle3-|dflash-|dspark-")
@@ -61,15 +62,19 @@ def _is_hidden(name: str) -> bool:
 
 def file_names(folder: Path) -> list[str]:
     """The files of a folder and of its subfolders, one level down."""
-    paths = (*folder.glob("*"), *folder.glob("*/*"))
-    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+    return _names_of_files([*folder.glob("*"), *folder.glob("*/*")], folder)
 
 
 def nearby_names(file: Path) -> list[str]:
     """Those of the files around one that could go with it, without listing a folder that may be huge."""
     folder = file.parent
-    beside = (folder / name for name in _plain_and_gzipped([*SIDECAR_FILES, *merges_names(file.name)]))
-    paths = (*beside, *folder.glob(f"{TEMPLATES_FOLDER}/*"))
+    names = _plain_and_gzipped([*SIDECAR_FILES, *merges_names(file.name)])
+    paths = [folder / name for name in names]
+    paths += folder.glob(f"{TEMPLATES_FOLDER}/*")
+    return _names_of_files(paths, folder)
+
+
+def _names_of_files(paths: Iterable[Path], folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
 
 
@@ -91,32 +96,48 @@ def choose_file(names: Collection[str]) -> Choice:
 
 
 def _main_file_in(subfolder: str, names: Iterable[str]) -> Choice | None:
-    paths = (PurePosixPath(name) for name in sorted(names, reverse=True) if not _is_hidden(name))
-    # In reverse order, a plain file takes the place of its gzipped twin.
-    files = {path.name.removesuffix(".gz"): str(path) for path in paths if path.parent == PurePosixPath(subfolder)}
+    files = _files_in(subfolder, names)
     if "tekken.json" in files and "tokenizer.json" in files:
         return Choice(files["tekken.json"], "read from tekken.json, as Mistral's library does, not from tokenizer.json")
     for pattern in (*MAIN_FILES, *_OTHER_MAIN_FILES):
         fitting = sorted(file for name, file in files.items() if fnmatchcase(name, pattern))
         if len(fitting) > 1:
-            raise TokviewError(f"it holds several tokenizers; name one of them: {', '.join(fitting[:5])}")
+            listed = ", ".join(fitting[:_FILES_LISTED])
+            raise TokviewError(f"it holds several tokenizers; name one of them: {listed}")
         if fitting:
             return Choice(fitting[0])
     return None
+
+
+def _files_in(subfolder: str, names: Iterable[str]) -> dict[str, str]:
+    """The path of each file, by its name without `.gz`."""
+    files: dict[str, str] = {}
+    # A plain file sorts before its gzipped twin, and so is the one that is kept.
+    for name in sorted(names):
+        path = PurePosixPath(name)
+        if path.parent == PurePosixPath(subfolder) and not _is_hidden(name):
+            files.setdefault(path.name.removesuffix(".gz"), str(path))
+    return files
 
 
 def choose_gguf(names: Iterable[str], quantisation: str = "") -> Choice | None:
     """The file that llama.cpp would take from a repo."""
     models = sorted(name for name in names if is_model_gguf(PurePosixPath(name).name))
     if quantisation:
-        fitting = _with_quantisation(models, quantisation)
-        return Choice(fitting[0]) if fitting else None
+        models = _with_quantisation(models, quantisation)
     if not models:
         return None
-    usual = [name for tag in _USUAL_QUANTISATIONS for name in _with_quantisation(models, tag)]
-    chosen = (usual or models)[0]
-    note = f"read from {chosen}, one of {len(models)} GGUF files" if len(models) > 1 else ""
-    return Choice(chosen, note)
+    if quantisation or len(models) == 1:
+        return Choice(models[0])
+    chosen = _usual_gguf(models)
+    return Choice(chosen, f"read from {chosen}, one of {len(models)} GGUF files")
+
+
+def _usual_gguf(models: list[str]) -> str:
+    for tag in _USUAL_QUANTISATIONS:
+        if fitting := _with_quantisation(models, tag):
+            return fitting[0]
+    return models[0]
 
 
 def _with_quantisation(models: list[str], tag: str) -> list[str]:
@@ -141,5 +162,9 @@ def companions(file: str, names: Iterable[str]) -> list[str]:
         beside += merges_names(main.name)
     wanted = {main.with_name(name) for name in _plain_and_gzipped(beside)}
     templates = main.with_name(TEMPLATES_FOLDER)
-    paths = map(PurePosixPath, names)
-    return [str(path) for path in paths if path in wanted or (path.parent == templates and path.suffix == ".jinja")]
+    found = []
+    for path in map(PurePosixPath, names):
+        is_template = path.parent == templates and path.suffix == ".jinja"
+        if path in wanted or is_template:
+            found.append(str(path))
+    return found

@@ -12,15 +12,23 @@ from inspector.formats.folder.layout import TEMPLATES_FOLDER
 
 Settings = dict[str, Any]
 # An added token, in the form that a tokenizer.json lists it.
-Token = dict[str, Any]
+ListedToken = dict[str, Any]
 
 # The order in which transformers gives them ids, if they have none.
 _USUAL_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
 
+def _plain_or_gzipped(path: Path) -> Path | None:
+    for file in (path, Path(f"{path}.gz")):
+        # A broken link counts, so that it is reported and not passed over.
+        if file.is_file() or file.is_symlink():
+            return file
+    return None
+
+
 def read_sidecar(path: Path) -> str | None:
     """The text of a file, or of its gzipped twin. None if there is neither."""
-    found = next((file for file in (path, Path(f"{path}.gz")) if file.is_file() or file.is_symlink()), None)
+    found = _plain_or_gzipped(path)
     if found is None:
         return None
     try:
@@ -53,7 +61,7 @@ def _is_token(value: object) -> bool:
     return isinstance(value, str)
 
 
-def special_token(named: str | Token) -> Token:
+def special_token(named: str | ListedToken) -> ListedToken:
     """A config names a token by its text, or describes it."""
     if isinstance(named, str):
         return {"content": named, "special": True}
@@ -86,19 +94,27 @@ class Sidecars:
         return str(self._model_config.get("model_type") or "")
 
     @cached_property
-    def role_tokens(self) -> dict[str, Token]:
+    def role_tokens(self) -> dict[str, ListedToken]:
         """The tokens that have a name, such as "eos_token" or "image_token"."""
-        named = {key: self.config.get(key) for key in (*_USUAL_ROLES, *self.config) if key.endswith("_token")}
+        named = dict.fromkeys(_USUAL_ROLES)
+        for key, value in self.config.items():
+            if key.endswith("_token"):
+                named[key] = value
         extra = self.config.get("extra_special_tokens")
         if isinstance(extra, dict):
             named |= extra
-        return {role: special_token(token) for role, token in named.items() if token and _is_token(token)}
+        tokens = {}
+        for role, value in named.items():
+            # Such keys also hold other things, as add_bos_token does.
+            if value and _is_token(value):
+                tokens[role] = special_token(value)
+        return tokens
 
     @property
     def roles(self) -> dict[str, str]:
         return {role: token["content"] for role, token in self.role_tokens.items()}
 
-    def named_tokens(self) -> list[Token]:
+    def named_tokens(self) -> list[ListedToken]:
         """The special tokens that the config names, with no id."""
         extra = self.config.get("extra_special_tokens")
         if not extra or isinstance(extra, dict):
@@ -111,24 +127,42 @@ class Sidecars:
         return bool(self.config.get("added_tokens_decoder"))
 
     @cached_property
-    def listed_tokens(self) -> list[Token]:
+    def listed_tokens(self) -> list[ListedToken]:
         """The added tokens that have an id here, in its order."""
         if self.describes_tokens:
-            listed = [token | {"id": int(id)} for id, token in self.config["added_tokens_decoder"].items()]
+            listed = self._described_tokens()
         else:
-            specials = {token["content"] for token in self.named_tokens()}
-            ids = _settings(self.folder / "added_tokens.json")
-            listed = [{"id": id, "content": text, "special": text in specials} for text, id in ids.items()]
+            listed = self._tokens_with_only_ids()
         return sorted(listed, key=lambda token: checked_id(token["id"]))
+
+    def _described_tokens(self) -> list[ListedToken]:
+        by_id = self.config["added_tokens_decoder"]
+        return [token | {"id": int(id)} for id, token in by_id.items()]
+
+    def _tokens_with_only_ids(self) -> list[ListedToken]:
+        specials = {token["content"] for token in self.named_tokens()}
+        tokens = []
+        for content, id in _settings(self.folder / "added_tokens.json").items():
+            tokens.append({"id": id, "content": content, "special": content in specials})
+        return tokens
 
     def chat_templates(self) -> dict[str, str]:
         """A Jinja file comes before a processor's chat_template.json, and that before the config."""
-        templates = _by_name(self.config.get("chat_template"))
-        templates |= _by_name(_settings(self.folder / "chat_template.json").get("chat_template"))
-        files = {path.stem: path for path in sorted(self.folder.glob(f"{TEMPLATES_FOLDER}/*.jinja"))}
+        in_config = _by_name(self.config.get("chat_template"))
+        processor = _settings(self.folder / "chat_template.json")
+        in_processor = _by_name(processor.get("chat_template"))
+        return in_config | in_processor | self._jinja_templates()
+
+    def _jinja_templates(self) -> dict[str, str]:
+        paths = sorted(self.folder.glob(f"{TEMPLATES_FOLDER}/*.jinja"))
+        files = {path.stem: path for path in paths}
         files["default"] = self.folder / "chat_template.jinja"
-        texts = {name: read_sidecar(path) for name, path in files.items()}
-        return templates | {name: text for name, text in texts.items() if text is not None}
+        templates = {}
+        for name, path in files.items():
+            text = read_sidecar(path)
+            if text is not None:
+                templates[name] = text
+        return templates
 
 
 def _by_name(stored: Any) -> dict[str, str]:
