@@ -207,6 +207,26 @@ def test_a_damaged_config_is_an_error(tmp_path, content):
     assert ids(folder, "a").is_refusal("tokenizer_config.json")
 
 
+@pytest.mark.parametrize(
+    ("file", "key", "value"),
+    [
+        ("tokenizer_config.json", "added_tokens_decoder", ["<new>"]),
+        ("tokenizer_config.json", "added_tokens_decoder", {"900": "<new>"}),
+        ("tokenizer_config.json", "added_tokens_decoder", {"<new>": {"content": "<new>"}}),
+        ("tokenizer_config.json", "extra_special_tokens", "<new>"),
+        ("tokenizer_config.json", "extra_ids", "100"),
+        ("tokenizer_config.json", "chat_template", 5),
+        ("special_tokens_map.json", "additional_special_tokens", [5]),
+        ("chat_template.json", "chat_template", [{"template": "no name"}]),
+    ],
+)
+def test_a_config_value_of_the_wrong_type_is_refused_by_name(tmp_path, file, key, value):
+    files = {"spiece.model": built.sentencepiece_path("unigram"), "config.json": {"model_type": "t5"}}
+    folder = make_folder(tmp_path, files | {file: {key: value}})
+    with pytest.raises(inspector.TokviewError, match=f"{file} beside it: its {key} should be "):
+        inspector.load(folder)
+
+
 def test_a_gzipped_config_is_read(tmp_path):
     folder = make_folder(tmp_path, {"tokenizer.json": sources.hub_file("gpt2")})
     config = {"eos_token": "<new>", "split_special_tokens": True}

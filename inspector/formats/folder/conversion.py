@@ -110,6 +110,8 @@ def _sentinels(known: TokenizerClass, sidecars: Sidecars) -> list[str]:
     if known is not classes.T5:
         return []
     count = sidecars.config.get("extra_ids", _USUAL_EXTRA_IDS)
+    if not isinstance(count, int):
+        raise sidecars.wrong_type("extra_ids", "a whole number")
     return [f"<extra_id_{number}>" for number in reversed(range(count))]
 
 

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from inspector.errors import TokviewError
 from inspector.formats.common import decode_text, read_limited, refuse_lfs_pointer
 from inspector.formats.entries import checked_id
@@ -16,6 +18,11 @@ ListedToken = dict[str, Any]
 
 # The order in which transformers gives them ids, if they have none.
 _USUAL_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+
+
+class _NamedTemplate(msgspec.Struct):
+    name: str
+    template: str
 
 
 def _plain_or_gzipped(path: Path) -> Path | None:
@@ -61,6 +68,20 @@ def _is_token(value: object) -> bool:
     return isinstance(value, str)
 
 
+def _is_tokens_by_id(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    for id, token in value.items():
+        is_described = isinstance(token, dict) and _is_token(token)
+        if not (id.isdecimal() and is_described):
+            return False
+    return True
+
+
+def _wrong_type(file_name: str, key: str, wanted: str) -> TokviewError:
+    return TokviewError(f"{file_name} beside it: its {key} should be {wanted}")
+
+
 def special_token(named: str | ListedToken) -> ListedToken:
     """A config names a token by its text, or describes it."""
     if isinstance(named, str):
@@ -74,11 +95,24 @@ class Sidecars:
 
     @cached_property
     def config(self) -> Settings:
-        """tokenizer_config.json. Before that file listed the added tokens, another named the special ones."""
-        config = _settings(self.folder / "tokenizer_config.json")
-        if "added_tokens_decoder" in config:
-            return config
-        return config | _settings(self.folder / "special_tokens_map.json")
+        return self._tokenizer_config | self._special_tokens_map
+
+    @cached_property
+    def _tokenizer_config(self) -> Settings:
+        return _settings(self.folder / "tokenizer_config.json")
+
+    @cached_property
+    def _special_tokens_map(self) -> Settings:
+        """It named the special tokens in the days before tokenizer_config.json listed the added ones."""
+        if "added_tokens_decoder" in self._tokenizer_config:
+            return {}
+        return _settings(self.folder / "special_tokens_map.json")
+
+    def wrong_type(self, key: str, wanted: str) -> TokviewError:
+        """The error for a value of `config`."""
+        if key in self._special_tokens_map:
+            return _wrong_type("special_tokens_map.json", key, wanted)
+        return _wrong_type("tokenizer_config.json", key, wanted)
 
     @cached_property
     def _model_config(self) -> Settings:
@@ -116,9 +150,13 @@ class Sidecars:
 
     def named_tokens(self) -> list[ListedToken]:
         """The special tokens that the config names, with no id."""
-        extra = self.config.get("extra_special_tokens")
-        if not extra or isinstance(extra, dict):
-            extra = self.config.get("additional_special_tokens") or ()
+        key = "extra_special_tokens"
+        # As an object it gives roles, and is in `role_tokens` already.
+        if not self.config.get(key) or isinstance(self.config[key], dict):
+            key = "additional_special_tokens"
+        extra = self.config.get(key) or []
+        if not isinstance(extra, list) or not all(map(_is_token, extra)):
+            raise self.wrong_type(key, "a list of tokens")
         return [*self.role_tokens.values(), *map(special_token, extra)]
 
     @property
@@ -137,6 +175,8 @@ class Sidecars:
 
     def _described_tokens(self) -> list[ListedToken]:
         by_id = self.config["added_tokens_decoder"]
+        if not _is_tokens_by_id(by_id):
+            raise self.wrong_type("added_tokens_decoder", 'an object from ids to tokens that have a "content"')
         return [token | {"id": int(id)} for id, token in by_id.items()]
 
     def _tokens_with_only_ids(self) -> list[ListedToken]:
@@ -148,9 +188,9 @@ class Sidecars:
 
     def chat_templates(self) -> dict[str, str]:
         """A Jinja file comes before a processor's chat_template.json, and that before the config."""
-        in_config = _by_name(self.config.get("chat_template"))
+        in_config = _templates_in(self.config, "tokenizer_config.json")
         processor = _settings(self.folder / "chat_template.json")
-        in_processor = _by_name(processor.get("chat_template"))
+        in_processor = _templates_in(processor, "chat_template.json")
         return in_config | in_processor | self._jinja_templates()
 
     def _jinja_templates(self) -> dict[str, str]:
@@ -165,9 +205,17 @@ class Sidecars:
         return templates
 
 
-def _by_name(stored: Any) -> dict[str, str]:
+def _templates_in(settings: Settings, file_name: str) -> dict[str, str]:
+    """There is one template, or several by name, as an object or as a list of rows."""
+    stored = settings.get("chat_template")
     if isinstance(stored, str):
         return {"default": stored}
-    if isinstance(stored, dict):
-        return dict(stored)
-    return {row["name"]: row["template"] for row in stored or ()}
+    if not stored:
+        return {}
+    try:
+        if isinstance(stored, list):
+            rows = msgspec.convert(stored, list[_NamedTemplate])
+            return {row.name: row.template for row in rows}
+        return msgspec.convert(stored, dict[str, str])
+    except msgspec.ValidationError:
+        raise _wrong_type(file_name, "chat_template", "a text, or a list of templates with names") from None
