@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from inspector.catalog.downloads import check_timeouts
 from inspector.catalog.families import Family
 from inspector.catalog.files import TokenizerFile, file_at, naming, read_spec, with_provenance
 from inspector.catalog.hub import cache
@@ -93,6 +94,7 @@ def _from_the_maker(family: Family, progress: Progress) -> Spec:
 
 
 def download_family(family: Family, scratch: Path, progress: Progress, *, afresh: bool = False) -> TokenizerFile:
+    check_timeouts()
     # Importing huggingface_hub takes longer than starting tokview.
     from inspector.catalog import network
     from inspector.catalog.hub import client

@@ -286,3 +286,9 @@ def test_a_second_like_is_honoured(server):
         assert ids(REPO, "--like", family) == by_family[family]
     assert by_family["llama3"] != by_family["qwen3"] == ids(REPO)
     assert "--like qwen3" in encode(REPO).err
+
+
+@pytest.mark.parametrize(("name", "variable"), [(REPO, "HF_HUB_ETAG_TIMEOUT"), ("o200k", "HF_HUB_DOWNLOAD_TIMEOUT")])
+def test_a_timeout_that_is_no_whole_number_is_refused_by_name(home, monkeypatch, name, variable):
+    monkeypatch.setenv(variable, "2.5")
+    assert encode(name).is_refusal(variable, "2.5", "whole number")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from inspector.catalog.downloads import DownloadFailed
+from inspector.catalog.downloads import DownloadFailed, check_timeouts
 from inspector.catalog.files import TokenizerFile, naming, open_file, read_spec, with_provenance
 from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.hub.cache import Snapshot, snapshot_of
@@ -127,6 +127,7 @@ def _with_rules_named(stored: Spec) -> Spec:
 
 def fetch_repo(address: HubAddress, rules: UserRules, progress: Progress) -> Spec:
     """Download it, and keep it as a pack. Errors do not name the repo."""
+    check_timeouts()
     from inspector.catalog.hub.client import Repo
 
     repo = Repo(address)
