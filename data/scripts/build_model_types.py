@@ -15,10 +15,16 @@ FOLLOWING_THE_FILE = ("TokenizersBackend", "MistralCommonBackend", "PythonBacken
 
 
 def main():
-    registered = tokenization_auto.TOKENIZER_MAPPING_NAMES.items()
-    classes = {model_type: name.removesuffix("Fast") for model_type, name in registered if name}
-    overriding = {model_type for model_type, name in classes.items() if name in FOLLOWING_THE_FILE}
-    overriding |= tokenization_auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS & classes.keys()
+    classes = {}
+    overriding = []
+    for model_type, registered in tokenization_auto.TOKENIZER_MAPPING_NAMES.items():
+        if not registered:
+            continue
+        name = registered.removesuffix("Fast")
+        classes[model_type] = name
+        is_often_misnamed = model_type in tokenization_auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS
+        if name in FOLLOWING_THE_FILE or is_often_misnamed:
+            overriding.append(model_type)
     table = {"classes": classes, "overriding": sorted(overriding)}
     (DATA / "model-types.json").write_text(json.dumps(table, sort_keys=True) + "\n", "utf-8")
 
