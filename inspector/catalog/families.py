@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,6 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     aliases: list[str] = []
     patterns: list[str] = []
     bundled: bool = False
-    licence: str = ""
 
     # The maker's own source: a hub repo, a URL or a package.
     repo: str = ""
@@ -83,12 +83,17 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return f"huggingface.co/{self.repo}"
         if self.package:
             return f"package {self.package}"
-        host = self.url.split("/")[2]
-        return f"{host} or package {self.installed.partition('/')[0]}" if self.installed else host
+        _scheme, _, address = self.url.partition("://")
+        host, _, _path = address.partition("/")
+        if not self.installed:
+            return host
+        package, _, _file = self.installed.partition("/")
+        return f"{host} or package {package}"
 
     @property
     def pack_path(self) -> Path:
-        return (DATA if self.bundled else user_folder("data")) / "packs" / f"{self.name}.pack"
+        folder = DATA if self.bundled else user_folder("data")
+        return folder / "packs" / f"{self.name}.pack"
 
     @property
     def holder(self) -> "Family | None":
@@ -97,8 +102,10 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return self
         if not (self.lists_tokens and self.known_vocabulary):
             return None
-        siblings = (family for family in self.known_vocabulary.families if family.lists_tokens)
-        return next((family for family in siblings if family.pack_path.is_file()), None)
+        for sibling in self.known_vocabulary.families:
+            if sibling.lists_tokens and sibling.pack_path.is_file():
+                return sibling
+        return None
 
     @property
     def is_here(self) -> bool:
@@ -137,8 +144,9 @@ def installed_families() -> list[str]:
 
 def tokens_of(runs: Runs, *, special: bool) -> Iterator[AddedToken]:
     for first_id, names in runs.items():
-        contents = (content for name in names for content in _expanded(name))
-        yield from (AddedToken(id, content, special) for id, content in enumerate(contents, int(first_id)))
+        contents = chain.from_iterable(map(_expanded, names))
+        for id, content in enumerate(contents, int(first_id)):
+            yield AddedToken(id, content, special)
 
 
 def _expanded(name: str) -> list[str]:
@@ -146,6 +154,8 @@ def _expanded(name: str) -> list[str]:
     >>> _expanded("<{1..3}>")
     ['<1>', '<2>', '<3>']
     """
-    if numbers := re.search(r"\{(\d+)\.\.(\d+)\}", name):
-        return [name.replace(numbers[0], str(n)) for n in range(int(numbers[1]), int(numbers[2]) + 1)]
-    return [name]
+    span = re.search(r"\{(\d+)\.\.(\d+)\}", name)
+    if not span:
+        return [name]
+    first, last = map(int, span.groups())
+    return [name.replace(span.group(), str(number)) for number in range(first, last + 1)]

@@ -35,13 +35,34 @@ def resolve(name: str) -> Resolved:
     raise TokviewError(_why_unknown(name, address))
 
 
+def resolve_download(name: str) -> Family | HubAddress:
+    """The same, among the things that can be fetched. A path of that name makes no difference to a family."""
+    if family := find_family(name):
+        return family
+    address = parse_address(name)
+    if address is None:
+        raise TokviewError(unknown_name_message(name))
+    if could_be_a_path(name):
+        raise TokviewError(f"{name} looks like a path. {_how_to_name_a_repo(name)}")
+    return address
+
+
+def _how_to_name_a_repo(name: str) -> str:
+    return f"If it is a repo on the hub, write hf.co/{name}."
+
+
 def family_or_path(name: str) -> Resolved | None:
-    """A family's own name means the family. A longer one, such as `qwen3-8b`, is more likely the model's folder."""
     path = existing_path(name)
     family = find_family(name)
-    if not (path and family):
-        target = path or family
-        return Resolved(target) if target else None
+    if path and family:
+        return _one_of_both(name, family, path)
+    if target := path or family:
+        return Resolved(target)
+    return None
+
+
+def _one_of_both(name: str, family: Family, path: Path) -> Resolved:
+    """A family's own name means the family. A longer one, such as `qwen3-8b`, is more likely the model's folder."""
     is_own_name = family_called(name) is not None and "/" not in name
     if is_own_name or not holds_tokenizer(path):
         return Resolved(family, f"this is the family; for the path of that name, use ./{name}")
@@ -50,7 +71,7 @@ def family_or_path(name: str) -> Resolved | None:
 
 def _why_unknown(name: str, address: HubAddress | None) -> str:
     if address:
-        return f"{name}: no such file or folder. If it is a repo on the hub, write hf.co/{name}."
+        return f"{name}: no such file or folder. {_how_to_name_a_repo(name)}"
     if "://" in name:
         return f"{name}: only addresses on the Hugging Face hub are opened. Download the file, and name its path."
     if looks_like_path(name):

@@ -1,8 +1,8 @@
 import click
 from rich.text import Text
 
-from inspector.catalog.families import families
-from inspector.catalog.local import local_models
+from inspector.catalog.families import Family, families
+from inspector.catalog.local import LocalModel, local_models
 from inspector.cli import options
 from inspector.cli.output import palette, print_json, show
 from inspector.display.text import heading, say, table
@@ -19,30 +19,40 @@ def command(output_format: str) -> None:
     """
     local = local_models()
     if output_format == "json":
-        listed = [
-            {
-                "name": f.name,
-                "models": f.models,
-                "aliases": f.aliases,
-                "vocabulary": f.vocabulary or f.name,
-                "source": f.origin,
-                "state": f.state,
-                "here": f.is_here,
-            }
-            for f in families().values()
-        ]
-        found = [{"name": model.name, "store": model.store, "path": str(model.path)} for model in local]
-        print_json({"families": listed, "local": found})
+        listed = [_family_json(family) for family in families().values()]
+        print_json({"families": listed, "local": [_local_json(model) for model in local]})
         return
-    colours = palette()
-    rows = (
-        (f.name, f.models, say(f.state, colours.good if f.is_here else colours.muted), f.origin)
-        for f in families().values()
-    )
-    show(table(["family", "models", "here", "from"], rows, colours))
+    _show_families()
     if local:
-        show(
-            Text(),
-            heading("On this computer", colours),
-            table(["-m", "found in"], (model[:2] for model in local), colours),
-        )
+        _show_local(local)
+
+
+def _family_json(family: Family) -> dict[str, object]:
+    return {
+        "name": family.name,
+        "models": family.models,
+        "aliases": family.aliases,
+        "vocabulary": family.vocabulary or family.name,
+        "source": family.origin,
+        "state": family.state,
+        "here": family.is_here,
+    }
+
+
+def _local_json(model: LocalModel) -> dict[str, object]:
+    return {"name": model.name, "store": model.store, "path": str(model.path)}
+
+
+def _show_families() -> None:
+    colours = palette()
+    rows = []
+    for family in families().values():
+        colour = colours.good if family.is_here else colours.muted
+        rows.append((family.name, family.models, say(family.state, colour), family.origin))
+    show(table(["family", "models", "here", "from"], rows, colours))
+
+
+def _show_local(models: list[LocalModel]) -> None:
+    colours = palette()
+    rows = [(model.name, model.store) for model in models]
+    show(Text(), heading("On this computer", colours), table(["-m", "found in"], rows, colours))

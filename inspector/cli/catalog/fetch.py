@@ -5,11 +5,12 @@ import click
 from inspector.catalog.families import Family, families
 from inspector.catalog.fetch import fetch_family
 from inspector.catalog.files import naming
-from inspector.catalog.hub.address import HubAddress, could_be_a_path, parse_address
+from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.hub.repos import fetch_repo
 from inspector.catalog.loader import is_sound
-from inspector.catalog.names import find_family, split_lists, unknown_name_message
+from inspector.catalog.names import split_lists
 from inspector.catalog.rules import UserRules
+from inspector.catalog.targets import resolve_download
 from inspector.cli import options
 from inspector.cli.inputs import Named
 from inspector.cli.output import hint, progress_bar
@@ -30,7 +31,7 @@ def command(wanted: tuple[str, ...], everything: bool, copy: Path | None, named:
       tokview fetch deepseek-v3 o200k
       tokview fetch o200k --from o200k_base.tiktoken
     """
-    targets = list(map(_target, split_lists(wanted)))
+    targets = list(map(resolve_download, split_lists(wanted)))
     if everything:
         targets += _all_families()
     _check_options(targets, copy, named.rules)
@@ -50,17 +51,6 @@ def command(wanted: tuple[str, ...], everything: bool, copy: Path | None, named:
     return status
 
 
-def _target(name: str) -> Family | HubAddress:
-    if family := find_family(name):
-        return family
-    address = parse_address(name)
-    if address and not could_be_a_path(name):
-        return address
-    if address:
-        raise TokviewError(f"{name} looks like a path. If it is a repo on the hub, write hf.co/{name}.")
-    raise TokviewError(unknown_name_message(name))
-
-
 def _all_families() -> list[Family]:
     missing = [family for family in families().values() if not family.comes_with_tokview]
     for family in missing:
@@ -72,13 +62,19 @@ def _all_families() -> list[Family]:
 def _check_options(targets: list[Family | HubAddress], copy: Path | None, rules: UserRules) -> None:
     if not targets:
         raise TokviewError("name a family to fetch, or use --all")
-    first = targets[0]
-    if copy and (len(targets) > 1 or not isinstance(first, Family)):
-        raise TokviewError("--from is for one family of the catalog")
-    if copy and isinstance(first, Family) and first.comes_with_tokview:
-        raise TokviewError(f"{first.name} is bundled, so --from applies to nothing; -m {copy} opens that copy")
+    if copy:
+        _check_copy(targets, copy)
+    # A family takes no rules, and that can be said before anything is downloaded.
     if all(isinstance(target, Family) for target in targets):
         rules.check_taken([])
+
+
+def _check_copy(targets: list[Family | HubAddress], copy: Path) -> None:
+    first, *others = targets
+    if others or not isinstance(first, Family):
+        raise TokviewError("--from is for one family of the catalog")
+    if first.comes_with_tokview:
+        raise TokviewError(f"{first.name} is bundled, so --from applies to nothing; -m {copy} opens that copy")
 
 
 def _fetch_family(family: Family, copy: Path | None) -> None:
@@ -100,4 +96,6 @@ def _fetch_repo(address: HubAddress, rules: UserRules) -> Spec:
 def _report(name: str, spec: Spec) -> None:
     if spec.source.note:
         hint(f"{name}: {spec.source.note}")
-    click.echo(f"{name} is here: {len(spec.model.entries):,} entries, {len(spec.added):,} added tokens")
+    entries = len(spec.model.entries)
+    added = len(spec.added)
+    click.echo(f"{name} is here: {entries:,} entries, {added:,} added tokens")
