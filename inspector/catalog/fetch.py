@@ -25,7 +25,10 @@ from inspector.progress import Progress, no_progress
 
 def fetch_family(family: Family, progress: Progress = no_progress, copy: Path | None = None) -> Spec:
     with naming(copy or family.name):
-        spec = verified(family, _file_of(family, copy)) if copy else _from_the_maker(family, progress)
+        if copy:
+            spec = verified(family, _file_of(family, copy))
+        else:
+            spec = _from_the_maker(family, progress)
     store(spec, family.pack_path)
     return spec
 
@@ -37,7 +40,9 @@ def _file_of(family: Family, path: Path) -> TokenizerFile:
         return TokenizerFile(path / family.file)
     file = file_at(path)
     # A model's tokenizer.json goes with its config, even if the user named the file alone.
-    return file._replace(whole_folder=True) if file.path.name == "tokenizer.json" else file
+    if file.path.name == "tokenizer.json":
+        return file._replace(whole_folder=True)
+    return file
 
 
 def verified(family: Family, file: TokenizerFile) -> Spec:
@@ -45,9 +50,10 @@ def verified(family: Family, file: TokenizerFile) -> Spec:
     # A bare table is read with this family's added tokens, not with those of another on its vocabulary.
     rules = UserRules(like=family.name if family.lists_tokens else None)
     try:
-        spec = worked_out(with_provenance(read_spec(file, rules), file, family.origin))
+        spec = read_spec(file, rules)
     except RulesNeeded as error:
         raise TokviewError(f"it is not {family.name}: its vocabulary or its tokenizer class is another") from error
+    spec = worked_out(with_provenance(spec, file, family.origin))
     # The hub's cache names a snapshot by its commit.
     is_pinned = file.path.parent.name == family.revision
     if difference := difference_from(family, spec, is_pinned=is_pinned):
@@ -55,21 +61,27 @@ def verified(family: Family, file: TokenizerFile) -> Spec:
     if family.lists_tokens:
         spec = as_family(spec, family)
     # A family is the maker's file as it stands, so nothing about the folder that it came in needs saying again.
-    return replace(spec, source=Source(spec.source.format, spec.source.origin, spec.source.sha256))
+    source = Source(spec.source.format, spec.source.origin, spec.source.sha256)
+    return replace(spec, source=source)
 
 
 def _whose_it_is(spec: Spec, family: Family) -> str:
-    siblings = family.known_vocabulary.families if family.known_vocabulary else []
-    distinct = (other for other in siblings if other.expects or other.lists_tokens)
-    owner = next((other for other in distinct if not difference_from(other, spec)), None)
-    return f". It looks like {owner.name}" if owner else ""
+    if not family.known_vocabulary:
+        return ""
+    for sibling in family.known_vocabulary.families:
+        can_be_told_apart = sibling.expects or sibling.lists_tokens
+        if can_be_told_apart and not difference_from(sibling, spec):
+            return f". It looks like {sibling.name}"
+    return ""
 
 
 def _copies_at_hand(family: Family) -> Iterator[Path]:
     """The maker's own files, where they are on this computer already."""
-    package, _, file = family.installed.partition("/")
-    if package and (found := importlib.util.find_spec(package)):
-        yield from (Path(folder, file) for folder in found.submodule_search_locations or ())
+    if family.installed:
+        package, _, file = family.installed.partition("/")
+        if found := importlib.util.find_spec(package):
+            for folder in found.submodule_search_locations or ():
+                yield Path(folder, file)
     if family.repo:
         for revision in (family.revision, ""):
             snapshot = cache.snapshot_of(HubAddress(family.repo, revision))

@@ -6,21 +6,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from inspector import __version__
 from inspector.catalog.rules import NO_RULES, UserRules, complete
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.common import MAX_FILE_BYTES, noted
+from inspector.formats.common import MAX_FILE_BYTES, noted, with_source
 from inspector.formats.detect import read_file
 from inspector.formats.folder.layout import choose_file, companions, file_names, nearby_names
 from inspector.formats.gguf.programs import Program
 from inspector.formats.pack import read_pack, serialize, with_head_start
 from inspector.storage import user_folder, write_cache
 
-_WORTH_CACHING = 400_000
+_BYTES_WORTH_CACHING = 400_000
 _CACHED_FILES = 40
+_QUICKEST_LEVEL = 1
+_KEY_DIGITS = 32
 # Raise this when a file would be read otherwise than before, so that no cached pack is used for it.
 _READER_VERSION = 2
 
@@ -57,10 +57,10 @@ def file_at(path: Path, program: Program | None = None) -> TokenizerFile:
     """A file itself, or the one that a model folder stands for."""
     if path.is_dir():
         choice = choose_file(file_names(path))
-        return TokenizerFile(path / choice.file, True, program, choice.note)
+        return TokenizerFile(path / choice.file, whole_folder=True, program=program, note=choice.note)
     if path.exists() and not path.is_file():
         raise TokviewError("it is not a regular file")
-    return TokenizerFile(path, False, program)
+    return TokenizerFile(path, program=program)
 
 
 def read_spec(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
@@ -71,30 +71,40 @@ def read_spec(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
 
 def with_provenance(spec: Spec, file: TokenizerFile, origin: str) -> Spec:
     """Record where a pack's vocabulary came from. A model's weights are too big to sum."""
-    is_small = file.path.stat().st_size <= MAX_FILE_BYTES
-    sha256 = hashlib.sha256(file.path.read_bytes()).hexdigest() if is_small else ""
-    return replace(spec, source=replace(spec.source, origin=origin, sha256=sha256))
+    sha256 = ""
+    if file.path.stat().st_size <= MAX_FILE_BYTES:
+        sha256 = hashlib.sha256(file.path.read_bytes()).hexdigest()
+    return with_source(spec, origin=origin, sha256=sha256)
 
 
 def open_file(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
     """The same as `read_spec`, from the cache where that is quicker."""
-    if file.path.suffix == ".pack" or file.path.stat().st_size < _WORTH_CACHING:
+    if file.path.suffix == ".pack" or file.path.stat().st_size < _BYTES_WORTH_CACHING:
         return read_spec(file, rules)
     cached = _cache_path(file, rules)
     with suppress(OSError, TokviewError):
         return read_pack(cached.read_bytes()).spec
     spec = with_head_start(read_spec(file, rules))
-    write_cache(cached, serialize(spec, level=1, for_cache=True))
+    write_cache(cached, serialize(spec, level=_QUICKEST_LEVEL, for_cache=True))
     with suppress(OSError):
-        for stale in sorted(cached.parent.glob("*.pack"), key=lambda pack: -pack.stat().st_mtime)[_CACHED_FILES:]:
-            stale.unlink()
+        _remove_oldest_packs(cached.parent)
     return spec
 
 
+def _remove_oldest_packs(folder: Path) -> None:
+    newest_first = sorted(folder.glob("*.pack"), key=lambda pack: pack.stat().st_mtime, reverse=True)
+    for pack in newest_first[_CACHED_FILES:]:
+        pack.unlink()
+
+
 def _cache_path(file: TokenizerFile, rules: UserRules) -> Path:
-    stamps = []
-    for path in file.inputs():
-        status = path.stat()
-        stamps.append((path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    stamps = [_stamp(path) for path in file.inputs()]
     key = repr((__version__, _READER_VERSION, file, stamps, rules))
-    return user_folder("cache") / "opened" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.pack"
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    return user_folder("cache") / "opened" / f"{digest[:_KEY_DIGITS]}.pack"
+
+
+def _stamp(path: Path) -> object:
+    """Changes whenever the file does."""
+    status = path.stat()
+    return path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns

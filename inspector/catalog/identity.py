@@ -3,6 +3,7 @@
 from inspector.catalog.families import Family
 from inspector.catalog.rules import is_gguf, normalizer_steps, split_steps
 from inspector.engine.spec import Spec, Split
+from inspector.formats import ranks
 from inspector.formats.pack import fingerprint
 
 
@@ -34,7 +35,8 @@ def _other_rules(family: Family, spec: Spec) -> str:
     # A family whose tokens the catalog lists takes its rules from there too.
     if family.lists_tokens or not expected:
         return ""
-    if [step.pattern.source for step in spec.splits if isinstance(step, Split)] != expected:
+    found = [step.pattern.source for step in spec.splits if isinstance(step, Split)]
+    if found != expected:
         return "it has another split pattern"
     if spec.normalizers != normalizer_steps(family):
         return "it has another normaliser"
@@ -43,12 +45,23 @@ def _other_rules(family: Family, spec: Spec) -> str:
 
 def other_added_tokens(family: Family, spec: Spec) -> str:
     if family.lists_tokens:
-        listed = {(token.id, token.content) for token in family.listed_tokens}
-        foreign = next((token for token in spec.added if (token.id, token.content) not in listed), None)
-        return f"it has the added token {foreign.content!r} at id {foreign.id}" if foreign else ""
+        return _unlisted_token(family, spec)
     # A rank file has no added tokens, so its checksum says nothing of the ones in the config beside it.
-    if _is_the_makers_file(family, spec) and spec.source.format != "rank file":
+    if _is_the_makers_file(family, spec) and spec.source.format != ranks.FORMAT:
         return ""
+    return _unexpected_token(family, spec)
+
+
+def _unlisted_token(family: Family, spec: Spec) -> str:
+    # One id can have two names.
+    listed = {(token.id, token.content) for token in family.listed_tokens}
+    for token in spec.added:
+        if (token.id, token.content) not in listed:
+            return f"it has the added token {token.content!r} at id {token.id}"
+    return ""
+
+
+def _unexpected_token(family: Family, spec: Spec) -> str:
     contents = {token.id: token.content for token in spec.added}
     for id, expected in family.expects.items():
         found = contents.get(int(id), "")

@@ -14,7 +14,7 @@ from inspector.catalog.targets import resolve
 from inspector.engine.spec import Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.formats.common import noted
+from inspector.formats.common import noted, with_source
 from inspector.formats.gguf.programs import Program
 from inspector.progress import Progress, no_progress
 
@@ -28,7 +28,8 @@ def load_tokenizer(
     target, note = resolve(name)
     if isinstance(target, Family):
         label = target.name
-        spec = _with_template_note(_open_family(target, progress), _whose_template(name, target))
+        spec = _open_family(target, progress)
+        spec = _with_template_note(spec, _whose_template(name, target))
     elif isinstance(target, HubAddress):
         from inspector.catalog.hub.repos import open_repo
 
@@ -36,10 +37,11 @@ def load_tokenizer(
         spec = open_repo(target, rules, progress, may_download=may_download)
     elif isinstance(target, Path):
         label = _label(target)
-        spec = _open_path(target, Program.OLLAMA if _is_ollama_blob(target) else None, rules)
+        spec = _open_path(target, _program_keeping(target), rules)
     else:
         label = target.name
-        spec = _with_template_note(_open_path(target.path, target.program, rules), target.template_note)
+        spec = _open_path(target.path, target.program, rules)
+        spec = _with_template_note(spec, target.template_note)
     with naming(name):
         tokenizer = Tokenizer(spec, label)
     if note:
@@ -73,8 +75,11 @@ def _open_family(family: Family, progress: Progress) -> Spec:
         return fetch_family(family, progress)
     spec = read_stored(holder.pack_path, holder.name)
     if holder is not family:
-        return as_family(replace(spec, chat_templates={}, roles={}), family)
-    if not family.bundled and (difference := other_added_tokens(family, spec)):
+        vocabulary_only = replace(spec, chat_templates={}, roles={})
+        return as_family(vocabulary_only, family)
+    if family.bundled:
+        return spec
+    if difference := other_added_tokens(family, spec):
         return noted(spec, f"this copy is not the model's own: {difference}. `tokview fetch {family.name}` repairs it")
     return spec
 
@@ -84,8 +89,10 @@ def _open_path(path: Path, program: Program | None, rules: UserRules) -> Spec:
         return open_file(file_at(path, program), rules)
 
 
-def _is_ollama_blob(path: Path) -> bool:
-    return path.absolute().parent.name == "blobs" and path.name.startswith("sha256-")
+def _program_keeping(path: Path) -> Program | None:
+    if path.absolute().parent.name == "blobs" and path.name.startswith("sha256-"):
+        return Program.OLLAMA
+    return None
 
 
 def _whose_template(name: str, family: Family) -> str:
@@ -96,13 +103,18 @@ def _whose_template(name: str, family: Family) -> str:
 
 
 def _with_template_note(spec: Spec, note: str) -> Spec:
-    return replace(spec, source=replace(spec.source, template_note=note)) if note else spec
+    if not note:
+        return spec
+    return with_source(spec, template_note=note)
 
 
 def _label(path: Path) -> str:
     path = path.absolute()
     if path.parent.name == "snapshots":
-        return path.parents[1].name.rpartition("--")[2]
-    if path.is_file() and path.name.partition(".")[0] in _GENERIC_STEMS:
+        # The hub's cache keeps a repo in models--ORG--NAME/snapshots/COMMIT.
+        repo_folder = path.parent.parent
+        return repo_folder.name.split("--")[-1]
+    stem, _, _suffixes = path.name.partition(".")
+    if path.is_file() and stem in _GENERIC_STEMS:
         return f"{_label(path.parent)}/{path.name}"
     return path.name

@@ -41,8 +41,10 @@ def split_lists(names: Iterable[str]) -> list[str]:
     single: list[str] = []
     for name in names:
         parts = [part.strip() for part in name.split(",") if part.strip()]
-        is_list = "," in name and parts and not existing_path(name)
-        single += parts if is_list else [name]
+        if "," in name and parts and not existing_path(name):
+            single += parts
+        else:
+            single.append(name)
     return single
 
 
@@ -53,7 +55,11 @@ def _key(name: str) -> str:
 
 
 def listed_names() -> dict[str, Family]:
-    return {name: family for family in families().values() for name in (family.name, *family.aliases)}
+    listed = {}
+    for family in families().values():
+        for name in (family.name, *family.aliases):
+            listed[name] = family
+    return listed
 
 
 @cache
@@ -63,8 +69,15 @@ def _by_key() -> dict[str, Family]:
 
 def family_called(name: str) -> Family | None:
     """The family with this very name, alias or hub repo."""
-    by_repo = (family for family in families().values() if family.repo and family.repo.lower() == name.lower())
-    return _by_key().get(_key(name)) or next((family for family in by_repo if not family.differs_from_repo), None)
+    return _by_key().get(_key(name)) or _family_of_repo(name)
+
+
+def _family_of_repo(repo: str) -> Family | None:
+    for family in families().values():
+        is_its_repo = family.repo and family.repo.lower() == repo.lower()
+        if is_its_repo and not family.differs_from_repo:
+            return family
+    return None
 
 
 def find_family(name: str) -> Family | None:
@@ -74,7 +87,10 @@ def find_family(name: str) -> Family | None:
     if looks_like_path(name):
         return None
     dashed = re.sub(r"[_ :]", "-", name.lower())
-    return next((family for family in families().values() if _fits(family, dashed)), None)
+    for family in families().values():
+        if _fits(family, dashed):
+            return family
+    return None
 
 
 def _fits(family: Family, name: str) -> bool:
@@ -92,12 +108,20 @@ def _without_slips(name: str) -> tuple[list[str], list[str]]:
 
     No other slip is forgiven, since real models differ by one letter or digit: Mistral, Mixtral and Pixtral do.
     """
-    letters = [letter for letter, _ in groupby(re.sub("[^a-z]", "", name.lower()))]
-    return sorted(letters), re.findall(r"\d+", name)
+    letters = re.sub("[^a-z]", "", name.lower())
+    undoubled = [letter for letter, _ in groupby(letters)]
+    return sorted(undoubled), re.findall(r"\d+", name)
+
+
+def _name_meant_by(name: str) -> str | None:
+    for known in listed_names():
+        if _without_slips(known) == _without_slips(name):
+            return known
+    return None
 
 
 def unknown_name_message(name: str) -> str:
-    meant = next((known for known in listed_names() if _without_slips(known) == _without_slips(name)), None)
+    meant = _name_meant_by(name)
     hint = f" Did you mean {meant}?" if meant else ""
     return (
         f"no family or file is called {name!r}.{hint} "

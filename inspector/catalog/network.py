@@ -99,8 +99,9 @@ def download_url(url: str, folder: Path, progress: Progress) -> Path:
             raise DownloadFailed(f"{url} was not found (HTTP 404)", f"Upgrade tokview, {LOCAL_COPY_ADVICE}")
         response.raise_for_status()
         length = response.headers.get("Content-Length", "")
+        total = int(length) if length.isdecimal() else None
         for chunk in response.iter_bytes():
             file.write(chunk)
             check_file_size(file.tell())
-            progress(target.name, response.num_bytes_downloaded, int(length) if length.isdecimal() else None)
+            progress(target.name, response.num_bytes_downloaded, total)
     return target

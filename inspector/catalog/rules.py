@@ -10,9 +10,12 @@ from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import Bpe, Pattern, Spec, Split, Unicode
 from inspector.errors import TokviewError
 from inspector.formats.checks import check_runnable
-from inspector.formats.common import Reading, noted
+from inspector.formats.common import Reading, noted, with_source
 from inspector.formats.detect import read_file
 from inspector.formats.pack import fingerprint
+
+# OpenAI leaves one id free between a vocabulary and its added tokens.
+_MOST_UNUSED_IDS = 1
 
 
 class UserRules(NamedTuple):
@@ -42,7 +45,9 @@ class RulesNeeded(TokviewError):
 
 
 def complete(reading: Reading, rules: UserRules = NO_RULES) -> Spec:
-    spec = _with_rules(reading, rules) if reading.lacks else reading.spec
+    spec = reading.spec
+    if reading.lacks:
+        spec = _with_rules(reading, rules)
     check_runnable(spec)
     return spec
 
@@ -80,8 +85,9 @@ def _with_users_rules(spec: Spec, rules: UserRules) -> Spec:
         spec = _borrowing(spec, _liked(rules.like))
     if rules.pattern is not None:
         # As in tiktoken, text that the pattern does not match is dropped.
-        spec = replace(spec, splits=(Split(Pattern(rules.pattern, "tiktoken"), "remove", invert=True),))
-    return replace(spec, source=replace(spec.source, like=rules.like, pattern=rules.pattern))
+        split = Split(Pattern(rules.pattern, "tiktoken"), "remove", invert=True)
+        spec = replace(spec, splits=(split,))
+    return with_source(spec, like=rules.like, pattern=rules.pattern)
 
 
 def _recognised(reading: Reading) -> KnownVocabulary | None:
@@ -89,21 +95,31 @@ def _recognised(reading: Reading) -> KnownVocabulary | None:
     if is_gguf(reading.spec):
         return None
     found = fingerprint(reading.spec)
-    known = next((known for known in vocabularies().values() if found in known.fingerprints), None)
-    return known if known and reading.tokenizer_class in ("", *known.classes) else None
+    for known in vocabularies().values():
+        if found in known.fingerprints and reading.tokenizer_class in ("", *known.classes):
+            return known
+    return None
 
 
 def _as_recognised(reading: Reading, vocabulary: KnownVocabulary, like: str | None) -> Spec:
     """--like is taken if it chooses among the vocabulary's own families, or names the split that it has anyway."""
-    usual = vocabulary.families[0]
-    liked = None if like is None else _liked(like)
-    chosen = liked if liked in vocabulary.families else None
-    spec = _as_member(reading, vocabulary, chosen or usual)
-    if liked and (chosen or split_steps(liked) == spec.splits):
-        spec = replace(spec, source=replace(spec.source, like=like))
-    others = [other.name for other in vocabulary.families[1:] if other.lists_tokens]
-    if others and not chosen and not reading.lists_added_tokens:
-        return noted(spec, f"recognised as {usual.name}; for the added tokens of {' or '.join(others)}, use --like")
+    if like is None:
+        return _as_usual_member(reading, vocabulary)
+    liked = _liked(like)
+    if liked in vocabulary.families:
+        return with_source(_as_member(reading, vocabulary, liked), like=like)
+    spec = _as_usual_member(reading, vocabulary)
+    if split_steps(liked) == spec.splits:
+        return with_source(spec, like=like)
+    return spec
+
+
+def _as_usual_member(reading: Reading, vocabulary: KnownVocabulary) -> Spec:
+    usual, *others = vocabulary.families
+    spec = _as_member(reading, vocabulary, usual)
+    choices = " or ".join(other.name for other in others if other.lists_tokens)
+    if choices and not reading.lists_added_tokens:
+        return noted(spec, f"recognised as {usual.name}; for the added tokens of {choices}, use --like")
     return spec
 
 
@@ -127,12 +143,15 @@ def _borrowing(spec: Spec, family: Family) -> Spec:
     template = _template(family)
     spec = _with_steps_of(spec, template)
     first_added = min((token.id for token in template.added), default=0)
-    carries_on = first_added - len(spec.model.entries) in (0, 1)
-    return _with_tokens_of(spec, template) if carries_on and not is_gguf(spec) else spec
+    unused_ids = first_added - len(spec.model.entries)
+    if 0 <= unused_ids <= _MOST_UNUSED_IDS and not is_gguf(spec):
+        return _with_tokens_of(spec, template)
+    return spec
 
 
 def _with_steps_of(spec: Spec, template: Spec) -> Spec:
-    ours, theirs = spec.model, template.model
+    ours = spec.model
+    theirs = template.model
     if not (isinstance(ours, Bpe) and isinstance(theirs, Bpe) and theirs.byte_level):
         raise TokviewError("--like needs a byte-level BPE family")
     model = replace(ours, lookup=theirs.lookup, drop_before_merging=theirs.drop_before_merging)
@@ -163,25 +182,32 @@ def _template(family: Family) -> Spec:
     # A bundled pack says more than the catalog, unless it is built from the catalog. A download may not be here.
     pack_says_more = family.bundled and not family.lists_tokens
     if vocabulary and vocabulary.splits and not pack_says_more:
-        added = family.listed_tokens
-        return Spec(
-            model=Bpe(entries=[], byte_level=True, lookup="always" if vocabulary.lookup else "never"),
-            added=added,
-            normalizers=normalizer_steps(family),
-            splits=split_steps(family),
-            prefix_ids=tuple(token.id for token in added if token.content == family.bos),
-            roles={"bos_token": family.bos} if family.bos else {},
-        )
+        return _template_from_catalog(family, vocabulary)
     if not family.is_here:
         raise TokviewError(f"--like {family.name} needs that family; run `tokview fetch {family.name}` first")
     return read_file(family.pack_path).spec
 
 
+def _template_from_catalog(family: Family, vocabulary: KnownVocabulary) -> Spec:
+    added = family.listed_tokens
+    return Spec(
+        model=Bpe(entries=[], byte_level=True, lookup="always" if vocabulary.lookup else "never"),
+        added=added,
+        normalizers=normalizer_steps(family),
+        splits=split_steps(family),
+        prefix_ids=tuple(token.id for token in added if token.content == family.bos),
+        roles={"bos_token": family.bos} if family.bos else {},
+    )
+
+
 def normalizer_steps(family: Family) -> tuple[Unicode, ...]:
-    return (Unicode("NFC"),) if family.known_vocabulary and family.known_vocabulary.nfc else ()
+    if family.known_vocabulary and family.known_vocabulary.nfc:
+        return (Unicode("NFC"),)
+    return ()
 
 
 def split_steps(family: Family) -> tuple[Split, ...]:
     """The family's split, if the catalog states it."""
-    names = family.known_vocabulary.splits if family.known_vocabulary else []
-    return tuple(Split(PATTERNS[name]) for name in names)
+    if not family.known_vocabulary:
+        return ()
+    return tuple(Split(PATTERNS[name]) for name in family.known_vocabulary.splits)

@@ -49,11 +49,14 @@ def framed(spec: Spec, frame: Frame) -> Spec:
     return replace(spec, prefix_ids=frame.prefix_ids, suffix_ids=frame.suffix_ids)
 
 
+def with_source(spec: Spec, **changes: str | None) -> Spec:
+    return replace(spec, source=replace(spec.source, **changes))
+
+
 def noted(spec: Spec, note: str) -> Spec:
     """With one more thing to tell the user on opening."""
     notes = filter(None, (spec.source.note, note))
-    source = replace(spec.source, note="; ".join(notes))
-    return replace(spec, source=source)
+    return with_source(spec, note="; ".join(notes))
 
 
 def check_file_size(size: int) -> None:

@@ -7,11 +7,13 @@ from inspector.errors import TokviewError
 from inspector.formats.common import Reading, lines_of
 from inspector.formats.entries import entries_by_id
 
+FORMAT = "rank file"
+
 
 def read_ranks(text: str) -> Reading:
     entries = entries_by_id(_ids_by_entry(text))
     model = Bpe(entries=entries, byte_level=True, lookup="always")
-    spec = Spec(model=model, source=Source("rank file"))
+    spec = Spec(model=model, source=Source(FORMAT))
     return Reading(spec, lacks="a rank file holds no split pattern")
 
 

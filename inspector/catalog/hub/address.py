@@ -42,11 +42,13 @@ class HubAddress(NamedTuple):
 
     @property
     def pack_path(self) -> Path:
+        folder = user_folder("data") / "hub"
         name = self.repo.lower().replace("/", "--")
-        if self == HubAddress(self.repo):
-            return user_folder("data") / "hub" / f"{name}.pack"
-        part = quote(str(self).removeprefix(self.repo), safe="")
-        return user_folder("data") / "hub" / name / f"{part}.pack"
+        part = str(self).removeprefix(self.repo)
+        if not part:
+            return folder / f"{name}.pack"
+        file_stem = quote(part, safe="")
+        return folder / name / f"{file_stem}.pack"
 
 
 def parse_address(name: str) -> HubAddress | None:
@@ -57,7 +59,8 @@ def parse_address(name: str) -> HubAddress | None:
     found = _web_address(name) or _URI.fullmatch(name.rstrip("/")) or _REPO_ID.fullmatch(name)
     if not found:
         return None
-    address = HubAddress(**{field: unquote(value) for field, value in found.groupdict().items() if value})
+    fields = {field: unquote(value) for field, value in found.groupdict().items() if value}
+    address = HubAddress(**fields)
     # Both would lead to another folder of the hub's cache.
     if ".." in str(address) or "--" in address.repo:
         return None

@@ -53,8 +53,10 @@ class Snapshot(NamedTuple):
 
 def folder_from(*variables: str, default: Path) -> Path:
     """The folder that the first of some environment variables names."""
-    named = next(filter(None, map(os.environ.get, variables)), None)
-    return Path(os.path.expandvars(named)).expanduser() if named else default
+    for variable in variables:
+        if named := os.environ.get(variable):
+            return Path(os.path.expandvars(named)).expanduser()
+    return default
 
 
 def cache_folder() -> Path:

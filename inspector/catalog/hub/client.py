@@ -81,18 +81,23 @@ class Repo:
         """Put a tokenizer file, and the files that go with it, in the hub's cache."""
         if main not in self.sizes:
             raise DownloadFailed(f"its repo has no {main}", f"Upgrade tokview, {LOCAL_COPY_ADVICE}")
-        paths = []
-        for name in (main, *companions(main, self.sizes)):
-            check_file_size(self.sizes[name])
-            with self._explaining_failures():
-                path = hf_hub_download(
-                    self._id, name, revision=self._revision, force_download=afresh, tqdm_class=_reporting_to(progress)
-                )
-            paths.append(Path(path))
-        self.commit = paths[0].parents[main.count("/")].name
-        if not all(path.is_relative_to(paths[0].parent) for path in paths):
-            raise DownloadFailed("the repo changed during the download", "Try again")
-        return paths[0]
+        main_path = self._download_file(main, progress, afresh=afresh)
+        for name in companions(main, self.sizes):
+            path = self._download_file(name, progress, afresh=afresh)
+            # The cache has a folder for each commit.
+            if not path.is_relative_to(main_path.parent):
+                raise DownloadFailed("the repo changed during the download", "Try again")
+        depth = main.count("/")
+        self.commit = main_path.parents[depth].name
+        return main_path
+
+    def _download_file(self, name: str, progress: Progress, *, afresh: bool) -> Path:
+        check_file_size(self.sizes[name])
+        with self._explaining_failures():
+            path = hf_hub_download(
+                self._id, name, revision=self._revision, force_download=afresh, tqdm_class=_reporting_to(progress)
+            )
+        return Path(path)
 
     def read_range(self, name: str, start: int, end: int) -> bytes:
         """Part of a file, which goes in no cache. It is shorter than was asked for only at the file's end."""
@@ -101,16 +106,17 @@ class Repo:
         request = http_stream_backoff("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
         with self._explaining_failures(), request as response:
             hf_raise_for_status(response)
-            first_answer = [*response.history, response][0]
+            first_answer = response.history[0] if response.history else response
             self.commit = first_answer.headers.get("X-Repo-Commit", "")
             # A server that does not know ranges sends the file from its start, and is cut off.
-            skipped = 0 if response.status_code == httpx2.codes.PARTIAL_CONTENT else start
+            is_range = response.status_code == httpx2.codes.PARTIAL_CONTENT
+            sent_from = start if is_range else 0
             received = bytearray()
             for chunk in response.iter_bytes():
                 received += chunk
-                if len(received) - skipped >= end - start:
+                if sent_from + len(received) >= end:
                     break
-        return bytes(received[skipped : skipped + end - start])
+        return bytes(received[start - sent_from : end - sent_from])
 
     def _no_such_revision(self) -> NoSuchRevision:
         return NoSuchRevision(f"that repo has no branch, tag or commit {self._revision!r}")

@@ -2,10 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from inspector.catalog.downloads import DownloadFailed, check_timeouts
 from inspector.catalog.files import TokenizerFile, naming, open_file, read_spec, with_provenance
@@ -15,7 +13,7 @@ from inspector.catalog.packs import read_stored, store
 from inspector.catalog.rules import NO_RULES, UserRules, complete
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.common import MAX_FILE_BYTES, Reading, noted
+from inspector.formats.common import MAX_FILE_BYTES, Reading, noted, with_source
 from inspector.formats.detect import read_gguf_head
 from inspector.formats.folder.layout import Choice, choose_file, choose_gguf
 from inspector.formats.gguf.metadata import CutShort
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     from inspector.catalog.hub.client import Repo
 
 # The metadata of a large vocabulary takes 5 to 15 MB.
-_FIRST_RANGE_BYTES = 2 << 20
+_FIRST_RANGE_BYTES = 2 * 1024 * 1024
 
 
 def downloaded_repos() -> Iterator[HubAddress]:
@@ -46,10 +44,21 @@ def _choose(address: HubAddress, names: Collection[str]) -> Choice:
     inside = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
     if address.path and not inside:
         raise TokviewError(f"that repo has no file or folder {address.path}")
-    choice = choose_gguf(inside, address.quantisation) if address.quantisation else choose_file(inside)
-    if choice is None:
-        raise TokviewError(f"that repo has no GGUF file with {address.quantisation} in its name")
+    choice = _choose_in_folder(inside, address.quantisation)
     return choice._replace(file=prefix + choice.file)
+
+
+def _choose_in_folder(names: list[str], quantisation: str) -> Choice:
+    if not quantisation:
+        return choose_file(names)
+    if choice := choose_gguf(names, quantisation):
+        return choice
+    raise TokviewError(f"that repo has no GGUF file with {quantisation} in its name")
+
+
+def _chosen_file(address: HubAddress, choice: Choice, path: Path) -> TokenizerFile:
+    """As on disk, a file that is named is read alone, and one that stands for its folder is not."""
+    return TokenizerFile(path, whole_folder=choice.file != address.path, note=choice.note)
 
 
 def cached_file(address: HubAddress, snapshot: Snapshot | None) -> TokenizerFile | None:
@@ -59,7 +68,7 @@ def cached_file(address: HubAddress, snapshot: Snapshot | None) -> TokenizerFile
         choice = _choose(address, snapshot.file_names())
     except TokviewError:
         return None
-    return TokenizerFile(snapshot.folder / choice.file, choice.file != address.path, note=choice.note)
+    return _chosen_file(address, choice, snapshot.folder / choice.file)
 
 
 def open_repo(address: HubAddress, rules: UserRules, progress: Progress, *, may_download: bool = True) -> Spec:
@@ -73,9 +82,8 @@ def open_repo(address: HubAddress, rules: UserRules, progress: Progress, *, may_
             rules = UserRules(stored.source.like, stored.source.pattern)
             stored = _with_rules_named(stored)
         if _may_be_misread(stored):
-            stored = noted(
-                stored, f"tokview 0.1.0 stored this without its config's rules; run `tokview fetch {address}`"
-            )
+            warning = f"tokview 0.1.0 stored this without its config's rules; run `tokview fetch {address}`"
+            stored = noted(stored, warning)
         if _has_these_rules(stored, rules) and not _is_overtaken(address, stored, snapshot):
             return stored
 
@@ -83,17 +91,20 @@ def open_repo(address: HubAddress, rules: UserRules, progress: Progress, *, may_
     with naming(address):
         if cached and snapshot and snapshot.is_complete:
             return open_file(cached, rules)
-        failure = DownloadFailed("nothing is downloaded unasked")
-        if may_download:
-            try:
-                return fetch_repo(address, rules, progress)
-            except DownloadFailed as error:
-                failure = error
-        if cached:
-            return noted(open_file(cached, rules), f"read from the hub's cache, which may lack files: {failure.cause}")
-        if stored:
-            return noted(stored, f"this copy may be out of date: {failure.cause}")
-        raise failure
+        try:
+            if not may_download:
+                raise DownloadFailed("nothing is downloaded unasked")
+            return fetch_repo(address, rules, progress)
+        except DownloadFailed as failure:
+            return _next_best(cached, stored, rules, failure)
+
+
+def _next_best(cached: TokenizerFile | None, stored: Spec | None, rules: UserRules, failure: DownloadFailed) -> Spec:
+    if cached:
+        return noted(open_file(cached, rules), f"read from the hub's cache, which may lack files: {failure.cause}")
+    if stored:
+        return noted(stored, f"this copy may be out of date: {failure.cause}")
+    raise failure
 
 
 def _is_overtaken(address: HubAddress, stored: Spec, snapshot: Snapshot | None) -> bool:
@@ -122,7 +133,9 @@ def _has_these_rules(stored: Spec, rules: UserRules) -> bool:
 def _with_rules_named(stored: Spec) -> Spec:
     taken = {"--like": stored.source.like, "--pattern": stored.source.pattern}
     options = " ".join(f"{option} {value}" for option, value in taken.items() if value)
-    return noted(stored, f"read with {options}, as when it was fetched") if options else stored
+    if not options:
+        return stored
+    return noted(stored, f"read with {options}, as when it was fetched")
 
 
 def fetch_repo(address: HubAddress, rules: UserRules, progress: Progress) -> Spec:
@@ -134,11 +147,13 @@ def fetch_repo(address: HubAddress, rules: UserRules, progress: Progress) -> Spe
     choice = _choose(address, repo.sizes)
     origin = f"huggingface.co/{address}"
     if PurePosixPath(choice.file).suffix.lower() == ".gguf":
-        spec = noted(complete(_read_gguf(repo, choice.file, progress), rules), choice.note)
+        reading = _read_gguf(repo, choice.file, progress)
+        spec = noted(complete(reading, rules), choice.note)
     else:
-        file = TokenizerFile(repo.download(choice.file, progress), choice.file != address.path, note=choice.note)
+        path = repo.download(choice.file, progress)
+        file = _chosen_file(address, choice, path)
         spec = with_provenance(read_spec(file, rules), file, origin)
-    spec = worked_out(replace(spec, source=replace(spec.source, origin=origin, revision=repo.commit)))
+    spec = worked_out(with_source(spec, origin=origin, revision=repo.commit))
     store(spec, address.pack_path)
     return spec
 

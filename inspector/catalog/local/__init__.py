@@ -52,7 +52,12 @@ def find_local(name: str) -> LocalModel:
     fitting = [model for model in models if wanted in map(str.lower, model.other_names)]
     if len(fitting) == 1:
         return fitting[0]
-    names = ", ".join(model.name for model in (fitting or models)[:_NAMES_LISTED])
     if fitting:
-        raise TokviewError(f"{name} stands for several models; name one of them: {names}")
-    raise TokviewError(f"{name} is not on this computer" + (f", which has {names}" if models else ""))
+        raise TokviewError(f"{name} stands for several models; name one of them: {_names_of(fitting)}")
+    if models:
+        raise TokviewError(f"{name} is not on this computer, which has {_names_of(models)}")
+    raise TokviewError(f"{name} is not on this computer")
+
+
+def _names_of(models: list[LocalModel]) -> str:
+    return ", ".join(model.name for model in models[:_NAMES_LISTED])

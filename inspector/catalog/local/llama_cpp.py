@@ -39,10 +39,13 @@ def _model(file: Path, repo: str) -> LocalModel:
 
 def _models_in(root: Path) -> Iterator[LocalModel]:
     for snapshot in cache.snapshots(root):
-        yield from (_model(file, snapshot.repo) for file in gguf_files(snapshot.folder))
+        for file in gguf_files(snapshot.folder):
+            yield _model(file, snapshot.repo)
     if root == cache.cache_folder():
         return
     for file in gguf_files(root):
-        if not file.relative_to(root).parts[0].startswith("models--"):
+        is_in_a_snapshot = file.relative_to(root).as_posix().startswith("models--")
+        if not is_in_a_snapshot:
             # The older cache calls a file ORG_REPO_FILE.
-            yield _model(file, "/".join(file.stem.split("_")[:2]))
+            org_and_repo = file.stem.split("_")[:2]
+            yield _model(file, "/".join(org_and_repo))

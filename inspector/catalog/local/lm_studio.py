@@ -50,12 +50,17 @@ def _keys_by_path(home: Path) -> dict[Path, str]:
 
 
 def _models_in(root: Path, keys: dict[Path, str]) -> Iterator[LocalModel]:
-    def other_names(path: Path, folder: Path) -> tuple[str, ...]:
-        repo = folder.relative_to(root).as_posix()
-        return tuple(filter(None, (keys.get(path), repo, folder.name, folder.name.lower().removesuffix("-gguf"))))
-
     for file in gguf_files(root):
-        yield LocalModel(f"lmstudio:{file.stem}", _STORE, file, Program.LLAMA_CPP, other_names(file, file.parent))
+        names = _other_names(file.parent, root, keys.get(file))
+        yield LocalModel(f"lmstudio:{file.stem}", _STORE, file, Program.LLAMA_CPP, names)
     for file in sorted(root.glob("*/*/tokenizer.json")):
         folder = file.parent
-        yield LocalModel(f"lmstudio:{folder.name}", _STORE, folder, other_names=other_names(folder, folder))
+        names = _other_names(folder, root, keys.get(folder))
+        yield LocalModel(f"lmstudio:{folder.name}", _STORE, folder, other_names=names)
+
+
+def _other_names(folder: Path, root: Path, key: str | None) -> tuple[str, ...]:
+    repo = folder.relative_to(root).as_posix()
+    short_name = folder.name.lower().removesuffix("-gguf")
+    names = (key, repo, folder.name, short_name)
+    return tuple(name for name in names if name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inspector.formats.folder.layout import is_model_gguf
 from inspector.formats.gguf.programs import Program
 
-# Another program's files can be absent, or of any shape.
+# Another program's files can be absent, or hold anything.
 UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -30,8 +30,11 @@ def files_under(root: Path) -> Iterator[Path]:
     seen = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
         seen.add(Path(folder).resolve())
-        subfolders[:] = sorted(name for name in subfolders if Path(folder, name).resolve() not in seen)
-        yield from (Path(folder, name) for name in sorted(names))
+        unseen = [name for name in subfolders if Path(folder, name).resolve() not in seen]
+        # os.walk goes on into those that are left in its list.
+        subfolders[:] = sorted(unseen)
+        for name in sorted(names):
+            yield Path(folder, name)
 
 
 def gguf_files(root: Path) -> Iterator[Path]:

@@ -39,22 +39,34 @@ def _manifests(root: Path) -> Iterator[Path]:
 
 def _listed_name(manifest: Path) -> str:
     """As `ollama list` shows it."""
-    host, owner, model, tag = map(unquote, manifest.parts[-4:])
+    *_, host, owner, model, tag = map(unquote, manifest.parts)
+    name = f"{model}:{tag}"
     if host not in _OWN_HOSTS:
-        return f"{host}/{owner}/{model}:{tag}"
-    return f"{model}:{tag}" if owner == "library" else f"{owner}/{model}:{tag}"
+        return f"{host}/{owner}/{name}"
+    if owner != "library":
+        return f"{owner}/{name}"
+    return name
+
+
+def _other_names(name: str) -> tuple[str, ...]:
+    owner_and_model = name.split("/")[-2:]
+    without_host = "/".join(owner_and_model)
+    return name.removesuffix(":latest"), without_host, without_host.removesuffix(":latest")
 
 
 def _model_of(path: Path, root: Path) -> LocalModel | None:
     manifest = _runnable(json.loads(path.read_bytes()), root)
-    blobs = [_blob(layer, root) for layer in manifest["layers"] if _holds_the_tokenizer(layer)]
-    if not blobs or not blobs[0].is_file():
+    if manifest is None:
+        return None
+    layers = list(filter(_holds_the_tokenizer, manifest["layers"]))
+    if not layers:
+        return None
+    blob = _blob(layers[0], root)
+    if not blob.is_file():
         return None
     name = _listed_name(path)
-    without_host = "/".join(name.split("/")[-2:])
-    other_names = {name.removesuffix(":latest"), without_host, without_host.removesuffix(":latest")}
     note = _OWN_TEMPLATE if _has_own_template(manifest, root) else ""
-    return LocalModel(f"ollama:{name}", "Ollama", blobs[0], Program.OLLAMA, tuple(other_names), note)
+    return LocalModel(f"ollama:{name}", "Ollama", blob, Program.OLLAMA, _other_names(name), note)
 
 
 def _blob(reference: Any, root: Path) -> Path:
@@ -62,11 +74,19 @@ def _blob(reference: Any, root: Path) -> Path:
 
 
 def _runnable(manifest: Any, root: Path) -> Any:
+    """The manifest itself, or the first of those that it lists that is on this computer, or else None."""
     if "layers" in manifest:
         return manifest
-    children = [child for runner in _RUNNERS for child in manifest["manifests"] if child.get("runner") == runner]
-    present = [child for child in children if "layers" in child or _blob(child, root).is_file()]
-    return present[0] if "layers" in present[0] else json.loads(_blob(present[0], root).read_bytes())
+    for runner in _RUNNERS:
+        for child in manifest["manifests"]:
+            if child.get("runner") != runner:
+                continue
+            if "layers" in child:
+                return child
+            blob = _blob(child, root)
+            if blob.is_file():
+                return json.loads(blob.read_bytes())
+    return None
 
 
 def _holds_the_tokenizer(layer: Any) -> bool:
