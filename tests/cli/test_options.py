@@ -63,6 +63,7 @@ def test_like_goes_to_the_file_that_needs_it(tmp_path):
     assert result.out.split() == [",".join(map(str, ids)) for ids in expected]
 
 
+@pytest.mark.slow
 def test_like_chooses_among_the_families_of_a_recognised_vocabulary():
     path = sources.packaged("qwen3")
     assert "recognised as qwen3" in inspector.load(path).notes[0]

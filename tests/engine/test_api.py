@@ -56,7 +56,8 @@ def test_each_token_is_the_bytes_of_its_span(name, text):
 
 
 def test_the_three_modes_of_specials():
-    text, qwen = "<|im_end|><think>", load("qwen3")
+    text = "<|im_end|><think>"
+    qwen = load("qwen3")
     assert qwen.encode(text) == [151645, 151667]
     assert qwen.encode(text, specials="text")[-1] == 151667 and 151645 not in qwen.encode(text, specials="text")
     assert max(qwen.encode(text, specials="ordinary")) < 151643
@@ -113,6 +114,7 @@ def test_windows_give_what_the_plain_loop_gives(text, order):
     assert bpe.merge_in_windows(text, lambda window: bpe.merge(list(window), ranks)) == bpe.merge(list(text), ranks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["qwen3", "tekken", "gpt2", "llama3"])
 def test_starting_from_characters_changes_no_token(name):
     """Tried on pairs of entries, since those are the texts in which merges compete."""
@@ -129,7 +131,8 @@ def test_starting_from_characters_changes_no_token(name):
 @pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2", "llama2-stripping-token", "gemma"])
 def test_decoding_gives_the_text_of_tokenizers(name):
     path = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
-    tokenizer, library = load(path), oracles.from_tokenizers(path).library
+    tokenizer = load(path)
+    library = oracles.from_tokenizers(path).library
 
     @given(texts.mixed_text(tokenizer))
     @example("a Hello  b ▁▁ <n>")

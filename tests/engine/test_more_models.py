@@ -9,6 +9,8 @@ from inspector.analysis.compare.probe import probe
 from tests.support import oracles, sources, texts
 from tests.support.command import tokview
 
+pytestmark = pytest.mark.slow
+
 
 def assert_same(tokenizer, oracle, modes=("parse", "text")):
     @given(texts.mixed_text(tokenizer))

@@ -23,6 +23,12 @@ JUST_BYTES = p.ByteLevel(add_prefix_space=False, use_regex=False)
 LLAMA_DECODER = decoders.Sequence(
     [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", 1)]
 )
+TRAINERS = {
+    models.BPE: trainers.BpeTrainer,
+    models.Unigram: trainers.UnigramTrainer,
+    models.WordLevel: trainers.WordLevelTrainer,
+    models.WordPiece: trainers.WordPieceTrainer,
+}
 FLAGGED = [
     AddedToken("<l>", lstrip=True, special=True),
     AddedToken("<r>", rstrip=True, special=True),
@@ -126,24 +132,33 @@ RECIPES = {
 }
 
 
-@cache
-def built_path(name):
-    recipe = RECIPES[name]
-    kind, marks = recipe.get("model", models.BPE), recipe.get("marks", {})
+def _trained(recipe):
+    kind = recipe.get("model", models.BPE)
+    marks = recipe.get("marks", {})
     has_unknown = recipe.get("unknown") or recipe.get("fallback")
     unknown = {"unk_token": "<unk>"} if has_unknown else {}
-    tokenizer = Tokenizer(kind() if kind is models.Unigram else kind(**unknown, **marks, **recipe.get("options", {})))
+    options = {"vocab_size": 900, "show_progress": False, "special_tokens": ["<unk>", "<s>", "</s>"], **marks}
+    if kind is models.Unigram:
+        tokenizer = Tokenizer(kind())
+        options |= unknown
+    else:
+        tokenizer = Tokenizer(kind(**unknown, **marks, **recipe.get("options", {})))
     for part, value in ({"pre_tokenizer": BYTES} | recipe).items():
         if part in ("normalizer", "pre_tokenizer", "post_processor", "decoder") and value is not None:
             setattr(tokenizer, part, value)
-    trainer = getattr(trainers, f"{'Bpe' if kind is models.BPE else kind.__name__}Trainer")
-    options = {"vocab_size": 900, "show_progress": False, "special_tokens": ["<unk>", "<s>", "</s>"], **marks}
-    tokenizer.train_from_iterator(CORPUS, trainer(**options, **(unknown if kind is models.Unigram else {})))
+    tokenizer.train_from_iterator(CORPUS, TRAINERS[kind](**options))
+    return tokenizer
+
+
+@cache
+def built_path(name):
+    recipe = RECIPES[name]
+    tokenizer = _trained(recipe)
     document = json.loads(tokenizer.to_str())
     model = document["model"]
     if recipe.get("fallback"):
         model |= {"byte_fallback": True, "fuse_unk": True}
-        if kind is models.Unigram:
+        if model["type"] == "Unigram":
             model["vocab"] += [[token, 0.0] for token in BYTE_TOKENS]
         else:
             model["vocab"] |= {token: id for id, token in enumerate(BYTE_TOKENS, len(model["vocab"]))}
@@ -175,5 +190,6 @@ def sentencepiece_path(name):
     model = io.BytesIO()
     options = {"vocab_size": 800, "hard_vocab_limit": False, "minloglevel": 2, **SENTENCEPIECE_RECIPES[name]}
     sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(CORPUS), model_writer=model, **options)
-    (path := sources.scratch("built.model")).write_bytes(model.getvalue())
+    path = sources.scratch("built.model")
+    path.write_bytes(model.getvalue())
     return path

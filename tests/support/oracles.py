@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import math
 from functools import cache
 from itertools import pairwise
 
@@ -80,11 +81,14 @@ def from_mistral_common(path):
 
 
 def last_merge(ranks, entry):
+    """The two parts that are joined last when this entry is encoded, or None if merging never arrives at it."""
     parts = [entry[at : at + 1] for at in range(len(entry))]
     while len(parts) > 2:
-        rank, at = min((ranks.get(a + b, len(ranks)), at) for at, (a, b) in enumerate(pairwise(parts)))
-        if rank == len(ranks):
+        pair_ranks = [ranks.get(left + right, math.inf) for left, right in pairwise(parts)]
+        best = min(pair_ranks)
+        if best == math.inf:
             return None
+        at = pair_ranks.index(best)
         parts[at : at + 2] = [parts[at] + parts[at + 1]]
     return parts if len(parts) == 2 else None
 

@@ -29,11 +29,15 @@ class Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         self.server.requests.append(Request(self.command, path, self.headers.get("Authorization")))
         answer = self.server.answer_to(path)
-        answer = answer(self) if callable(answer) else answer
-        status, headers, body = (200, {}, answer) if isinstance(answer, bytes) else answer
+        if callable(answer):
+            answer = answer(self)
+        if isinstance(answer, bytes):
+            answer = (200, {}, answer)
+        status, headers, body = answer
         wanted = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
         if wanted and status == 200 and self.server.knows_ranges:
-            status, body = 206, body[int(wanted[1]) : int(wanted[2]) + 1]
+            status = 206
+            body = body[int(wanted[1]) : int(wanted[2]) + 1]
         self.send_response(status)
         for name, value in ({"Content-Length": len(body)} | headers).items():
             self.send_header(name, str(value))
@@ -53,7 +57,9 @@ class Server(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.routes, self.requests, self.repos = {}, [], set()
+        self.routes = {}
+        self.requests = []
+        self.repos = set()
         self.knows_ranges = True
         self.bytes_sent = 0
         self.url = f"http://127.0.0.1:{self.server_port}"

@@ -58,6 +58,31 @@ class Screen(pyte.Screen):
         line[x] = line[x]._replace(data=line[x].data + char)
 
 
+def _text_of(line):
+    return "".join(cell.data for cell in line).rstrip()
+
+
+def _segments_of(line):
+    return list(Segment.simplify(Segment(cell.data, _style_of(cell)) for cell in line))
+
+
+def _style_of(cell):
+    return Style(
+        color=_colour(cell.fg),
+        bgcolor=_colour(cell.bg),
+        bold=cell.bold,
+        italic=cell.italics,
+        underline=cell.underscore,
+        reverse=cell.reverse,
+    )
+
+
+def _colour(name):
+    if name == "default":
+        return None
+    return ANSI_COLOURS.get(name.removeprefix("bright"), f"#{name}")
+
+
 class Terminal:
     def __init__(self, command, size=(80, 24), env=None, stdin=None, cwd=None):
         self.master, self.slave = os.openpty()
@@ -101,27 +126,17 @@ class Terminal:
     def _lines(self):
         self._stream.feed(bytes(self.output[self._fed :]))
         self._fed = len(self.output)
-        return [[self.screen.buffer[y][x] for x in range(self.screen.columns)] for y in range(self.screen.lines)]
+        return [self._line(y) for y in range(self.screen.lines)]
+
+    def _line(self, y):
+        return [self.screen.buffer[y][x] for x in range(self.screen.columns)]
 
     @property
     def text(self):
-        return "\n".join("".join(cell.data for cell in line).rstrip() for line in self._lines())
+        return "\n".join(map(_text_of, self._lines()))
 
     def segments(self):
-        def colour(name):
-            return None if name == "default" else ANSI_COLOURS.get(name.removeprefix("bright"), f"#{name}")
-
-        def style(c):
-            return Style(
-                color=colour(c.fg),
-                bgcolor=colour(c.bg),
-                bold=c.bold,
-                italic=c.italics,
-                underline=c.underscore,
-                reverse=c.reverse,
-            )
-
-        return [list(Segment.simplify(Segment(cell.data, style(cell)) for cell in line)) for line in self._lines()]
+        return list(map(_segments_of, self._lines()))
 
     def wait_for(self, wanted, seconds=30):
         deadline = time.monotonic() + seconds

@@ -47,6 +47,7 @@ def test_a_burst_of_keys_keeps_its_order_and_the_opened_file_is_untouched(tmp_pa
     assert path.read_bytes() == b"!"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way_out", ["ctrl+c", signal.SIGINT, signal.SIGTERM])
 def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
     with Terminal([*TOKVIEW, "-m", str(sources.packaged("llama4"))]) as terminal:
@@ -60,6 +61,7 @@ def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
         assert is_alone(terminal)
 
 
+@pytest.mark.slow
 def test_a_tiny_terminal_and_resizing():
     with Terminal([*TOKVIEW, "tiny"], (20, 5)) as terminal:
         terminal.wait_for("quit")
@@ -85,6 +87,7 @@ def test_no_color_still_shows_boundaries():
         terminal.wait_for("Hello│·world│")
 
 
+@pytest.mark.slow
 def test_typing_goes_on_during_a_download(server):
     release = threading.Event()
     path = "/deepseek-ai/DeepSeek-V4-Pro/resolve/main/tokenizer.json"
@@ -118,6 +121,7 @@ def installed_from_the_wheel(tmp_path_factory):
     return folder / "env/bin/tokview"
 
 
+@pytest.mark.slow
 def test_the_wheel_works_alone_in_an_empty_folder(installed_from_the_wheel, home):
     with Terminal([installed_from_the_wheel], env={"PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}, cwd=home) as terminal:
         terminal.wait_for("⚑")
