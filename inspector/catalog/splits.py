@@ -1,8 +1,7 @@
 """--split: one tokenizer with the split of another, or with any pattern."""
 
 import re
-
-from msgspec.structs import replace
+from itertools import takewhile
 
 from inspector.catalog.loader import load_tokenizer
 from inspector.catalog.names import existing_path, find_family
@@ -48,9 +47,6 @@ def _split_of_tokenizer(name: str) -> Chain:
 def with_split(tokenizer: Tokenizer, chain: Chain) -> Tokenizer:
     """The chain takes the place of the first split, and the others go. Steps that rewrite pieces stay."""
     steps = tokenizer.spec.splits
-    first = next((at for at, step in enumerate(steps) if isinstance(step, Split)), len(steps))
-    later_rewrites = (step for step in steps[first:] if not isinstance(step, Split))
-    spec = replace(tokenizer.spec, splits=(*steps[:first], *chain, *later_rewrites), rivals=())
-    changed = Tokenizer(spec, tokenizer.name, tokenizer.encoder)
-    changed.notes = tokenizer.notes
-    return changed
+    before = tuple(takewhile(lambda step: not isinstance(step, Split), steps))
+    after = [step for step in steps[len(before) :] if not isinstance(step, Split)]
+    return tokenizer.variant(splits=(*before, *chain, *after), rivals=())

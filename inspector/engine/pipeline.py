@@ -4,7 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from inspector.engine.memo import Memo
-from inspector.engine.spec import Charsmap, Prepend, Replace, Rewrite, Spec, Specials, Split, Strip, Translate, Unicode
+from inspector.engine.spec import (
+    AddedToken,
+    Charsmap,
+    Prepend,
+    Replace,
+    Rewrite,
+    Spec,
+    Specials,
+    Split,
+    Step,
+    Strip,
+    Translate,
+    Unicode,
+)
 from inspector.engine.stages.added import AddedTokens
 from inspector.engine.stages.charsmap import CharsmapNormalizer
 from inspector.engine.stages.rewrite import Prepender, Replacer, Rewriter, Stripper, Translator
@@ -40,6 +53,7 @@ def ending_in(encode_piece: Callable[[str], bytes]) -> Rest:
 
 
 def join(stages: Sequence[Stage], rest: Rest) -> Rest:
+    """Built from the back: each stage is given all that follows it, with a cache in front."""
     for stage in reversed(stages):
         run = partial(stage.run, rest=rest)
         rest = Rest(run, Memo(partial(_run_piece, run)))
@@ -50,36 +64,64 @@ def _run_piece(run: Callable[[str, Position], bytes], text: str) -> bytes:
     return run(text, Position.PIECE_START) if text else b""
 
 
+def _splitting_stage(step: Step) -> Splitter | Rewriter:
+    if isinstance(step, Split):
+        return Splitter(step)
+    return _rewriter(step)
+
+
+def _marks_text_start(step: Step) -> bool:
+    return isinstance(step, Prepend) and step.only_at_start
+
+
 class Stages:
     """In order: raw added tokens, normalisers, added tokens in normalised text, splits."""
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self.normalizers = [_rewriter(step) for step in spec.normalizers]
-        self.splits = [Splitter(step) if isinstance(step, Split) else _rewriter(step) for step in spec.splits]
-        marks_start = any(isinstance(s, Prepend) and s.only_at_start for s in (*spec.normalizers, *spec.splits))
+        self._normalizers = [_rewriter(step) for step in spec.normalizers]
+        self.splits = [_splitting_stage(step) for step in spec.splits]
         # Telling the start of the text from other starts bypasses the cache, so it is done only where it matters.
-        self.opening = Position.TEXT_START if marks_start else Position.PIECE_START
-        self._heads: dict[Specials, list[Stage]] = {"ordinary": [*self.normalizers]}
+        self.opening = Position.PIECE_START
+        if any(map(_marks_text_start, (*spec.normalizers, *spec.splits))):
+            self.opening = Position.TEXT_START
+        self._before_splits: dict[Specials, list[Stage]] = {"ordinary": [*self._normalizers]}
 
     def normalize(self, text: str, position: Position = Position.PIECE_START) -> str:
-        for normalizer in self.normalizers:
-            text = normalizer.rewrite(text, position)[0] if text else ""
+        for normalizer in self._normalizers:
+            if text:
+                text, _ = normalizer.rewrite(text, position)
         return text
 
+    def in_order(self, specials: Specials, split_count: int | None = None) -> list[Stage]:
+        """All that comes before the model, or else only up to some number of the splits."""
+        return [*self.before_splits(specials), *self.splits[:split_count]]
+
     def before_splits(self, specials: Specials) -> list[Stage]:
-        if specials not in self._heads:
-            # With two tokens of one content, the later one wins.
-            raw = {token.content: token for token in self._spec.added if token.stage == "raw"}
-            late = {
-                self.normalize(token.content) if token.stage == "normalized" else token.content: token
-                for token in self._spec.added
-                if token.stage != "raw"
-            }
-            late.pop("", None)
-            matcher = partial(
-                AddedTokens, parse_special=specials == "parse", longest_first=self._spec.longest_added_first
-            )
-            self._heads[specials] = [*([matcher(raw)] if raw else []), *self.normalizers]
-            self._heads[specials] += [matcher(late)] if late else []
-        return self._heads[specials]
+        if specials not in self._before_splits:
+            raw, late = self._added_tokens_by_text()
+            self._before_splits[specials] = [
+                *self._matching(raw, specials),
+                *self._normalizers,
+                *self._matching(late, specials),
+            ]
+        return self._before_splits[specials]
+
+    def _added_tokens_by_text(self) -> tuple[dict[str, AddedToken], dict[str, AddedToken]]:
+        """Those that are sought before the normalisers, and those after. Of two with one text, the later one wins."""
+        raw = {}
+        late = {}
+        for token in self._spec.added:
+            if token.stage == "raw":
+                raw[token.content] = token
+            elif token.stage == "normalized":
+                late[self.normalize(token.content)] = token
+            else:
+                late[token.content] = token
+        late.pop("", None)
+        return raw, late
+
+    def _matching(self, tokens: dict[str, AddedToken], specials: Specials) -> list[Stage]:
+        if not tokens:
+            return []
+        return [AddedTokens(tokens, parse_special=specials == "parse", longest_first=self._spec.longest_added_first)]

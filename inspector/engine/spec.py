@@ -3,9 +3,10 @@
 These fields are part of the pack format: a new one needs a default, and none may change its meaning.
 """
 
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Dialect = Literal["oniguruma", "tiktoken", "llama.cpp"]
 Specials = Literal["parse", "text", "ordinary"]
@@ -99,6 +100,10 @@ class BaseModel(Struct, frozen=True, kw_only=True):
     unknown_id: int | None = None
     fuse_unknown: bool = False
 
+    def without_shortcuts(self) -> Self:
+        """Without what was worked out from the other fields, which need not hold once one of those has changed."""
+        return self
+
 
 class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     """Priority comes from `merges` (left + JOINT + right), else from `scores`, else from the ids, as in a rank file."""
@@ -111,6 +116,9 @@ class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     unmergeable: frozenset[int] | None = None
     # Likewise worked out for a pack; see head_start.py.
     crossing_merges: list[tuple[str, str, int]] | None = None
+
+    def without_shortcuts(self) -> Self:
+        return replace(self, unmergeable=None, crossing_merges=None)
 
 
 class Unigram(BaseModel, frozen=True, kw_only=True, tag=True):
@@ -183,4 +191,7 @@ class Spec(Struct, frozen=True, kw_only=True):
 
     def role_ids(self, role: str) -> tuple[int, ...]:
         """The id of the added token with a role such as "bos_token", or no id if there is none."""
-        return tuple(token.id for token in self.added if token.content == self.roles.get(role))[:1]
+        for token in self.added:
+            if token.content == self.roles.get(role):
+                return (token.id,)
+        return ()

@@ -1,4 +1,4 @@
-"""A `Spec`, ready to run."""
+"""A `Spec`, ready to run and to be asked how it works."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -9,15 +9,18 @@ import msgspec
 from inspector.engine import cuts
 from inspector.engine.decode import StreamDecoder
 from inspector.engine.loss import LossMeter
-from inspector.engine.models import Encoder, encoder_for
+from inspector.engine.models import BpeEncoder, Encoder, encoder_for
+from inspector.engine.pieces import Piece, PieceRecorder
 from inspector.engine.pipeline import Stages, ending_in, join
 from inspector.engine.records import record
 from inspector.engine.spec import Spec, Specials
 from inspector.engine.stages.stage import Position, Rest
 from inspector.engine.tokens import Tokens, kept_ids
+from inspector.engine.traces import AddedTrace, ModelTrace
 from inspector.engine.vocabulary import Vocabulary
 from inspector.errors import EncodingFailed, TokviewError
 
+# Small blocks keep the lists of pieces in the processor's cache, and most of them are pure ASCII.
 _BLOCK = 16_384
 
 
@@ -32,13 +35,17 @@ class Tokenizer:
         self.vocabulary = Vocabulary(spec, self.encoder)
         self.loss = LossMeter(partial(self.records, specials="ordinary"), self.vocabulary, spec.model.unknown_id)
         self._pipelines: dict[Specials, Rest] = {}
+        # Set by `with_first_merges`. It is the one thing about a tokenizer that its Spec does not say.
+        self._merges_kept: int | None = None
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.name}: {self.vocabulary.size} slots>"
 
     def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[object, ...]]:
         """A tokenizer reaches a job's process as its Spec, without its caches."""
-        return _unpickled, (msgspec.msgpack.encode(self.spec), self.name, self.notes)
+        return _unpickled, (msgspec.msgpack.encode(self.spec), self.name, self.notes, self._merges_kept)
+
+    # Encoding and decoding
 
     def encode(self, text: str, *, specials: Specials = "parse", add_special: bool = False) -> list[int]:
         """The ids of `text`.
@@ -46,52 +53,114 @@ class Tokenizer:
         `specials` says which added tokens match in the text: all ("parse"), those not marked special ("text"), or
         none ("ordinary"). `add_special` adds what the tokenizer adds itself, such as BOS.
         """
-        return kept_ids(self._all_records(text, specials, add_special))
+        return kept_ids(self._all_records(text, specials, add_special=add_special))
 
     def tokenize(self, text: str, *, specials: Specials = "parse", add_special: bool = False) -> Tokens:
         """The same tokens as `encode`, each with its bytes and its place in the text."""
-        return Tokens(self._all_records(text, specials, add_special), self.vocabulary)
+        return Tokens(self._all_records(text, specials, add_special=add_special), self.vocabulary)
 
     def decode(self, ids: Iterable[int]) -> str:
         stream = self.stream()
         return stream.add_tokens(ids) + stream.flush()
 
     def stream(self) -> StreamDecoder:
-        return StreamDecoder(self.spec, self.vocabulary, self.stages.normalize)
+        return StreamDecoder(self.spec, self.vocabulary, self.normalize)
 
     def records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
         """The records of a whole text, or of one that is `continued` from a cut."""
         if not text:
             return b""
-        pipeline = self._pipelines.get(specials) or self._pipeline(specials)
+        pipeline = self._pipelines.get(specials) or self._build_pipeline(specials)
+        position = Position.MIDDLE if continued else self.stages.opening
         try:
-            return pipeline.run(text, Position.MIDDLE if continued else self.stages.opening)
+            return pipeline.run(text, position)
         except TokviewError as error:
             raise EncodingFailed(self.name, str(error)) from None
 
     def framed(self, records: bytes, *, start: bool, end: bool) -> bytes:
         """Put the tokens that the tokenizer adds itself at the start, the end or both."""
-        before = [record(id, 0) for id in self.spec.prefix_ids if start]
-        return b"".join([*before, records, *(record(id, 0) for id in self.spec.suffix_ids if end)])
+        before = _without_width(self.spec.prefix_ids) if start else b""
+        after = _without_width(self.spec.suffix_ids) if end else b""
+        return b"".join([before, records, after])
 
     def cut_test(self, specials: Specials) -> cuts.CutTest:
-        stages = [*self.stages.before_splits(specials), *self.stages.splits]
-        return partial(cuts.is_cut, stages, self.encoder.keeps_apart)
+        return partial(cuts.is_cut, self.stages.in_order(specials), self.encoder.keeps_apart)
 
-    def _all_records(self, text: str, specials: Specials, add_special: bool) -> bytes:
+    # Looking inside
+
+    def normalize(self, text: str, *, continued: bool = False) -> str:
+        """The text after the normalisers. One that is `continued` from other text gets no dummy prefix."""
+        return self.stages.normalize(text, Position.MIDDLE if continued else Position.PIECE_START)
+
+    def pieces(
+        self, text: str, specials: Specials = "parse", *, by_word: bool = False, split_count: int | None = None
+    ) -> list[Piece]:
+        """The added tokens in a text, and the pieces that the model is handed.
+
+        With `by_word`, a piece is also cut at the spaces that no entry spans, which changes no id.
+        With a `split_count`, these are the pieces after only that many of the Spec's `splits`.
+        """
+        if not text:
+            return []
+        recorder = PieceRecorder(self.encoder.word_pattern() if by_word else None)
+        pipeline = join(self.stages.in_order(specials, split_count), ending_in(recorder.encode))
+        records = pipeline.run(text, self.stages.opening)
+        return recorder.pieces_in(records, self.vocabulary.added)
+
+    def trace(self, piece: Piece) -> ModelTrace:
+        """How one of `pieces` becomes its ids. This takes time in proportion to the square of its length."""
+        if piece.added_id is not None:
+            return AddedTrace([piece.added_id], symbols=[])
+        return self.encoder.trace(piece.text)
+
+    # Variants. Each has caches of its own.
+
+    def variant(self, *, name: str | None = None, **changes: object) -> "Tokenizer":
+        """This tokenizer with other values for some fields of its Spec, as in `variant(splits=())`.
+
+        It shares the model's tables, and so costs little, unless `model` is among the changes.
+        """
+        spec = msgspec.structs.replace(self.spec, **changes)
+        if spec.model is not self.spec.model:
+            spec = msgspec.structs.replace(spec, model=spec.model.without_shortcuts())
+            return self._relative(spec, name, encoder_for(spec.model), merges_kept=None)
+        return self._relative(spec, name, self.encoder, self._merges_kept)
+
+    def with_first_merges(self, count: int) -> "Tokenizer":
+        """This tokenizer as it was after learning `count` merges. Short of them all, it looks up no whole pieces."""
+        table = self.vocabulary.merges
+        if table is None or count >= len(table.ranks_in_order):
+            return self
+        encoder = BpeEncoder(table, limit=table.ranks_in_order[count])
+        return self._relative(self.spec, self.name, encoder, count)
+
+    def _relative(self, spec: Spec, name: str | None, encoder: Encoder, merges_kept: int | None) -> "Tokenizer":
+        relative = Tokenizer(spec, name or self.name, encoder)
+        relative.notes = self.notes
+        relative._merges_kept = merges_kept
+        return relative
+
+    def _all_records(self, text: str, specials: Specials, *, add_special: bool) -> bytes:
+        # Built first, so that a bad `specials` is refused even for an empty text.
         if specials not in self._pipelines:
-            self._pipeline(specials)
+            self._build_pipeline(specials)
         if not text.isascii():
             _refuse_surrogates(text)
         if len(text) <= _BLOCK:
             records = self.records(text, specials)
         else:
-            # Small blocks keep the lists of pieces in the processor's cache, and most of them are pure ASCII.
-            parts = enumerate(cuts.blocks(self.cut_test(specials), [text], _BLOCK))
-            records = b"".join([self.records(block, specials, continued=index > 0) for index, block in parts])
-        return self.framed(records, start=True, end=True) if add_special else records
+            records = self._records_by_block(text, specials)
+        if add_special:
+            return self.framed(records, start=True, end=True)
+        return records
 
-    def _pipeline(self, specials: Specials) -> Rest:
+    def _records_by_block(self, text: str, specials: Specials) -> bytes:
+        records = []
+        for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], _BLOCK)):
+            records.append(self.records(block, specials, continued=index > 0))
+        return b"".join(records)
+
+    def _build_pipeline(self, specials: Specials) -> Rest:
         if specials not in get_args(Specials):
             raise TokviewError(f"specials must be 'parse', 'text' or 'ordinary', not {specials!r}")
         self._pipelines[specials] = join(self.stages.before_splits(specials), self._from_splits)
@@ -99,17 +168,29 @@ class Tokenizer:
 
     @cached_property
     def _from_splits(self) -> Rest:
-        by_piece = ending_in(self.encoder.encode)
-        if words := self.encoder.word_pattern():
-            by_word = by_piece.cached.__getitem__
-            by_piece = ending_in(lambda piece: b"".join(map(by_word, words.findall(piece))))
-        return join(self.stages.splits, by_piece)
+        """The splits and the model. They are the same for every `specials`, so their caches are shared."""
+        model = ending_in(self.encoder.encode)
+        words = self.encoder.word_pattern()
+        if words is None:
+            return join(self.stages.splits, model)
+        encode_word = model.cached.__getitem__
+
+        def encode_by_word(piece: str) -> bytes:
+            return b"".join(map(encode_word, words.findall(piece)))
+
+        return join(self.stages.splits, ending_in(encode_by_word))
 
 
-def _unpickled(packed_spec: bytes, name: str, notes: list[str]) -> Tokenizer:
+def _unpickled(packed_spec: bytes, name: str, notes: list[str], merges_kept: int | None) -> Tokenizer:
     tokenizer = Tokenizer(msgspec.msgpack.decode(packed_spec, type=Spec), name)
     tokenizer.notes = notes
-    return tokenizer
+    if merges_kept is None:
+        return tokenizer
+    return tokenizer.with_first_merges(merges_kept)
+
+
+def _without_width(ids: Iterable[int]) -> bytes:
+    return b"".join(record(id, 0) for id in ids)
 
 
 def _refuse_surrogates(text: str) -> None:

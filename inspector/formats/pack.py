@@ -8,7 +8,7 @@ import zstandard
 from msgspec.structs import replace
 
 from inspector.engine.head_start import crossing_merges
-from inspector.engine.models import BpeEncoder
+from inspector.engine.merge_table import MergeTable
 from inspector.engine.spec import Bpe, Source, Spec
 from inspector.errors import TokviewError
 from inspector.formats import utok
@@ -27,25 +27,37 @@ def with_head_start(spec: Spec) -> Spec:
     model = spec.model
     if not isinstance(model, Bpe) or not model.byte_level or model.crossing_merges is not None:
         return spec
-    encoder = BpeEncoder(model)
-    return replace(spec, model=replace(model, crossing_merges=crossing_merges(encoder.ranks, encoder.joint)))
+    table = MergeTable(model)
+    crossings = crossing_merges(table.ranks, table.joint)
+    return replace(spec, model=replace(model, crossing_merges=crossings))
 
 
 def worked_out(spec: Spec) -> Spec:
     """With what takes a second to work out, and then lets the engine skip most merging."""
     spec = with_head_start(spec)
-    if not isinstance(spec.model, Bpe):
+    model = spec.model
+    if not isinstance(model, Bpe):
         return spec
-    return replace(spec, model=replace(spec.model, unmergeable=BpeEncoder(spec.model).unmergeable))
+    unmergeable = MergeTable(model).unmergeable
+    return replace(spec, model=replace(model, unmergeable=unmergeable))
+
+
+def known_unmergeable(spec: Spec) -> frozenset[int]:
+    """The entries that merging never reaches, as far as that has been worked out."""
+    if isinstance(spec.model, Bpe) and spec.model.unmergeable:
+        return spec.model.unmergeable
+    return frozenset()
 
 
 def table_of(spec: Spec) -> bytes:
     """The UTOK1 table. Added tokens are left out, and so are entries known to be out of the tokenizer's reach."""
     model = spec.model
-    unmergeable = model.unmergeable or frozenset() if isinstance(model, Bpe) else frozenset[int]()
-    looks_up = isinstance(model, Bpe) and model.lookup == "always"
     added = {token.id for token in spec.added}
-    left_out = model.reserved | (added & unmergeable if looks_up else unmergeable)
+    unreached = known_unmergeable(spec)
+    if isinstance(model, Bpe) and model.lookup == "always":
+        # Lookup reaches every entry, so only the added tokens among them go.
+        unreached &= added
+    left_out = model.reserved | unreached
     encoding = "latin-1" if model.byte_level else "utf-8"
     entries = [b"" if id in left_out else entry.encode(encoding) for id, entry in enumerate(model.entries)]
     while entries and not entries[-1] and len(entries) - 1 in added:
@@ -59,7 +71,9 @@ def fingerprint(spec: Spec) -> str:
 
 
 def _compress(data: bytes, level: int, dictionary: bytes = b"") -> bytes:
-    known = zstandard.ZstdCompressionDict(dictionary, zstandard.DICT_TYPE_RAWCONTENT) if dictionary else None
+    known = None
+    if dictionary:
+        known = zstandard.ZstdCompressionDict(dictionary, zstandard.DICT_TYPE_RAWCONTENT)
     return zstandard.ZstdCompressor(level, known, write_checksum=True).compress(data)
 
 
@@ -90,10 +104,14 @@ def read_pack(data: bytes) -> Reading:
     body = rest[_SKIPPABLE_FRAME.size :]
     if len(body) < _HEADER.size or not body.startswith(_SIGNATURE):
         raise TokviewError("what follows its table is cut short, or is not a tokview pack")
-    if (version := _HEADER.unpack_from(body)[1]) != FORMAT_VERSION:
+    _, version = _HEADER.unpack_from(body)
+    if version != FORMAT_VERSION:
         raise TokviewError(f"it is a version {version} pack, and this tokview reads version {FORMAT_VERSION}; upgrade")
     try:
-        spec = msgspec.msgpack.decode(utok.inflate(body[_HEADER.size :], table)[0], type=Spec)
+        described, _ = utok.inflate(body[_HEADER.size :], table)
+        spec = msgspec.msgpack.decode(described, type=Spec)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise TokviewError(f"its description is corrupt ({error})") from None
-    return Reading(spec if spec.source.format else replace(spec, source=Source("pack")))
+    if not spec.source.format:
+        spec = replace(spec, source=Source("pack"))
+    return Reading(spec)

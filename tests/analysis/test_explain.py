@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 
 from inspector.analysis.explain.trace import Explanation, parting_step, trace_piece
+from inspector.analysis.explain.walkthrough import walk_through
 from tests.support import families, oracles, texts
 from tests.support.sources import load
 
@@ -12,57 +13,89 @@ def traces(tokenizer, text):
     return [trace_piece(tokenizer, piece) for piece in Explanation(tokenizer, text).pieces]
 
 
+def replayed_symbols(work):
+    """Make each merge by hand, and check that it is the leftmost of those with the lowest rank."""
+    symbols = list(work.symbols)
+    for moves, made in enumerate(work.merges):
+        ranks = work.state_after(moves).ranks
+        lowest = min(rank for rank in ranks if rank is not None)
+        assert made.rank == lowest
+        assert made.at == ranks.index(lowest)
+        assert symbols[made.at : made.at + 2] == [made.left, made.right]
+        symbols[made.at : made.at + 2] = [made.left + made.right]
+    assert all(rank is None for rank in work.state_after(work.move_count).ranks)
+    return symbols
+
+
 @pytest.mark.parametrize("name", ["gpt2", "qwen3", "smollm2", "mistral-v3"])
 @given(text=texts.mixed_text())
-def test_replaying_the_steps_arrives_at_the_references_ids(name, text):
-    tokenizer, replayed = load(name), []
+def test_replaying_the_merges_arrives_at_the_references_ids(name, text):
+    tokenizer = load(name)
+    id_of_byte = {byte: id for id, byte in tokenizer.vocabulary.fallback_bytes.items()}
+    ids = []
     for trace in traces(tokenizer, text):
-        symbols = list(trace.symbols)
-        for count, (at, rank) in enumerate(trace.steps):
-            frame = trace.frame(count)
-            assert frame.ranks.index(min(r for r in frame.ranks if r is not None)) == at and frame.ranks[at] == rank
-            symbols[at : at + 2] = [symbols[at] + symbols[at + 1]]
-        assert not any(rank is not None for rank in trace.frame(len(trace.steps)).ranks)
-        for symbol in symbols:
-            id = trace.id_of(symbol)
-            replayed += [tokenizer.encoder.byte_ids[byte] for byte in symbol.encode()] if id is None else [id]
-    assert replayed == oracles.for_family(name)[0](text)
+        for symbol in replayed_symbols(trace.work):
+            id = trace.work.id_of(symbol)
+            if id is None:
+                ids += [id_of_byte[byte] for byte in symbol.encode()]
+            else:
+                ids.append(id)
+    oracle, _ = oracles.for_family(name)
+    assert ids == oracle(text)
 
 
-@pytest.mark.parametrize("name", ["t5", "bert"])
+def work_without_unknowns(name, text):
+    """Also checks that the traces' ids, taken together, are the reference's."""
+    works = [trace.work for trace in traces(load(name), text)]
+    oracle, _ = oracles.for_family(name)
+    assert [id for work in works for id in work.ids] == oracle(text)
+    return [work for work in works if load(name).spec.model.unknown_id not in work.ids]
+
+
 @given(text=texts.mixed_text())
-def test_traces_of_the_other_models(name, text):
-    found = traces(load(name), text)
-    assert [id for trace in found for id in trace.ids] == oracles.for_family(name)[0](text)
-    for trace in (trace for trace in found if load(name).spec.model.unknown_id not in trace.ids):
-        if trace.edges:
-            assert trace.best_paths(len(trace.symbols))[0].score == pytest.approx(
-                sum(map(load(name).vocabulary.score, trace.ids))
-            )
-        else:
-            assert [attempt.id for attempt in trace.attempts if attempt.id is not None] == trace.ids
+def test_the_best_path_has_the_score_of_the_ids(text):
+    for work in work_without_unknowns("t5", text):
+        best = work.best_paths(len(work.symbols))[0]
+        assert best.score == pytest.approx(sum(map(load("t5").vocabulary.score, work.ids)))
 
 
-def test_lookup_and_dead_slots_are_told_apart():
-    (looked_up,), (dead,) = (
-        traces(families.tokenizer("llama3"), " Việt"),
-        traces(families.tokenizer("qwen3.5"), "俱乐部"),
-    )
-    assert looked_up.decided_by_lookup and looked_up.ids == [101798] and len(looked_up.symbols_after(99)) > 1
-    assert not dead.decided_by_lookup and dead.unreached_id == 104328
+@given(text=texts.mixed_text())
+def test_the_longest_matches_are_the_ids(text):
+    for work in work_without_unknowns("bert", text):
+        assert [attempt.id for attempt in work.matches] == work.ids
+
+
+def test_a_piece_that_lookup_decides():
+    [trace] = traces(families.tokenizer("llama3"), " Việt")
+    assert trace.work.decided_by_lookup
+    assert trace.work.ids == [101798]
+    assert len(trace.work.merged_ids) > 1
+
+
+def test_a_piece_whose_slot_is_dead():
+    [trace] = traces(families.tokenizer("qwen3.5"), "俱乐部")
+    assert not trace.work.decided_by_lookup
+    assert trace.work.unreached_id == 104328
 
 
 def test_the_branch_that_cut_each_piece():
     explanation = Explanation(load("smollm2"), "it's 7")
-    branches = [[cut.branch for cut in explanation.cuts(piece)] for piece in explanation.pieces]
-    assert [cuts[1] for cuts in branches] == [r" ?\p{L}+", "'s", r"\s+(?!\S)", r" ?\p{N}+"]
-    assert [cuts[0] is None for cuts in branches] == [True, True, True, False]
+    by_digits, by_pattern = zip(*map(explanation.branches, explanation.pieces))
+    assert by_pattern == (r" ?\p{L}+", "'s", r"\s+(?!\S)", r" ?\p{N}+")
+    assert [branch is None for branch in by_digits] == [True, True, True, False]
 
 
 def test_where_two_families_part():
-    gpt2, qwen, tekken = (traces(load(name), " strawberry")[0] for name in ("gpt2", "qwen3", "tekken"))
-    assert parting_step(gpt2, gpt2) is None
+    [qwen] = traces(load("qwen3"), " strawberry")
+    [tekken] = traces(load("tekken"), " strawberry")
+    assert parting_step(qwen, qwen) is None
     at = parting_step(qwen, tekken)
-    assert qwen.symbols_after(at - 1) == tekken.symbols_after(at - 1) and qwen.symbols_after(
-        at
-    ) != tekken.symbols_after(at)
+    assert qwen.bytes_after(at - 1) == tekken.bytes_after(at - 1)
+    assert qwen.bytes_after(at) != tekken.bytes_after(at)
+
+
+def test_a_walkthrough_traces_each_piece_once_and_counts_what_it_leaves_out():
+    text = "".join(f" {number} {number}" for number in range(205))
+    walkthrough = walk_through(Explanation(load("gpt2"), text), add_special=False)
+    assert [trace.piece.text for trace in walkthrough.traces] == [f" {number}" for number in range(200)]
+    assert walkthrough.left_out == 5

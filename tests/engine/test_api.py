@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import inspector
 from inspector.engine import bpe
+from inspector.engine.head_start import HeadStart
 from inspector.engine.patterns.known import PATTERNS
 from tests.support import built, oracles, sources, texts
 from tests.support.sources import load
@@ -94,7 +95,7 @@ def test_work_on_a_long_piece_grows_in_proportion(monkeypatch):
     """Counted, not timed: the loop's cost is the square of what it is handed at once."""
     lengths, merge = [], bpe.merge
     monkeypatch.setattr(
-        "inspector.engine.models.merging.merge",
+        "inspector.engine.merge_table.merge",
         lambda symbols, *more: lengths.append(len(symbols)) or merge(symbols, *more),
     )
     costs = []
@@ -118,14 +119,18 @@ def test_windows_give_what_the_plain_loop_gives(text, order):
 @pytest.mark.parametrize("name", ["qwen3", "tekken", "gpt2", "llama3"])
 def test_starting_from_characters_changes_no_token(name):
     """Tried on pairs of entries, since those are the texts in which merges compete."""
-    encoder, chance = load(name if name in sources.BUNDLED else sources.packaged(name)).encoder, random.Random(3)
-    words = [text for entry in encoder.ids if not (text := entry.encode("latin-1").decode(errors="ignore")).isascii()]
+    vocabulary = load(name if name in sources.BUNDLED else sources.packaged(name)).vocabulary
+    table = vocabulary.merges
+    head_start = HeadStart(table.ranks, table.joint, table.model.crossing_merges)
+    chance = random.Random(3)
+    entry_texts = [entry.encode("latin-1").decode(errors="ignore") for entry in vocabulary.entry_ids]
+    words = [text for text in entry_texts if not text.isascii()]
     for _ in range(20_000):
         first = chance.randrange(len(words))
         piece = chance.choice(["", " ", "a"]) + words[first] + words[first - chance.randrange(50)]
-        spelled = encoder.spell(piece)
-        head_start = encoder._head_start.symbols(piece, spelled)
-        assert bpe.merge(head_start, encoder.ranks, encoder.joint) == encoder.merge(list(spelled)), piece
+        spelled = vocabulary.entry_for(piece)
+        symbols = head_start.symbols(piece, spelled)
+        assert bpe.merge(symbols, table.ranks, table.joint) == table.merged(list(spelled)), piece
 
 
 @pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2", "llama2-stripping-token", "gemma"])

@@ -16,7 +16,6 @@ from inspector.analysis.vocab.audit import Audit, Status
 from inspector.analysis.vocab.audit.statuses import STATUSES
 from inspector.analysis.vocab.scripts import SCRIPTS, script_indexes
 from inspector.engine.alphabet import unspell
-from inspector.engine.models import BpeEncoder
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
@@ -97,9 +96,9 @@ class Browser:
         self._haystack = tables.haystack
 
     def slot(self, id: int) -> Slot:
-        vocabulary, encoder = self._vocabulary, self.tokenizer.encoder
-        made = encoder.making(id) if isinstance(encoder, BpeEncoder) else None
-        parents = (vocabulary.bytes_of_entry(made[0]), vocabulary.bytes_of_entry(made[1])) if made else None
+        vocabulary = self._vocabulary
+        made = vocabulary.merge_that_makes(id)
+        parents = (vocabulary.bytes_of_entry(made.left), vocabulary.bytes_of_entry(made.right)) if made else None
         data, spelling = vocabulary.bytes_of(id), vocabulary.spelling(id)
         return Slot(id, parents, data, spelling, vocabulary.rank(id), vocabulary.score(id))
 
@@ -154,7 +153,7 @@ class Browser:
         if by == "id" and not numbers:
             raise TokviewError("an id is a number, or a range such as 100-200")
         exact = list(range(int(numbers[1]), min(int(numbers[2] or numbers[1]) + 1, self.size))) if numbers else []
-        if by in ("auto", "spelling") and (id := self.tokenizer.encoder.ids.get(query)) is not None:
+        if by in ("auto", "spelling") and (id := self._vocabulary.entry_ids.get(query)) is not None:
             exact += [] if self.tokenizer.spec.model.byte_level else [id]
         needles = self._needles(query, by)
         exact = list(dict.fromkeys([*exact, *(self.id_of[needle] for needle in needles if needle in self.id_of)]))

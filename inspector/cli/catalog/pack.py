@@ -8,7 +8,7 @@ from inspector.cli import options
 from inspector.cli.inputs import Named, refuse_unused
 from inspector.cli.output import save, show
 from inspector.display.text import say
-from inspector.formats.pack import worked_out, write_pack
+from inspector.formats.pack import known_unmergeable, worked_out, write_pack
 
 
 @click.command("pack", cls=options.StrictCommand)
@@ -39,6 +39,6 @@ def command(source: str, out: Path, bare: bool, named: Named) -> None:
         spec = worked_out(spec)
         content = write_pack(spec, bare=bare)
     save(out, content, inputs=tuple(inputs))
-    unreached = getattr(spec.model, "unmergeable", None) or ()
+    unreached = known_unmergeable(spec)
     sizes = f"{len(spec.model.entries):,} entries, of which merging never reaches {len(unreached):,}"
     show(say(f"Wrote {out}: {sizes}; {len(content):,} bytes."))

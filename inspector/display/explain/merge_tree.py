@@ -1,44 +1,76 @@
 """The merges made so far, drawn as a tree that grows down from the starting symbols."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
 
-from inspector.analysis.explain.trace import Trace
 from inspector.display.palette import TOKEN_COLOURS, Palette
 from inspector.display.text import chip
+from inspector.engine.bpe import Merge
+
+# So that there is room for ╰┬╯ under any two leaves.
+_NARROWEST_LEAF = 2
 
 
-class _Node(NamedTuple):
-    symbol: str
-    column: int
+class _Spot(NamedTuple):
     line: int
+    column: int
 
 
-def merge_tree(trace: Trace, count: int, palette: Palette) -> Text:
-    drawn: dict[int, list[tuple[int, Text]]] = defaultdict(list)
-    nodes, left = [], 0
-    for at, symbol in enumerate(trace.symbols):
-        leaf = chip(trace.bytes_of(symbol), palette, at % TOKEN_COLOURS)
-        drawn[0].append((left, leaf))
-        nodes.append(_Node(symbol, left + leaf.cell_len // 2, 0))
-        left += leaf.cell_len + 1 + (leaf.cell_len == 1)
-    for number, (at, _) in enumerate(trace.steps[:count], 1):
-        first, second = nodes[at : at + 2]
-        line, middle = max(first.line, second.line) + 1, (first.column + second.column) // 2
-        for node in (first, second):
-            for between in range(node.line + 1, line):
-                drawn[between].append((node.column, Text("│", palette.muted)))
-        joint = f"╰{'─' * (middle - first.column - 1)}┬{'─' * (second.column - middle - 1)}╯"
-        drawn[line].append((first.column, Text(joint, palette.warning if number == count else palette.muted)))
-        merged = first.symbol + second.symbol
-        name = chip(trace.bytes_of(merged), palette, number % TOKEN_COLOURS, lit=number == count)
-        drawn[line + 1].append((max(middle - (name.cell_len - 1) // 2, 0), name))
-        nodes[at : at + 2] = [_Node(merged, middle, line + 1)]
-    lines = []
-    for line in range(len(drawn)):
-        lines.append(text := Text())
-        for column, part in sorted(drawn[line], key=lambda placed: placed[0]):
-            text.append(" " * max(column - text.cell_len, 0)).append_text(part)
-    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+class _Canvas:
+    """Pieces of text, put down in any order."""
+
+    def __init__(self) -> None:
+        self._lines: dict[int, list[tuple[int, Text]]] = defaultdict(list)
+
+    def put(self, line: int, column: int, text: Text) -> None:
+        self._lines[line].append((column, text))
+
+    def text(self) -> Text:
+        lines = []
+        for number in range(len(self._lines)):
+            line = Text()
+            for column, part in sorted(self._lines[number], key=lambda placed: placed[0]):
+                line.append(" " * max(column - line.cell_len, 0))
+                line.append_text(part)
+            lines.append(line)
+        return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def merge_tree(
+    symbols: Sequence[str], merges: Sequence[Merge], bytes_of: Callable[[str], bytes], palette: Palette
+) -> Text:
+    canvas = _Canvas()
+    # The middle of each symbol that is not yet merged into another.
+    tips = []
+    column = 0
+    for at, symbol in enumerate(symbols):
+        leaf = chip(bytes_of(symbol), palette, at % TOKEN_COLOURS)
+        canvas.put(0, column, leaf)
+        tips.append(_Spot(0, column + leaf.cell_len // 2))
+        column += max(leaf.cell_len, _NARROWEST_LEAF) + 1
+    for number, made in enumerate(merges, 1):
+        is_latest = number == len(merges)
+        left, right = tips[made.at : made.at + 2]
+        tip = _join(canvas, left, right, palette, is_latest=is_latest)
+        name = chip(bytes_of(made.left + made.right), palette, number % TOKEN_COLOURS, lit=is_latest)
+        centred = tip.column - (name.cell_len - 1) // 2
+        canvas.put(tip.line, max(centred, 0), name)
+        tips[made.at : made.at + 2] = [tip]
+    return canvas.text()
+
+
+def _join(canvas: _Canvas, left: _Spot, right: _Spot, palette: Palette, *, is_latest: bool) -> _Spot:
+    """Draw lines down from two tips to ╰─┬─╯, and give the spot under its middle."""
+    line = max(left.line, right.line) + 1
+    middle = (left.column + right.column) // 2
+    for tip in (left, right):
+        for between in range(tip.line + 1, line):
+            canvas.put(between, tip.column, Text("│", palette.muted))
+    left_arm = "─" * (middle - left.column - 1)
+    right_arm = "─" * (right.column - middle - 1)
+    colour = palette.warning if is_latest else palette.muted
+    canvas.put(line, left.column, Text(f"╰{left_arm}┬{right_arm}╯", colour))
+    return _Spot(line + 1, middle)

@@ -5,65 +5,108 @@ from rich.text import Text
 
 from inspector.analysis.explain.steps import describe_pattern, describe_step
 from inspector.analysis.explain.trace import Explanation, Trace
+from inspector.analysis.explain.walkthrough import Walkthrough
+from inspector.display.compare.costs import cost_text
 from inspector.display.escape import label, one_line
-from inspector.display.explain.merge_tree import merge_tree
-from inspector.display.explain.stepper import LONGEST_TREE, match_step, merge_list, path_step, step_count
-from inspector.display.palette import Ink, Palette
-from inspector.display.text import chip, chips, grid, say
-from inspector.engine.models import BpeEncoder
+from inspector.display.explain.stepper import drawing_of
+from inspector.display.palette import TOKEN_COLOURS, Ink, Palette
+from inspector.display.text import chip, chips, grid, heading, say
 from inspector.engine.records import utf8
 from inspector.formats.common import UNMARK_SPACES
 
 _PIECES_AFTER = 7
 _PIECES_LISTED = 500
+_CHARACTERS_QUOTED = 200
+_IDS_LISTED = 2000
 
 
 def text_stages(
     explanation: Explanation, palette: Palette, index: int | None = None, before: int = 4
 ) -> list[tuple[str, Text]]:
     """What happens to the whole text. With `index`, the pieces around that one."""
-    spec = explanation.tokenizer.spec
-    added = [piece for piece in explanation.normalized if piece.added_id is not None]
-    steps = ", ".join(describe_step(step) for step in spec.normalizers if step != UNMARK_SPACES) or "none"
-    normalized = "".join(piece.text for piece in explanation.normalized)
-    change = (
-        " · no change" * bool(spec.normalizers) if normalized == explanation.text else f" → {label(normalized[:200])}"
-    )
-    first = 0 if index is None else max(index - before, 0)
-    shown = explanation.pieces[first : _PIECES_LISTED if index is None else index + _PIECES_AFTER]
-    lit = [] if index is None else [index - first]
     return [
-        (
-            "added tokens",
-            Text(" ").join(chip(utf8(p.text), palette, Ink.SPECIAL) for p in added) or say("none in this text"),
-        ),
-        ("normaliser", say(steps + change)),
-        ("split", chips((utf8(piece.text) for piece in shown), palette, lit, " ")),
+        ("added tokens", _added_tokens(explanation, palette)),
+        ("normaliser", _normalisation(explanation)),
+        ("split", _pieces(explanation, palette, index, before)),
     ]
+
+
+def _added_tokens(explanation: Explanation, palette: Palette) -> Text:
+    added = [piece for piece in explanation.normalized if piece.added_id is not None]
+    if not added:
+        return say("none in this text")
+    return Text(" ").join(chip(utf8(piece.text), palette, Ink.SPECIAL) for piece in added)
+
+
+def _normalisation(explanation: Explanation) -> Text:
+    steps = explanation.tokenizer.spec.normalizers
+    names = [describe_step(step) for step in steps if step != UNMARK_SPACES]
+    description = ", ".join(names) or "none"
+    normalized = "".join(piece.text for piece in explanation.normalized)
+    if normalized != explanation.text:
+        description += f" → {label(normalized[:_CHARACTERS_QUOTED])}"
+    elif steps:
+        description += " · no change"
+    return say(description)
+
+
+def _pieces(explanation: Explanation, palette: Palette, index: int | None, before: int) -> Text:
+    if index is None:
+        shown = explanation.pieces[:_PIECES_LISTED]
+        lit = []
+    else:
+        first = max(index - before, 0)
+        shown = explanation.pieces[first : index + _PIECES_AFTER]
+        lit = [index - first]
+    return chips([utf8(piece.text) for piece in shown], palette, lit=lit, gap=" ")
 
 
 def piece_stages(explanation: Explanation, trace: Trace, palette: Palette) -> list[tuple[str, Text]]:
     """What happens to one piece."""
+    rows = []
+    branches = filter(None, explanation.branches(trace.piece))
+    patterns = [f"/{one_line(describe_pattern(branch))}/" for branch in branches]
+    if patterns:
+        rows.append(("cut by", say("  then  ".join(patterns))))
+    rows.append(("bytes", _bytes_and_spelling(trace, palette)))
+    rows.append(("ids", _tokens_with_ids(trace, palette)))
+    return rows
+
+
+def _bytes_and_spelling(trace: Trace, palette: Palette) -> Text:
     vocabulary = trace.tokenizer.vocabulary
-    cuts = [describe_pattern(cut.branch) for cut in explanation.cuts(trace.piece) if cut.branch]
-    spelling = vocabulary.spelling_of_entry(trace.tokenizer.encoder.spell(trace.piece.text))
-    tokens = (chip(vocabulary.bytes_of(id), palette, n % Ink.SPECIAL) + say(f" {id}") for n, id in enumerate(trace.ids))
-    return [
-        *([("cut by", say("  then  ".join(f"/{one_line(cut)}/" for cut in cuts)))] if cuts else []),
-        ("bytes", say(utf8(trace.piece.text).hex(" ")) + say("  stored as ", palette.muted) + say(label(spelling))),
-        ("ids", Text("  ").join(tokens) or say("none: every byte is dropped")),
-    ]
+    text = trace.piece.text
+    spelling = vocabulary.spelling_of_entry(vocabulary.entry_for(text))
+    return say(utf8(text).hex(" ")) + say("  stored as ", palette.muted) + say(label(spelling))
+
+
+def _tokens_with_ids(trace: Trace, palette: Palette) -> Text:
+    if not trace.work.ids:
+        return say("none: every byte is dropped")
+    tokens = []
+    for at, id in enumerate(trace.work.ids):
+        token = chip(trace.tokenizer.vocabulary.bytes_of(id), palette, at % TOKEN_COLOURS)
+        tokens.append(token + say(f" {id}"))
+    return Text("  ").join(tokens)
 
 
 def whole_trace(explanation: Explanation, trace: Trace, palette: Palette, *, with_tree: bool = False) -> RenderableType:
     title = Text.assemble(("piece ", f"bold {palette.accent}"), chip(utf8(trace.piece.text), palette))
-    total, encoder = step_count(trace), trace.tokenizer.encoder
-    work: list[RenderableType] = []
-    if isinstance(encoder, BpeEncoder) and len(trace.symbols) > 1:
-        work = [merge_list(trace, palette)]
-        work += [Text(), merge_tree(trace, total, palette)] if with_tree and len(trace.symbols) <= LONGEST_TREE else []
-    elif trace.attempts:
-        work = [match_step(trace, count, palette) for count in range(total + 1)]
-    elif trace.edges:
-        work = [path_step(trace, total, palette)]
-    return Group(title, grid(piece_stages(explanation, trace, palette), palette), *work, Text())
+    stages = grid(piece_stages(explanation, trace, palette), palette)
+    work = drawing_of(trace, palette).whole(with_tree=with_tree)
+    return Group(title, stages, *work, Text())
+
+
+def walkthrough_report(walkthrough: Walkthrough, palette: Palette, *, with_trees: bool) -> RenderableType:
+    explanation = walkthrough.explanation
+    ids = " ".join(map(str, walkthrough.ids[:_IDS_LISTED]))
+    if len(walkthrough.ids) > _IDS_LISTED:
+        ids += " …"
+    stages = [*text_stages(explanation, palette), ("ids", say(ids))]
+    title = heading(explanation.tokenizer.name, palette, cost_text(walkthrough.cost))
+    parts: list[RenderableType] = [title, grid(stages, palette), Text()]
+    for trace in walkthrough.traces:
+        parts.append(whole_trace(explanation, trace, palette, with_tree=with_trees))
+    if walkthrough.left_out:
+        parts.append(say(f"…and {walkthrough.left_out:,} more pieces; --format json has them all.", palette.muted))
+    return Group(*parts)

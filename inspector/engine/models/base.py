@@ -2,50 +2,52 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from inspector.engine.entries import ids_by_entry
 from inspector.engine.memo import Memo
-from inspector.engine.records import DROPPED, record, utf8, width
+from inspector.engine.merge_table import MergeTable
+from inspector.engine.records import DROPPED, record, unpack, utf8, width
 from inspector.engine.spec import BaseModel
+from inspector.engine.traces import ModelTrace
 
 Description = TypeVar("Description", bound=BaseModel)
 
 # A token's id (None for text with no entry), and how many characters of the spelled piece it takes.
 Run = tuple[int | None, int]
 
-_numbers: list[int] = []
-
-
-def numbered(keys: Sequence[str]) -> dict[str, int]:
-    """Each key's place. All vocabularies share the int objects, which saves a third of the time and memory."""
-    global _numbers
-    numbers = _numbers
-    if len(numbers) < len(keys):
-        numbers = _numbers = [*numbers, *range(len(numbers), len(keys))]
-    return dict(zip(keys, numbers))
-
 
 class PieceEncoder(ABC, Generic[Description]):
-    def __init__(self, model: Description) -> None:
+    def __init__(self, model: Description, merges: MergeTable | None = None) -> None:
         self.model = model
-        entries = model.entries
-        if model.reserved:
-            entries = ["" if id in model.reserved else entry for id, entry in enumerate(entries)]
-        # Of two entries with one spelling, the later one wins.
-        self.ids = numbered(entries)
-        self.ids.pop("", None)
+        self.merges = merges
+        self.ids = merges.entry_ids if merges else ids_by_entry(model)
         self._in_some_entry = Memo(lambda pair: pair in self._all_entries)
 
     @abstractmethod
     def encode(self, piece: str) -> bytes:
         """The records of one piece."""
 
+    @abstractmethod
+    def trace(self, piece: str) -> ModelTrace: ...
+
+    def parts_of_entry(self, entry: str) -> list[str | None]:
+        """What the model cuts an entry's own spelling into. None is a character that has no entry."""
+        return [entry]
+
+    def ids_of(self, piece: str) -> list[int]:
+        ids, _ = unpack(self.encode(piece))
+        return [id for id in ids if id != DROPPED]
+
     def spell(self, piece: str) -> str:
+        """A piece as entries are written: a character for each byte, or else a mark for each space."""
         if self.model.byte_level:
             return piece if piece.isascii() else utf8(piece).decode("latin-1")
-        return piece.replace(" ", self.model.space) if self.model.space else piece
+        if self.model.space:
+            return piece.replace(" ", self.model.space)
+        return piece
 
     @cached_property
     def byte_ids(self) -> dict[int, int]:
@@ -53,33 +55,47 @@ class PieceEncoder(ABC, Generic[Description]):
         if not self.model.byte_fallback:
             return {}
         bytes_by_name = {f"<0x{byte:02X}>": byte for byte in range(256)}
-        return {bytes_by_name[entry]: id for id, entry in enumerate(self.model.entries) if entry in bytes_by_name}
+        ids = {}
+        for id, entry in enumerate(self.model.entries):
+            if entry in bytes_by_name:
+                ids[bytes_by_name[entry]] = id
+        return ids
+
+    def _fallback_ids(self, spelled: str) -> list[int]:
+        """A `<0xXX>` token for each byte, or none at all if one of them is missing."""
+        data = spelled.encode("latin-1" if self.model.byte_level else "utf-8")
+        try:
+            return list(map(self.byte_ids.__getitem__, data))
+        except KeyError:
+            return []
 
     def records(self, piece: str, runs: Iterable[Run]) -> bytes:
-        model, spelled = self.model, self.spell(piece)
+        """Measure runs in bytes. Text with no entry falls back to bytes, or else is unknown, or else is dropped."""
+        model = self.model
+        spelled = self.spell(piece)
         # A character of `spelled` stands for one byte, or else for one character of the piece.
         is_narrow = model.byte_level or piece.isascii()
+        unknown = DROPPED if model.unknown_id is None else model.unknown_id
         ids: list[int] = []
         widths: list[int] = []
-        at = 0
-        for id, length in runs:
-            size = length if is_narrow else width(piece[at : at + length])
-            if id is None and model.byte_fallback:
-                data = spelled[at : at + length].encode("latin-1" if model.byte_level else "utf-8")
-                if all(byte in self.byte_ids for byte in data):
-                    ids += map(self.byte_ids.__getitem__, data)
-                    widths += [int(index < size) for index in range(len(data))]
-                    at += length
+        end = 0
+        for found, length in runs:
+            start = end
+            end += length
+            size = length if is_narrow else width(piece[start:end])
+            if found is None and model.byte_fallback:
+                fallback = self._fallback_ids(spelled[start:end])
+                if fallback:
+                    ids += fallback
+                    # The three bytes of ▁ stand for one space, so the last two get no width.
+                    widths += [1] * size + [0] * (len(fallback) - size)
                     continue
-            is_unknown = id is None
-            if id is None:
-                id = DROPPED if model.unknown_id is None else model.unknown_id
-            if (is_unknown or id == model.unknown_id) and model.fuse_unknown and ids and ids[-1] == id:
+            id = unknown if found is None else found
+            if id == unknown and model.fuse_unknown and ids and ids[-1] == unknown:
                 widths[-1] += size
             else:
                 ids.append(id)
                 widths.append(size)
-            at += length
         return b"".join(map(record, ids, widths))
 
     @property
@@ -92,14 +108,24 @@ class PieceEncoder(ABC, Generic[Description]):
         return "\0".join(self.ids)
 
     def keeps_apart(self, left: str, right: str) -> bool:
-        last, first = self.spell(left)[-1], self.spell(right)[0]
-        return self.is_local and last in self.ids and first in self.ids and not self._in_some_entry[last + first]
+        """Whether the text on each side of two neighbouring characters can be encoded on its own."""
+        last = self.spell(left)[-1]
+        first = self.spell(right)[0]
+        # Unknown text could be fused across the join.
+        both_are_known = last in self.ids and first in self.ids
+        return self.is_local and both_are_known and not self._in_some_entry[last + first]
 
     def word_pattern(self) -> re.Pattern[str] | None:
-        """Where spaces are marked, few entries have one inside, so a long piece falls into words that can be cached."""
+        """Where spaces are marked, few entries have one inside, so a long piece falls into words that can be cached.
+
+        A word is some spaces and then other characters. If an entry such as `>▁<` exists, a word runs on after `>`.
+        """
         space = self.model.space
         if space not in self.ids or not self.is_local:
             return None
+        # The pattern finds the mark and then looks back, which is many times quicker than the other way round.
         before_a_space = re.findall(f"{space}(?<=([^\0{space}]){space})", self._all_entries)
+        if not before_a_space:
+            return re.compile(" *[^ ]*")
         joiners = re.escape("".join(sorted(set(before_a_space))))
-        return re.compile(f" *[^ ]*(?:(?<=[{joiners}]) +[^ ]*)*" if joiners else " *[^ ]*")
+        return re.compile(f" *[^ ]*(?:(?<=[{joiners}]) +[^ ]*)*")

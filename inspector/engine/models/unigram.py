@@ -5,32 +5,27 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 from math import inf
-from typing import NamedTuple
 
 from inspector.engine.models.base import PieceEncoder, Run
 from inspector.engine.spec import Unigram
+from inspector.engine.traces import Edge, PathTrace
 
 # SentencePiece starts counting from zero again here, so that single precision keeps enough digits.
 _REBASE_BEYOND = 100_000.0
-
-
-class Edge(NamedTuple):
-    """An entry found in the piece; `id` is None for a character that has none."""
-
-    start: int
-    end: int
-    id: int | None
-    score: float
+# This many characters are enough to tell how far it is worth looking for an entry.
+_PREFIX = 3
 
 
 class UnigramEncoder(PieceEncoder[Unigram]):
     @cached_property
     def _longest(self) -> dict[str, int]:
-        """The length of the longest entry that starts with each three characters."""
-        return {entry[:3]: len(entry) for entry in sorted(self.ids, key=len) if len(entry) > 2}
+        """The length of the longest entry that starts with each prefix."""
+        shortest_first = sorted(self.ids, key=len)
+        return {entry[:_PREFIX]: len(entry) for entry in shortest_first if len(entry) >= _PREFIX}
 
     @cached_property
     def _adds_exactly(self) -> bool:
+        """Scores that fit in single precision leave room to spare when they are added in double."""
         scores = self.model.scores
         return not self.model.single_precision and array("f", scores).tolist() == scores
 
@@ -40,46 +35,87 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         return self._adds_exactly
 
     def encode(self, piece: str) -> bytes:
-        path = self.best_path(self.spell(piece))
-        return self.records(piece, self._with_unknowns_fused(path) if self.model.byte_fallback else path)
+        path = self._best_path(self.spell(piece))
+        if self.model.byte_fallback:
+            return self.records(piece, self._with_unknowns_fused(path))
+        return self.records(piece, path)
+
+    def trace(self, piece: str) -> PathTrace:
+        spelled = self.spell(piece)
+        edges: list[Edge] = []
+        self._best_path(spelled, edges)
+        return PathTrace(self.ids_of(piece), list(spelled), edges)
+
+    def parts_of_entry(self, entry: str) -> list[str | None]:
+        entries = self.model.entries
+        return [None if id is None else entries[id] for id, _ in self._best_path(entry)]
 
     def _with_unknowns_fused(self, path: list[Run]) -> Iterator[Run]:
         """`tokenizers` fuses a literal `<unk>` with unknown text beside it, and only then falls back to bytes."""
-        for is_unknown, group in groupby(path, lambda run: run[0] in (None, self.model.unknown_id)):
-            runs = list(group)
-            yield from [(None, sum(length for _, length in runs))] if is_unknown and len(runs) > 1 else runs
+        unknown_ids = (None, self.model.unknown_id)
+        for is_unknown, neighbours in groupby(path, lambda run: run[0] in unknown_ids):
+            runs = list(neighbours)
+            if is_unknown and len(runs) > 1:
+                yield None, sum(length for _, length in runs)
+            else:
+                yield from runs
 
-    def best_path(self, text: str, edges: list[Edge] | None = None) -> list[Run]:
-        """Viterbi's search; a tie goes to the path whose last token is longest. Notes each candidate in `edges`."""
-        model, id_of, longest = self.model, self.ids.get, self._longest.get
-        scores, size, rounds = model.scores, len(text), model.single_precision
+    def _best_path(self, text: str, log: list[Edge] | None = None) -> list[Run]:
+        """Viterbi's search; a tie goes to the path whose last token is longest. Notes each candidate in `log`.
+
+        The best path to a place is the best path to an earlier place, and then one entry. So going from left to
+        right, it is enough to keep each place's `best` score and the `last` token of the path that has it.
+        """
+        # The loop below runs for every stretch of the text, so all that it needs is looked up once.
+        id_of = self.ids.get
+        longest = self._longest.get
+        scores = self.model.scores
+        unknown_score = self.model.unknown_score
+        rounds = self.model.single_precision
+        size = len(text)
         best = array("f" if rounds else "d", [-inf]) * (size + 1)
         best[0] = 0.0
         last: list[Run] = [(None, 1)] * (size + 1)
-        frontier = 0
+        furthest = 0
         for start in range(size):
-            here = best[start]
-            if rounds and abs(here) > _REBASE_BEYOND:
-                for at in range(start, frontier + 1):
-                    best[at] -= here
-                here = 0.0
-            reach = start + longest(text[start : start + 3], 2)
+            if rounds and abs(best[start]) > _REBASE_BEYOND:
+                _rebase(best, start, furthest)
+            so_far = best[start]
+            reach = start + longest(text[start : start + _PREFIX], _PREFIX - 1)
             for end in range(start + 1, (reach if reach < size else size) + 1):
                 id = id_of(text[start:end])
+                # A single character with no entry is still a way on, at a high price.
                 if id is None and end > start + 1:
                     continue
-                score = model.unknown_score if id is None else scores[id]
-                if edges is not None:
-                    edges.append(Edge(start, end, id, score))
-                if here + score > (earlier := best[end]):
-                    best[end] = here + score
+                score = unknown_score if id is None else scores[id]
+                if log is not None:
+                    log.append(Edge(start, end, id, score))
+                to_beat = best[end]
+                if so_far + score > to_beat:
+                    best[end] = so_far + score
                     # Stored in single precision, the sum may turn out to be a tie after all.
-                    if best[end] > earlier:
+                    if best[end] > to_beat:
                         last[end] = id, end - start
-                    if end > frontier:
-                        frontier = end
-        path = []
-        while size:
-            path.append(last[size])
-            size -= last[size][1]
-        return path[::-1]
+                    if end > furthest:
+                        furthest = end
+        return _followed_back(last)
+
+
+def _rebase(best: "array[float]", start: int, furthest: int) -> None:
+    """Make the score at `start` zero, and keep those after it the same distance from it."""
+    base = best[start]
+    for at in range(start, furthest + 1):
+        best[at] -= base
+
+
+def _followed_back(last: list[Run]) -> list[Run]:
+    """The path to the end of a text, given the last token of the best path to each place."""
+    path = []
+    at = len(last) - 1
+    while at:
+        run = last[at]
+        path.append(run)
+        _, length = run
+        at -= length
+    path.reverse()
+    return path

@@ -48,20 +48,19 @@ def as_rival(spec: Spec, name: str) -> Rival:
 
 
 def rival_tokenizer(tokenizer: Tokenizer, rival: Rival) -> Tokenizer:
-    spec = replace(
-        tokenizer.spec,
+    model = tokenizer.spec.model
+    if rival.merges is not None:
+        model = replace(model, merges=rival.merges)
+    elif rival.scores is not None:
+        model = replace(model, scores=rival.scores)
+    return tokenizer.variant(
+        name=rival.name,
+        model=model,
         normalizers=rival.normalizers,
         splits=rival.splits,
         prefix_ids=rival.prefix_ids,
         suffix_ids=rival.suffix_ids,
     )
-    if rival.merges is not None:
-        model = replace(spec.model, merges=rival.merges, unmergeable=None)
-    elif rival.scores is not None:
-        model = replace(spec.model, scores=rival.scores)
-    else:
-        return Tokenizer(spec, rival.name, tokenizer.encoder)
-    return Tokenizer(replace(spec, model=model), rival.name)
 
 
 def with_rivals(spec: Spec, candidates: Iterable[Rival | None], followed: str) -> Spec:
@@ -70,18 +69,28 @@ def with_rivals(spec: Spec, candidates: Iterable[Rival | None], followed: str) -
     if not rivals:
         return spec
     tokenizer = Tokenizer(spec)
-    differences = list(filter(None, (_difference(tokenizer, rival_tokenizer(tokenizer, rival)) for rival in rivals)))
+    differences = []
+    for rival in rivals:
+        if difference := _difference(tokenizer, rival_tokenizer(tokenizer, rival)):
+            differences.append(difference)
     if differences:
         spec = noted(spec, f"tokview follows {followed}, while {' and '.join(differences)}")
     return replace(spec, rivals=rivals)
 
 
-def _difference(ours: Tokenizer, theirs: Tokenizer) -> str:
-    markers = [token.content for token in ours.spec.added if token.special][-1:]
-    beside_markers = [text for marker in markers for text in (f"{marker}Hi", f"{marker} Hi", f"Hi {marker}")]
-    for text in (*beside_markers, *_TELLING_TEXTS):
+def _difference(ours: Tokenizer, theirs: Tokenizer) -> str | None:
+    for text in (*_beside_a_special_token(ours.spec), *_TELLING_TEXTS):
         if ours.encode(text) != theirs.encode(text):
             return f"{theirs.name} gives other ids for texts such as {text!r}"
     if ours.encode("", add_special=True) != theirs.encode("", add_special=True):
         return f"{theirs.name} adds other special tokens around a text"
-    return ""
+    return None
+
+
+def _beside_a_special_token(spec: Spec) -> list[str]:
+    """Versions differ on the dummy prefix after one, and on the spaces around it."""
+    specials = [token.content for token in spec.added if token.special]
+    if not specials:
+        return []
+    special = specials[-1]
+    return [f"{special}Hi", f"{special} Hi", f"Hi {special}"]

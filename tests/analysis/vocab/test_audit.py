@@ -10,6 +10,7 @@ from inspector.analysis.vocab.audit.auditor import Auditor
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import JOINT, AddedToken, Bpe, Spec, Split, Unicode, Unigram, WordPiece
 from inspector.engine.tokenizer import Tokenizer
+from inspector.progress import no_progress
 from tests.support import built, families, oracles, sources, texts
 
 COLUMNS = (Status.NO_MERGE, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.LOOKUP_ONLY, Status.CONTEXT_ONLY)
@@ -33,7 +34,7 @@ def audited(name):
 
 
 def fresh_audit(tokenizer):
-    return Auditor(tokenizer).audit(lambda done, total: None)
+    return Auditor(tokenizer).audit(no_progress)
 
 
 @pytest.mark.parametrize("name", KNOWN_COUNTS)

@@ -1,28 +1,32 @@
-"""Slots that hold part of a character, and the neighbours that could complete them.
+"""Slots that hold part of a character. Like byte-level entries, the strings here have one character for each byte.
 
-A row of tokens can be the result of merging exactly when each two neighbours, merged alone, stay as they are. So the
-ways to complete a fragment are chains of such neighbours, and if there is no chain there is no witness.
+In UTF-8 a character outside ASCII is a lead byte, from c2 up, and then one to three continuation bytes, 80 to bf.
+The lead byte says how many, and each of them carries six bits of the code point.
 """
 
 import re
-from collections import deque
-from collections.abc import Callable, Iterator
+import sys
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from inspector.engine.models import BpeEncoder
+CONTINUATIONS = "".join(map(chr, range(0x80, 0xC0)))
+_BITS_IN_A_CONTINUATION = 6
+_LEAD_OF_THREE = "\xe0"
+_LEAD_OF_FOUR = "\xf0"
+_SURROGATES = range(0xD800, 0xE000)
 
 _MORE = "[\x80-\xbf]"
+# The first two bytes of a character of three, and of four. Not every continuation may follow every lead.
 _OPEN_3 = "(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])"
 _OPEN_4 = "(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])"
 _WHOLE = f"[\0-\x7f]|[\xc2-\xdf]{_MORE}|{_OPEN_3}{_MORE}|{_OPEN_4}{_MORE}{_MORE}"
-_STRETCH = re.compile(f"({_MORE}{{0,3}})((?:{_WHOLE})*)([\xc2-\xf4]|{_OPEN_3}|{_OPEN_4}{_MORE}?|)")
-_CONTINUATIONS = [chr(byte) for byte in range(0x80, 0xC0)]
+_UNFINISHED = f"[\xc2-\xf4]|{_OPEN_3}|{_OPEN_4}{_MORE}?"
+_STRETCH = re.compile(f"({_MORE}{{0,3}})((?:{_WHOLE})*)({_UNFINISHED}|)")
 
 
 class Stretch(NamedTuple):
-    """The end of one character, whole characters, and the start of another. Each has one character for each byte."""
+    """The end of one character, whole characters, and the start of another."""
 
     head: str
     middle: str
@@ -30,77 +34,55 @@ class Stretch(NamedTuple):
 
 
 def stretch_of(entry: str) -> Stretch | None:
-    """None for bytes that no UTF-8 text holds."""
-    return Stretch(*found.groups()) if (found := _STRETCH.fullmatch(entry)) else None
+    r"""None for bytes that no UTF-8 text holds.
+
+    >>> stretch_of("\xafab\xe6\x98") == ("\xaf", "ab", "\xe6\x98")
+    True
+    """
+    found = _STRETCH.fullmatch(entry)
+    return Stretch(*found.groups()) if found else None
 
 
 def text_of(entry: str) -> str:
+    """The whole characters in some bytes."""
     return entry.encode("latin-1").decode(errors="ignore")
+
+
+def entry_of(text: str) -> str:
+    return text.encode().decode("latin-1")
+
+
+def _size_of_character(lead: str) -> int:
+    if lead >= _LEAD_OF_FOUR:
+        return 4
+    if lead >= _LEAD_OF_THREE:
+        return 3
+    return 2
 
 
 @cache
 def characters_starting_with(tail: str) -> str:
-    missing = 2 + (tail[0] >= "\xe0") + (tail[0] >= "\xf0") - len(tail)
-    return text_of("".join(tail + "".join(rest) for rest in product(_CONTINUATIONS, repeat=missing)))
+    missing = _size_of_character(tail[0]) - len(tail)
+    candidates = [tail + "".join(rest) for rest in product(CONTINUATIONS, repeat=missing)]
+    return text_of("".join(candidates))
 
 
 @cache
 def characters_ending_with(head: str) -> str:
-    """Every character that ends with these bytes."""
-    bits = 0
+    """These bytes fix the low bits of the code point, so such characters come at even intervals."""
+    low_bits = 0
     for byte in head:
-        bits = bits << 6 | ord(byte) & 0x3F
-    codes = range(bits, 0x110000, 1 << 6 * len(head))
-    return "".join(c for c in map(chr, codes) if not "\ud800" <= c <= "\udfff" and len(c.encode()) > len(head))
+        low_bits = (low_bits << _BITS_IN_A_CONTINUATION) + CONTINUATIONS.index(byte)
+    interval = 1 << (_BITS_IN_A_CONTINUATION * len(head))
+    codes = range(low_bits, sys.maxunicode + 1, interval)
+    characters = [chr(code) for code in codes if code not in _SURROGATES]
+    return "".join(char for char in characters if len(char.encode()) > len(head))
 
 
-class Completer:
-    def __init__(self, encoder: BpeEncoder) -> None:
-        self._encoder = encoder
-        usable = sorted((entry for entry in encoder.ids if not entry.isascii()), key=len)
-        self._stretches = {e: s for e in usable if len(text_of(e).encode()) < len(e) and (s := stretch_of(e))}
-        self._followers = [entry for entry, stretch in self._stretches.items() if stretch.head]
-        self._leaders = [entry for entry, s in self._stretches.items() if s.tail or s.head == entry]
-        self._stay_apart = cache(lambda left, right: encoder.merge(list(left + right)) == [left, right])
-
-    def endings(self, token: str, before: str = "") -> Iterator[str]:
-        """Bytes that finish the last character of `before + token` and leave the token whole, shortest chain first."""
-
-        def steps(last: str, tail: str) -> Iterator[tuple[str, str]]:
-            for follower in self._followers:
-                if (stretch := stretch_of(tail + follower)) and self._stay_apart(last, follower):
-                    yield follower, stretch.tail
-
-        stretch = stretch_of(before + token)
-        return map("".join, _chains(token, stretch.tail, steps) if stretch else ())
-
-    def beginnings(self, token: str) -> Iterator[str]:
-        """Bytes that start the token's first character and leave the token whole."""
-
-        is_all_continuation = not token.strip("".join(_CONTINUATIONS))
-
-        def steps(first: str, head: str) -> Iterator[tuple[str, str]]:
-            # A token of continuation bytes alone may be the middle of its character.
-            after = "" if is_all_continuation and head.endswith(token) else " "
-            for leader in self._leaders:
-                if (stretch := stretch_of(leader + head + after)) and self._stay_apart(leader, first):
-                    yield leader, stretch.head
-
-        stretch = stretch_of(token)
-        return ("".join(chain[::-1]) for chain in (_chains(token, stretch.head, steps) if stretch else ()))
-
-
-def _chains(token: str, unfinished: str, steps: Callable[[str, str], Iterator[tuple[str, str]]]) -> Iterator[list[str]]:
-    """Breadth first, through every token and unfinished part that can be reached, to where nothing is unfinished."""
-    if not unfinished:
-        yield []
-        return
-    queue, seen = deque([(token, unfinished, list[str]())]), {(token, unfinished)}
-    while queue:
-        token, unfinished, chain = queue.popleft()
-        for state in steps(token, unfinished):
-            if not state[1]:
-                yield [*chain, state[0]]
-            elif state not in seen:
-                seen.add(state)
-                queue.append((*state, [*chain, state[0]]))
+def characters_holding(byte: str) -> str:
+    """Those that are this byte, or start with it, or end with it."""
+    if byte.isascii():
+        return byte
+    if byte in CONTINUATIONS:
+        return characters_ending_with(byte)
+    return characters_starting_with(byte)

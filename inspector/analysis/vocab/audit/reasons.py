@@ -1,112 +1,189 @@
-"""Proofs that a slot is dead. Each gives a finding only when it holds for every text."""
+"""Proofs that a slot is dead. Each gives a finding only when it holds for every text, and otherwise None.
 
+For a slot to be emitted, its text has to come out of the normalisers, escape the added tokens, lie within one piece,
+and then be chosen by the model. Each proof shows that one of these can never happen.
+"""
+
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain
 
 from inspector.analysis.vocab.audit.report import Finding
 from inspector.analysis.vocab.audit.statuses import Status
-from inspector.engine.models import BpeEncoder, UnigramEncoder
-from inspector.engine.spec import JOINT, Charsmap, Prepend, Replace, Split, Unicode
-from inspector.engine.stages.split import Splitter
-from inspector.engine.stages.stage import Position
+from inspector.engine.spec import Charsmap, Prepend, Replace, Rewrite, Split, Unicode
+from inspector.engine.splitting import never_leaves_whole
 from inspector.engine.tokenizer import Tokenizer
 
 # A character that no normaliser changes or joins to its neighbours.
 _INERT = "!"
+# The first two planes of Unicode, less the surrogates, and the only letters beyond them that a Unicode form rewrites.
+_CODE_POINTS_TRIED = (range(0xD800), range(0xE000, 0x20000), range(0x2F800, 0x2FB00))
+_SYMBOLS_QUOTED = 8
 
 
 class Prover:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._encoder = tokenizer.encoder
+        self._vocabulary = tokenizer.vocabulary
         self._spec = tokenizer.spec
 
-    @cached_property
-    def merge_results(self) -> list[str]:
-        """What each merge makes, in order of rank."""
-        model = self._encoder.model
-        pairs = (merge.partition(JOINT) for merge in getattr(model, "merges", None) or ())
-        return [left + right.removeprefix(model.continuing) for left, _, right in pairs]
+    # The model
 
-    @cached_property
-    def _made_by_a_merge(self) -> set[str]:
-        return set(self.merge_results)
+    def by_model(self, entry: str) -> Finding | None:
+        """If the model does not give an entry for the entry's own spelling, it gives it for no text.
 
-    @cached_property
-    def sees_space_marks(self) -> bool:
-        """Whether a step writes ▁ for a space. The proofs read a slot's ▁ as a space, so they would not hold."""
-        mark, steps = self._spec.model.space, (*self._spec.normalizers, *self._spec.splits)
-        return bool(mark) and any(isinstance(step, Replace) and step.content == mark for step in steps)
+        BPE: say `abc` alone ends as `ab` + `c`. To come out of `xabcy` whole, it must be built by merges that stay
+        within its edges. Those come in the same order as without `x` and `y`, so they too end at `ab` + `c`.
 
-    def _listed(self, symbols: list[str]) -> str:
-        vocabulary = self._tokenizer.vocabulary
-        shown = (vocabulary.bytes_of_entry(symbol).decode(errors="backslashreplace") for symbol in symbols[:8])
-        return " + ".join(f"“{text}”" for text in shown) + (" + …" if len(symbols) > 8 else "")
-
-    def by_model(self, id: int, entry: str) -> Finding | None:
-        """The model does not give the entry for the entry's own spelling, so it gives it for none."""
-        encoder = self._encoder
-        if isinstance(encoder, UnigramEncoder) and len(path := encoder.best_path(entry)) > 1:
-            better = [encoder.model.entries[part] if part is not None else "?" for part, _ in path]
-            return Finding(Status.SHADOWED, reason=f"the path {self._listed(better)} always scores higher")
-        if not isinstance(encoder, BpeEncoder):
+        Unigram: say `a` + `b` scores higher than `ab`. Then any path through `ab` is beaten by the same path through
+        `a` + `b`.
+        """
+        parts = self._vocabulary.parts_of_entry(entry)
+        if len(parts) == 1:
             return None
-        if len(symbols := encoder.merge(encoder.entry_symbols(entry))) == 1:
-            return None
-        # In a rank file a token's merge is the last step of merging its own bytes, so here there is none.
-        halves = ((entry[:at], entry[at:]) for at in range(1, len(entry)) if encoder.model.scores)
-        if entry in self._made_by_a_merge or any(a in encoder.ids and b in encoder.ids for a, b in halves):
-            reason = f"a merge makes it, but earlier ones always win and stop at {self._listed(symbols)}"
+        quoted = self._quoted(parts)
+        if not self._vocabulary.has_merges:
+            return Finding(Status.SHADOWED, reason=f"the path {quoted} always scores higher")
+        if self._has_a_merge(entry):
+            reason = f"a merge makes it, but earlier ones always win and stop at {quoted}"
             return Finding(Status.SHADOWED, reason=reason)
-        return Finding(Status.NO_MERGE, reason=f"no merge makes it; merging stops at {self._listed(symbols)}")
+        return Finding(Status.NO_MERGE, reason=f"no merge makes it; merging stops at {quoted}")
 
-    def by_split(self, text: str, *, continues: bool) -> Finding | None:
-        """A slot that `continues` a word needs some character before it in its piece."""
+    def _has_a_merge(self, entry: str) -> bool:
+        if entry in self._made_by_listed_merges:
+            return True
+        # In a rank file a token's merge is the last one of merging its own bytes, so here there is none.
+        if not self._spec.model.scores:
+            return False
+        # With scores, any two entries that spell a third one merge.
+        known = self._vocabulary.entry_ids
+        return any(entry[:at] in known and entry[at:] in known for at in range(1, len(entry)))
+
+    @cached_property
+    def _made_by_listed_merges(self) -> set[str]:
+        merges = self._vocabulary.merges
+        return set(merges.listed_results()) if merges else set()
+
+    def _quoted(self, symbols: Sequence[str | None]) -> str:
+        quoted = []
+        for symbol in symbols[:_SYMBOLS_QUOTED]:
+            data = self._vocabulary.bytes_of_entry(symbol or "?")
+            quoted.append(f"“{data.decode(errors='backslashreplace')}”")
+        if len(symbols) > _SYMBOLS_QUOTED:
+            quoted.append("…")
+        return " + ".join(quoted)
+
+    # The stages before the model
+
+    def before_model(self, text: str, *, continues: bool = False) -> Finding | None:
+        """No piece ever holds the text. A slot that `continues` a word needs a character before it in its piece."""
+        if " " in text and self._writes_space_marks:
+            return None
+        if rewritten := self._by_normalizer(text, continues=continues):
+            return rewritten
+        # Where bytes are dropped before merging, the halves of a slot need not be neighbours in the text.
+        if len(text) > 1 and self._drops_bytes_first:
+            return None
+        return self._by_split(text, continues=continues)
+
+    @cached_property
+    def _writes_space_marks(self) -> bool:
+        """Whether a step writes ▁ for a space. The proofs read a slot's ▁ as a space, so they would not hold."""
+        mark = self._spec.model.space
+        if not mark:
+            return False
+        steps = (*self._spec.normalizers, *self._spec.splits)
+        return any(isinstance(step, Replace) and step.content == mark for step in steps)
+
+    @cached_property
+    def _drops_bytes_first(self) -> bool:
+        merges = self._vocabulary.merges
+        return bool(merges and merges.model.drop_before_merging and self._vocabulary.bytes_without_slot)
+
+    def _by_split(self, text: str, *, continues: bool) -> Finding | None:
+        """No token crosses the edge of a piece, so it is enough that one split always cuts through the text.
+
+        Qwen cuts out each digit alone, so a slot `12` would be dead.
+        """
         steps = self._spec.splits
-        for at, splitter in enumerate(self._tokenizer.stages.splits):
-            later = [step for step in steps[at:] if not isinstance(step, Split)]
-            # A later step may put a space in front; what else it might do is not worth following.
-            spaces_only = all(isinstance(s, Prepend | Replace) and self._writes_a_space(s) for s in later)
-            if isinstance(splitter, Splitter) and not splitter.step.on_spelling and spaces_only:
-                inner = text.removeprefix(" ") if later else text
-                if not (later and " " in inner) and self._always_cuts(splitter, inner, continues):
-                    return Finding(Status.SPLIT_BLOCKED)
+        for at, step in enumerate(steps):
+            if not isinstance(step, Split) or step.on_spelling:
+                continue
+            later_rewrites = [later for later in steps[at:] if not isinstance(later, Split)]
+            seen = _text_before(later_rewrites, text)
+            if seen is not None and never_leaves_whole(step, seen, after_something=continues):
+                return Finding(Status.SPLIT_BLOCKED)
         return None
 
-    @staticmethod
-    def _writes_a_space(step: Prepend | Replace) -> bool:
-        return (step.text if isinstance(step, Prepend) else step.content) == " "
+    def _by_normalizer(self, text: str, *, continues: bool) -> Finding | None:
+        """The normalisers rewrite the text, and cannot make it out of any other.
 
-    @staticmethod
-    def _always_cuts(splitter: Splitter, text: str, continues: bool) -> bool:
-        step, shape = splitter.step, splitter.shape
-        if any(splitter.keeps_apart(a, b) and splitter.always_cuts(a, b) for a, b in pairwise(text)):
-            return True
-        if step.behavior not in ("isolate", "remove") or not any(shape.always_matches[char] for char in text):
+        NFC turns `e` + U+0301 into `é`, so a slot that holds those two is dead.
+        """
+        result = self._normalized_inside(text)
+        # A slot that continues a word is also lost if a space is put in front of it, as BERT does with 中.
+        wanted = _INERT + text if continues else text
+        if wanted in result or self._might_be_written(text):
+            return None
+        return Finding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
+
+    def _might_be_written(self, text: str) -> bool:
+        """Whether the normalisers might put out a text, although they would rewrite it if it went in.
+
+        A step that replaces `aa` by `a` rewrites `aa`, and yet makes it out of `aaaa`.
+        """
+        steps = self._spec.normalizers
+        # Any part of a text in a Unicode form is in that form, so a part that the form rewrites never comes out.
+        if isinstance(steps[-1], Unicode):
             return False
-        is_removed = step.behavior == "remove" and not step.invert
-        return is_removed or not shape.could_hold(text, after_something=continues)
+        # One character that never comes out is proof enough: after lowercasing there is no `A`.
+        changed = [char for char in text if self._changes_alone(char)]
+        if changed:
+            return self._ever_written.issuperset(changed)
+        # Only the characters together are rewritten. If rules like the one above do that, nothing is proved.
+        return any(isinstance(step, Charsmap | Replace) for step in steps)
 
-    def _normalized(self, text: str) -> str:
-        return self._tokenizer.stages.normalize(text, Position.MIDDLE)
+    def _changes_alone(self, char: str) -> bool:
+        """Spaces that are put around it do not count."""
+        result = self._normalized_inside(char)[1:-1]
+        return result.strip(" ") != char.strip(" ")
+
+    def _normalized_inside(self, text: str) -> str:
+        """With an inert character on each side, so that nothing is stripped from its ends."""
+        return self._tokenizer.normalize(_INERT + text + _INERT, continued=True)
 
     @cached_property
-    def _producible(self) -> set[str]:
+    def _ever_written(self) -> set[str]:
         """Every character that comes out of the normalisers for some character that goes in."""
-        return set(
-            self._normalized(_INERT.join(map(chr, (*range(0xD800), *range(0xE000, 0x20000), *range(0x2F800, 0x2FB00)))))
-        )
+        characters = map(chr, chain(*_CODE_POINTS_TRIED))
+        return set(self._tokenizer.normalize(_INERT.join(characters), continued=True))
 
-    def by_normalizer(self, text: str, *, continues: bool) -> Finding | None:
-        steps, result = self._spec.normalizers, self._normalized(_INERT + text + _INERT)
-        if _INERT * continues + text in result:
-            return None
-        # Any part of a text in a Unicode form is in that form. Other steps can make what they would also rewrite.
-        if not isinstance(steps[-1], Unicode):
-            changed = [
-                char for char in text if self._normalized(_INERT + char + _INERT)[1:-1].strip(" ") != char.strip(" ")
-            ]
-            depends_on_context = any(isinstance(step, Charsmap | Replace) for step in steps)
-            if self._producible.issuperset(changed) if changed else depends_on_context:
-                return None
-        return Finding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
+    def by_added_token(self, text: str) -> Finding | None:
+        """The text holds an added token that is always matched, and so never reaches the model in one piece."""
+        for token in self._vocabulary.added.values():
+            always_matches = token.stage != "normalized" and not token.special and not token.single_word
+            if always_matches and token.content in text:
+                status = Status.DUPLICATE if token.content == text else Status.SPLIT_BLOCKED
+                return Finding(status, reason=f"added token {token.id} is cut out of the text first")
+        return None
+
+
+def _text_before(rewrites: Sequence[Rewrite], text: str) -> str | None:
+    """The part of a slot's text that must have been in the piece before some rewrites, or None if that is not known.
+
+    They may have put a space in front; what else they might do is not worth following.
+    """
+    if not rewrites:
+        return text
+    rest = text.removeprefix(" ")
+    if " " in rest or not all(map(_writes_a_space, rewrites)):
+        return None
+    return rest
+
+
+def _writes_a_space(step: Rewrite) -> bool:
+    match step:
+        case Prepend(text=" ") | Replace(content=" "):
+            return True
+        case _:
+            return False

@@ -1,0 +1,35 @@
+"""A whole text explained: what it costs, and a trace of each different piece."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.analysis.explain.trace import Explanation, Trace, trace_piece
+from inspector.engine.pieces import Piece
+
+_PIECES_TRACED = 200
+
+
+class Walkthrough(NamedTuple):
+    explanation: Explanation
+    ids: Sequence[int]
+    cost: Cost
+    traces: list[Trace]
+    # How many more different pieces there are.
+    left_out: int
+
+
+def walk_through(explanation: Explanation, *, add_special: bool) -> Walkthrough:
+    tokenizer = explanation.tokenizer
+    distinct = _first_of_each(explanation.pieces)
+    traces = [trace_piece(tokenizer, piece) for piece in distinct[:_PIECES_TRACED]]
+    tokens = tokenizer.tokenize(explanation.text, specials=explanation.specials, add_special=add_special)
+    cost = cost_of(tokenizer, explanation.text.encode(), tokens.records)
+    return Walkthrough(explanation, tokens.ids, cost, traces, left_out=len(distinct) - len(traces))
+
+
+def _first_of_each(pieces: list[Piece]) -> list[Piece]:
+    firsts: dict[tuple[str, int | None], Piece] = {}
+    for piece in pieces:
+        firsts.setdefault((piece.text, piece.added_id), piece)
+    return list(firsts.values())

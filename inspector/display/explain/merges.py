@@ -1,0 +1,141 @@
+"""BPE's work on a piece: the pairs, which one wins, and why."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from inspector.analysis.explain.trace import Trace
+from inspector.display.cells import priority_text
+from inspector.display.escape import label
+from inspector.display.explain.drawing import ROWS_SHOWN, TraceDrawing
+from inspector.display.explain.merge_tree import merge_tree
+from inspector.display.palette import Palette
+from inspector.display.text import say, table
+from inspector.engine.records import utf8
+from inspector.engine.traces import MergeState, MergeTrace
+
+_MOST_LEAVES = 40
+_PAIRS_WIDTH = 28
+_GAP = 2
+
+
+class MergeDrawing(TraceDrawing):
+    def __init__(self, trace: Trace, work: MergeTrace, palette: Palette) -> None:
+        super().__init__(trace, palette)
+        self._work = work
+        self._model = trace.tokenizer.spec.model
+
+    def after(self, moves: int, width: int) -> RenderableType:
+        state = self._work.state_after(moves)
+        lit = []
+        if winner := state.next_merge:
+            lit = [winner.at, winner.at + 1]
+        symbols = self._chips(state.symbols, lit)
+        return Group(symbols, say(self._why(state)), Text(), self._pairs_and_tree(state, moves, width))
+
+    def whole(self, *, with_tree: bool) -> list[RenderableType]:
+        if len(self._work.symbols) <= 1:
+            return []
+        parts = [self.merge_list()]
+        if with_tree and len(self._work.symbols) <= _MOST_LEAVES:
+            parts += [Text(), self._tree(self._work.move_count)]
+        return parts
+
+    def merge_list(self) -> RenderableType:
+        """Every merge at once, and why there are no more."""
+        work = self._work
+        rows = [("", "", self._chips(work.symbols))]
+        for moves, made in enumerate(work.merges, 1):
+            pair = self._pair(made.left, made.right)
+            priority = self._priority(made.left, made.right, made.rank)
+            rows.append((pair, priority, self._chips(work.symbols_after(moves), [made.at])))
+        ending = self._why_it_stopped(work.symbols_after(work.move_count))
+        return Group(table(["merge", "", "symbols"], rows, self._palette), say(ending))
+
+    def _tree(self, moves: int) -> Text:
+        return merge_tree(self._work.symbols, self._work.merges[:moves], self._bytes_of, self._palette)
+
+    def _pairs_and_tree(self, state: MergeState, moves: int, width: int) -> RenderableType:
+        """The tree stands beside the pairs if it can, or else under them, or else is left out."""
+        pairs = self._pairs(state)
+        if len(self._work.symbols) > _MOST_LEAVES:
+            return pairs
+        tree = self._tree(moves)
+        tree_width = max(line.cell_len for line in tree.split())
+        if tree_width > width:
+            return pairs
+        if _PAIRS_WIDTH + _GAP + tree_width > width:
+            return Group(pairs, Text(), tree)
+        beside = Table.grid(padding=(0, _GAP))
+        beside.add_column(min_width=_PAIRS_WIDTH)
+        beside.add_row(pairs, tree)
+        return beside
+
+    def _pairs(self, state: MergeState) -> Table:
+        """Each two neighbours with their priority; of many, those around the winner."""
+        winner = state.next_merge.at if state.next_merge else None
+        first = 0
+        if winner is not None and len(state.ranks) > ROWS_SHOWN:
+            first = max(winner - ROWS_SHOWN // 2, 0)
+        rows = Table.grid(padding=(0, 1))
+        for at, rank in enumerate(state.ranks[first : first + ROWS_SHOWN], first):
+            left, right = state.symbols[at : at + 2]
+            marker = " "
+            style = ""
+            if at == winner:
+                marker = "▶"
+                style = f"bold {self._palette.warning}"
+            elif rank is None:
+                style = self._palette.muted
+            cells = (marker, self._pair(left, right) + " ", self._priority(left, right, rank))
+            rows.add_row(*(Text(cell, style, no_wrap=True) for cell in cells))
+        return rows
+
+    def _pair(self, left: str, right: str) -> str:
+        return f"{label(self._bytes_of(left))} + {label(self._bytes_of(right))}"
+
+    def _priority(self, left: str, right: str, rank: int | None) -> str:
+        if rank is None:
+            return "no merge"
+        id = self._work.id_of(left + right)
+        if self._model.scores and id is not None:
+            return f"score {priority_text(self._tokenizer, id)}"
+        return f"rank {rank}"
+
+    def _why(self, state: MergeState) -> str:
+        winner = state.next_merge
+        if winner is None:
+            return self._why_it_stopped(state.symbols)
+        pair = self._pair(winner.left, winner.right)
+        ranks = [rank for rank in state.ranks if rank is not None]
+        best = "highest score" if self._model.scores else "lowest rank"
+        if len(ranks) == 1:
+            return f"{pair} wins: it is the only pair that has a merge."
+        if ranks.count(winner.rank) > 1:
+            return f"{pair} wins: it shares the {best} with another pair, and the leftmost goes first."
+        return f"{pair} wins: it has the {best} of the {len(ranks)} pairs that have a merge."
+
+    def _why_it_stopped(self, symbols: list[str]) -> str:
+        if not symbols:
+            return "Done: no byte of this piece has a slot."
+        if len(symbols) == 1:
+            return "Done: one symbol is left."
+        work = self._work
+        stopped = "Done: no two neighbours have a merge."
+        whole = label(utf8(self._piece.text))
+        if work.decided_by_lookup:
+            alone = ", ".join(map(str, work.merged_ids))
+            lookup = f"whole-piece lookup comes first and finds {whole} as {work.ids[0]}"
+            return f"{stopped} Merging alone would give {alone}, but {lookup}."
+        if work.unreached_id is not None:
+            return f"{stopped} Slot {work.unreached_id} spells {whole}, but the merges stop short of it, so it is dead."
+        if None in work.merged_ids:
+            return f"{stopped} What has no slot {self._fate_without_slot()}."
+        return stopped
+
+    def _fate_without_slot(self) -> str:
+        if self._model.byte_fallback:
+            return "falls back to bytes"
+        if self._model.unknown_id is None:
+            return "is dropped"
+        return "becomes unknown"

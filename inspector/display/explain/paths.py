@@ -1,0 +1,42 @@
+"""Unigram's work on a piece: the best paths through more and more of it."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from inspector.analysis.explain.trace import Trace
+from inspector.display.explain.drawing import TraceDrawing
+from inspector.display.palette import Palette
+from inspector.display.text import plural, say, table
+from inspector.engine.traces import PathTrace
+
+
+class PathDrawing(TraceDrawing):
+    def __init__(self, trace: Trace, work: PathTrace, palette: Palette) -> None:
+        super().__init__(trace, palette)
+        self._work = work
+        self._spelled = "".join(work.symbols)
+
+    def after(self, moves: int, width: int) -> RenderableType:
+        if moves == self._work.move_count:
+            return self._ending()
+        end = moves + 1
+        why = f"The best paths through the first {plural(end, 'character')}. Only the best of them can win."
+        return self._paths_to(end, why)
+
+    def whole(self, *, with_tree: bool) -> list[RenderableType]:
+        return [self._ending()]
+
+    def _ending(self) -> RenderableType:
+        why = "Done: of all paths through the piece, the one whose scores add up highest wins."
+        return self._paths_to(len(self._spelled), why)
+
+    def _paths_to(self, end: int, why: str) -> RenderableType:
+        rows = []
+        for place, path in enumerate(self._work.best_paths(end)):
+            marker = "▶" if place == 0 else ""
+            tokens = [self._spelled[edge.start : edge.end] for edge in path.edges]
+            scores = " ".join(f"{edge.score:.2f}" for edge in path.edges)
+            rows.append((marker, self._chips(tokens), scores, f"{path.score:.2f}"))
+        searched_and_rest = filter(None, (self._spelled[:end], self._spelled[end:]))
+        paths = table(["", "path", "scores", ">total"], rows, self._palette)
+        return Group(self._chips(searched_and_rest, [0]), say(why), Text(), paths)

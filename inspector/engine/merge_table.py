@@ -1,0 +1,143 @@
+"""A BPE model's merges, in one form however its file states them, and what follows from them for each entry."""
+
+from functools import cached_property, lru_cache, partial
+
+from inspector.engine.bpe import NO_MERGE, WINDOW, Merge, merge, merge_in_windows
+from inspector.engine.entries import ids_by_entry, numbered
+from inspector.engine.spec import JOINT, Bpe
+
+# Where entries mark the inside of a word (##), symbols mark its start instead, so that merging only ever joins.
+WORD_START = "\ufffe"
+_LONGEST_WITHOUT_WINDOWS = 2 * WINDOW
+_WINDOWS_CACHED = 4096
+
+
+class MergeTable:
+    """`ranks[left + joint + right]` is the rank of the merge of two symbols, and `symbol_ids` gives a symbol's slot."""
+
+    def __init__(self, model: Bpe) -> None:
+        self.model = model
+        self.entry_ids = ids_by_entry(model)
+        self.symbol_ids = self._symbol_ids()
+        self.joint = "" if model.merges is None else JOINT
+        self.ranks = self._ranks()
+        self._merged_window = lru_cache(maxsize=_WINDOWS_CACHED)(self._merge_window)
+
+    def _symbol_forms(self, entry: str) -> list[str]:
+        """An entry at the start of a word and then, if it is marked as `##ing` is, inside one."""
+        forms = [WORD_START + entry]
+        if entry.startswith(self.model.continuing):
+            forms.append(entry.removeprefix(self.model.continuing))
+        return forms
+
+    def _symbol_ids(self) -> dict[str, int]:
+        if not self.model.continuing:
+            return self.entry_ids
+        return {form: id for entry, id in self.entry_ids.items() for form in self._symbol_forms(entry)}
+
+    def _ranks(self) -> dict[str, int]:
+        if self.model.merges is not None:
+            return self._ranks_from_list(self.model.merges)
+        if self.model.scores:
+            return self._ranks_from_scores(self.model.scores)
+        # A rank file: any two symbols that spell an entry merge, and its id is their rank.
+        return self.symbol_ids
+
+    def _ranks_from_list(self, pairs: list[str]) -> dict[str, int]:
+        if not self.model.continuing:
+            return numbered(pairs)
+        ranks = {}
+        for rank, pair in enumerate(pairs):
+            left, _, right = pair.partition(JOINT)
+            for form in self._symbol_forms(left):
+                ranks[form + JOINT + right.removeprefix(self.model.continuing)] = rank
+        return ranks
+
+    def _ranks_from_scores(self, scores: list[float]) -> dict[str, int]:
+        highest_first = sorted(set(scores), reverse=True)
+        rank_of_score = {score: rank for rank, score in enumerate(highest_first)}
+        return {symbol: rank_of_score[scores[id]] for symbol, id in self.symbol_ids.items()}
+
+    def merged(self, symbols: list[str], limit: int = NO_MERGE) -> list[str]:
+        """What merging makes of some symbols. Their list is used up."""
+        if len(symbols) > _LONGEST_WITHOUT_WINDOWS:
+            return merge_in_windows(symbols, partial(self._merged_window, limit))
+        return merge(symbols, self.ranks, self.joint, limit)
+
+    def _merge_window(self, limit: int, window: tuple[str, ...]) -> list[str]:
+        return merge(list(window), self.ranks, self.joint, limit)
+
+    def rank_of(self, left: str, right: str) -> int | None:
+        """The rank of the merge of two symbols, as it is shown."""
+        rank = self.ranks.get(left + self.joint + right)
+        if rank is None:
+            return None
+        return rank - self.model.rank_offset
+
+    def as_shown(self, made: Merge) -> Merge:
+        """A rank file whose ids were moved up, to make room for special tokens, shows the ranks that it stated."""
+        if not self.model.rank_offset:
+            return made
+        return Merge(made.at, made.left, made.right, made.rank - self.model.rank_offset)
+
+    def entry_symbols(self, entry: str) -> list[str]:
+        """The starting symbols of an entry, with the marks that it carries itself."""
+        word_end = self.model.word_end
+        text = entry
+        if self.model.continuing:
+            text = self._symbol_forms(entry)[-1] or entry
+        ends_word = word_end and text.endswith(word_end) and text != word_end
+        if ends_word:
+            text = text.removesuffix(word_end)
+        symbols = list(text)
+        if symbols[0] == WORD_START and len(symbols) > 1:
+            symbols[:2] = [WORD_START + symbols[1]]
+        if ends_word:
+            symbols[-1] += word_end
+        return symbols
+
+    def merge_that_makes(self, id: int) -> Merge | None:
+        """Wherever a token is made, it is made by the last merge of its own spelling, if that ends in one symbol.
+
+        No merge has crossed the token's edges by then, so its neighbours made no difference to what happened inside.
+        """
+        entries = self.model.entries
+        if id >= len(entries) or self.entry_ids.get(entries[id]) != id:
+            return None
+        log: list[Merge] = []
+        symbols = merge(self.entry_symbols(entries[id]), self.ranks, self.joint, log=log)
+        if len(symbols) > 1 or not log:
+            return None
+        return self.as_shown(log[-1])
+
+    @cached_property
+    def unmergeable(self) -> frozenset[int]:
+        """The entries that merging their own spelling does not reach. Then no merging of any text does."""
+        if self.model.unmergeable is not None:
+            return self.model.unmergeable
+        unreached = set()
+        for entry, id in self.entry_ids.items():
+            if len(self.merged(self.entry_symbols(entry))) > 1:
+                unreached.add(id)
+        return frozenset(unreached)
+
+    @cached_property
+    def ranks_in_order(self) -> list[int]:
+        """The rank of each merge, lowest first."""
+        if self.model.merges is not None:
+            return sorted(self.ranks.values())
+        # With no list of merges there is one for each entry, save for single symbols and those known to be unreached.
+        unreached = self.model.unmergeable or frozenset()
+        ranks = []
+        for symbol, rank in self.ranks.items():
+            if len(symbol) > 1 and self.entry_ids[symbol] not in unreached:
+                ranks.append(rank)
+        return sorted(ranks)
+
+    def listed_results(self) -> list[str]:
+        """The entry that each merge in the model's list makes, if it has a list."""
+        results = []
+        for pair in self.model.merges or ():
+            left, _, right = pair.partition(JOINT)
+            results.append(left + right.removeprefix(self.model.continuing))
+        return results
