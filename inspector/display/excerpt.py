@@ -19,7 +19,9 @@ class Excerpt:
         self, tokenizer: Tokenizer, text: str, look: Look, specials: Specials = "parse", flagger: Flagger | None = None
     ) -> None:
         self.tokens = tokenizer.tokenize(text, specials=specials)
-        flags = [flag.start for flag in flagger.flags(text, self.tokens)] if flagger else []
+        flags = []
+        if flagger:
+            flags = [flag.start for flag in flagger.flags(text, self.tokens)]
         self._cells = list(token_cells(tokenizer, self.tokens, text.encode(), look, flags=flags))
         self._palette = look.palette
 

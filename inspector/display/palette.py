@@ -19,6 +19,9 @@ class Ink(IntEnum):
 
 
 TOKEN_COLOURS = Ink.SPECIAL.value
+# The highlight is bright in every palette, so the text on it is dark in every one.
+_ON_LIT = "#16181d"
+_FAINT_ON_LIT = "#5c4710"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,30 +54,52 @@ class Palette:
 
     @lru_cache(maxsize=None)  # noqa: B019, UP033 - there are only three palettes
     def on_base(self, colour: str, bold: bool = False) -> Style:
-        return Style(color=colour, bgcolor=self.background, bold=bold or None)
+        return Style(color=colour, bgcolor=self.background, bold=_if_set(bold))
 
     @lru_cache(maxsize=None)  # noqa: B019, UP033
     def style(
         self, ink: int, faint: bool = False, disputed: bool = False, lit: int = 0, rewritten: bool = False
     ) -> Style:
         """`lit` counts the lit tokens of a row from 1."""
-        colour, background = (self.faint_on_token if faint else self.on_token), self.background
-        if ink < TOKEN_COLOURS:
-            background = self.tokens[ink]
-        elif ink in (Ink.SPECIAL, Ink.UNKNOWN):
-            background = self.special if ink == Ink.SPECIAL else self.unknown
-        else:
-            colour = self.bad if ink == Ink.FLAG else self.muted if faint or ink == Ink.DROPPED else self.text
         if lit and not self.is_plain:
-            colour, background = "#5c4710" if faint else "#16181d", self.lit[(lit - 1) % 2]
+            colour = _FAINT_ON_LIT if faint else _ON_LIT
+            background = self.lit[(lit - 1) % len(self.lit)]
+        else:
+            colour = self._colour_of(ink, faint=faint)
+            background = self._background_of(ink)
         return Style(
             color=colour,
             bgcolor=background,
-            bold=ink in (Ink.SPECIAL, Ink.FLAG) or None,
-            italic=rewritten or None,
-            underline=disputed or None,
-            reverse=bool(lit and self.is_plain) or None,
+            bold=_if_set(ink in (Ink.SPECIAL, Ink.FLAG)),
+            italic=_if_set(rewritten),
+            underline=_if_set(disputed),
+            reverse=_if_set(lit > 0 and self.is_plain),
         )
+
+    def _colour_of(self, ink: int, *, faint: bool) -> str:
+        match ink:
+            case Ink.FLAG:
+                return self.bad
+            case Ink.DROPPED:
+                return self.muted
+            case Ink.PLAIN:
+                return self.muted if faint else self.text
+            case _:
+                return self.faint_on_token if faint else self.on_token
+
+    def _background_of(self, ink: int) -> str:
+        if ink < TOKEN_COLOURS:
+            return self.tokens[ink]
+        if ink == Ink.SPECIAL:
+            return self.special
+        if ink == Ink.UNKNOWN:
+            return self.unknown
+        return self.background
+
+
+def _if_set(attribute: bool) -> bool | None:
+    """To Rich, False turns an attribute off, while None leaves it as the text around has it."""
+    return attribute or None
 
 
 DARK = Palette(

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import RenderableType
+from rich.console import JustifyMethod, RenderableType
 from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
@@ -16,10 +17,13 @@ from inspector.display.palette import TOKEN_COLOURS, Palette
 _LONG_TABLE_ROWS = 300
 _WIDEST_COLUMN = 60
 _EIGHTHS = " ▏▎▍▌▋▊▉"
+_NUMERIC = ">"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
 
 
 def say(text: object, style: str = "") -> Text:
@@ -27,18 +31,29 @@ def say(text: object, style: str = "") -> Text:
 
 
 def heading(text: str, palette: Palette, detail: str = "") -> Text:
-    return Text.assemble(
-        (safe(text), f"bold {palette.accent}"), (f" · {safe(detail)}" if detail else "", palette.muted)
-    )
+    line = Text()
+    line.append(safe(text), f"bold {palette.accent}")
+    if detail:
+        line.append(f" · {safe(detail)}", palette.muted)
+    return line
 
 
 def chip(data: bytes, palette: Palette, ink: int = 0, *, lit: bool = False) -> Text:
-    return Text.assemble(*((text, palette.style(ink, faint, False, lit)) for text, faint in label_parts(data)))
+    """One token on its colour."""
+    token = Text()
+    for text, faint in label_parts(data):
+        token.append(text, palette.style(ink, faint, lit=lit))
+    return token
 
 
 def chips(tokens: Iterable[bytes], palette: Palette, lit: Sequence[int] = (), gap: str = "") -> Text:
-    parts = (chip(data, palette, at % TOKEN_COLOURS, lit=at in lit) for at, data in enumerate(tokens))
-    joined = Text("│" if palette.is_plain else gap).join(parts)
+    """`lit` has the places of the tokens to highlight."""
+    if palette.is_plain:
+        gap = "│"
+    each = []
+    for at, data in enumerate(tokens):
+        each.append(chip(data, palette, at % TOKEN_COLOURS, lit=at in lit))
+    joined = Text(gap).join(each)
     joined.overflow = "fold"
     return joined
 
@@ -48,36 +63,69 @@ def bar(share: float, width: int, colour: str) -> Text:
     >>> bar(0.55, 10, "").plain
     '█████▌'
     """
-    whole, part = divmod(round(max(0.0, min(share, 1.0)) * width * 8), 8)
-    return Text(("█" * whole + _EIGHTHS[part]).rstrip(), colour)
+    share = max(0.0, min(share, 1.0))
+    eighths = round(share * width * len(_EIGHTHS))
+    whole, part = divmod(eighths, len(_EIGHTHS))
+    blocks = "█" * whole + _EIGHTHS[part]
+    return Text(blocks.rstrip(), colour)
+
+
+def is_numeric(header: str) -> bool:
+    """A header that starts with > is for a column of numbers, which is aligned to the right."""
+    return header.startswith(_NUMERIC)
+
+
+def header_text(header: str) -> str:
+    return header.removeprefix(_NUMERIC)
 
 
 def _cell(value: object) -> RenderableType:
-    return value if isinstance(value, Text | Table) else say(f"{value:,}" if type(value) is int else value)
+    if isinstance(value, Text | Table):
+        return value
+    # Not `isinstance`, which would take True for a number.
+    if type(value) is int:
+        return say(f"{value:,}")
+    return say(value)
+
+
+class _Measured(NamedTuple):
+    text: str
+    width: int
 
 
 def _long_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> RenderableType:
     """Plain columns, because Rich lays out only a few thousand rows a second."""
 
     @lru_cache(maxsize=65536)
-    def measured(value: str) -> tuple[str, int]:
-        return (text := one_line(value)), cell_len(text)
+    def measured(value: str) -> _Measured:
+        text = one_line(value)
+        return _Measured(text, cell_len(text))
 
-    cells = [[measured(str(value)) for value in row] for row in ([h.removeprefix(">") for h in headers], *rows)]
-    widths = [min(max(row[at][1] for row in cells if at < len(row)), _WIDEST_COLUMN) for at in range(len(headers))]
-    lines = (
-        "  ".join(
-            " " * (w - size) + text if h[:1] == ">" else text + " " * (w - size)
-            for (text, size), w, h in zip(row, widths, headers)
-        )
-        for row in cells
-    )
-    return Segments([Segment("\n".join(lines) + "\n")])
+    measured_rows = [[measured(header_text(header)) for header in headers]]
+    for row in rows:
+        measured_rows.append([measured(str(value)) for value in row])
+    widths = [_column_width(measured_rows, column) for column in range(len(headers))]
+    numeric = [is_numeric(header) for header in headers]
+
+    lines = []
+    for cells in measured_rows:
+        padded = []
+        for (text, width), column_width, to_the_right in zip(cells, widths, numeric):
+            padding = " " * (column_width - width)
+            padded.append(padding + text if to_the_right else text + padding)
+        lines.append("  ".join(padded) + "\n")
+    return Segments([Segment("".join(lines))])
+
+
+def _column_width(rows: Sequence[Sequence[_Measured]], column: int) -> int:
+    widest = max(row[column].width for row in rows if column < len(row))
+    return min(widest, _WIDEST_COLUMN)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Palette) -> RenderableType:
     """A header that starts with > is for a column of numbers."""
-    if len(rows := list(rows)) > _LONG_TABLE_ROWS:
+    rows = list(rows)
+    if len(rows) > _LONG_TABLE_ROWS:
         return _long_table(headers, rows)
     result = Table(
         box=box.SIMPLE_HEAD,
@@ -88,9 +136,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Pal
         header_style=palette.muted,
     )
     for header in headers:
-        result.add_column(
-            say(header.removeprefix(">")), justify="right" if header.startswith(">") else "left", overflow="fold"
-        )
+        justify: JustifyMethod = "right" if is_numeric(header) else "left"
+        result.add_column(say(header_text(header)), justify=justify, overflow="fold")
     for row in rows:
         result.add_row(*map(_cell, row))
     return result
@@ -100,7 +147,10 @@ def grid(rows: Iterable[Sequence[object]], palette: Palette, *, wraps: bool = Tr
     """Labels on the left, values on the right."""
     result = Table.grid(padding=(0, 2), expand=not wraps)
     result.add_column(style=palette.muted, no_wrap=True)
-    result.add_column(overflow="fold" if wraps else "ellipsis", no_wrap=not wraps, ratio=None if wraps else 1)
+    if wraps:
+        result.add_column(overflow="fold")
+    else:
+        result.add_column(overflow="ellipsis", no_wrap=True, ratio=1)
     for row in rows:
         result.add_row(*map(_cell, row))
     return result

@@ -1,6 +1,7 @@
 """A comparison for the terminal, for slides and for Markdown."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
@@ -10,87 +11,117 @@ from inspector.analysis.compare.comparison import Comparison, tokens_within
 from inspector.display.cells import Look, View, paint, token_cells
 from inspector.display.compare.costs import loss_note, summary
 from inspector.display.escape import label, one_line
-from inspector.display.rows import bands, columns, wrapped
+from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.display.text import chips, heading, plural, say, table
 from inspector.engine.tokens import Tokens
 
 _DISAGREEMENTS_LISTED = 20
 _TOKENS_IN_A_CELL = 12
-
-
-def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
-    inside = tokens_within(tokens, start, end)
-    shown = [
-        tokens[at].bytes for at in inside[:_TOKENS_IN_A_CELL] if tokens.ends[at] > start or tokens[at].bytes == b" "
-    ]
-    return shown + ["…".encode()] * (len(inside) > _TOKENS_IN_A_CELL)
+# However narrow the terminal, a line holds any one id.
+_NARROWEST_LINE_OF_IDS = 9
 
 
 class ComparisonReport:
     """Each family's tokens and ids, or else the aligned view; then the disagreements."""
 
     def __init__(self, comparison: Comparison, look: Look, *, aligned: bool = False, with_ids: bool = True) -> None:
-        self._comparison, self._look, self._aligned, self._with_ids = comparison, look, aligned, with_ids
+        self._comparison = comparison
+        self._look = look
+        self._aligned = aligned
+        self._with_ids = with_ids
+        self._names = [tokenizer.name for tokenizer in comparison.tokenizers]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        comparison, look, width = self._comparison, self._look, options.max_width
-        names = [tokenizer.name for tokenizer in comparison.tokenizers]
-        for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
-            yield heading(tokenizer.name, look.palette, summary(cost, len(comparison.data), comparison.costs))
-            if self._aligned:
-                continue
-            cells = token_cells(tokenizer, tokens, comparison.data, look, disputes=comparison.disagreements)
-            for row in wrapped(cells, width, wraps=look.view is not View.TABLE):
-                yield from paint(row.cells, look.palette)
-                yield Segment.line()
-            if self._with_ids and tokens:
-                yield from _wrapped_ids(tokens, width, look)
-            yield Segment.line()
+        comparison = self._comparison
+        for family, name in enumerate(self._names):
+            detail = summary(comparison.costs[family], len(comparison.data), comparison.costs)
+            yield heading(name, self._look.palette, detail)
+            if not self._aligned:
+                yield from self._tokens_of(family, options.max_width)
         if self._aligned:
+            yield from self._bands(options.max_width)
+        if len(self._names) > 1:
+            yield from self._disagreements()
+
+    def _painted(self, rows: Iterable[Row]) -> Iterator[Segment]:
+        for row in rows:
+            yield from paint(row.cells, self._look.palette)
             yield Segment.line()
-            for row in bands(columns(comparison, look, 0, 0, [()] * len(names)), names, width):
-                yield from paint(row.cells, look.palette)
-                yield Segment.line()
-        if len(names) > 1:
-            yield from self._disagreements(names)
 
-    def _disagreements(self, names: list[str]) -> RenderResult:
-        comparison, palette = self._comparison, self._look.palette
-        spans = comparison.disagreements
+    def _tokens_of(self, family: int, width: int) -> Iterator[Segment]:
+        comparison = self._comparison
+        look = self._look
+        tokenizer = comparison.tokenizers[family]
+        tokens = comparison.tokens[family]
+        cells = token_cells(tokenizer, tokens, comparison.data, look, disputes=comparison.disagreements)
+        yield from self._painted(wrapped(cells, width, wraps=look.view is not View.TABLE))
+        if self._with_ids and tokens:
+            yield Segment(_wrapped_ids(tokens, width), Style(color=look.palette.muted))
+        yield Segment.line()
+
+    def _bands(self, width: int) -> Iterator[Segment]:
+        no_flags = [()] * len(self._names)
+        stretches = columns(self._comparison, self._look, base=0, first=0, flags=no_flags)
+        yield Segment.line()
+        yield from self._painted(bands(stretches, self._names, width))
+
+    def _disagreements(self) -> RenderResult:
+        palette = self._look.palette
+        spans = self._comparison.disagreements
         yield heading(plural(len(spans), "disagreement"), palette)
-        rows = [
-            [
-                f"{start}–{end}",
-                comparison.kind(start, end),
-                *(chips(_bytes_within(t, start, end), palette) for t in comparison.tokens),
-            ]
-            for start, end in spans[:_DISAGREEMENTS_LISTED]
-        ]
-        if rows:
-            yield table(["bytes", "kind", *names], rows, palette)
-        if len(spans) > len(rows):
-            yield say(f"…and {len(spans) - len(rows):,} more; --format json lists them all.", palette.muted)
+        if spans:
+            rows = [self._disagreement_row(start, end) for start, end in spans[:_DISAGREEMENTS_LISTED]]
+            yield table(["bytes", "kind", *self._names], rows, palette)
+        left_out = len(spans) - _DISAGREEMENTS_LISTED
+        if left_out > 0:
+            yield say(f"…and {left_out:,} more; --format json lists them all.", palette.muted)
+
+    def _disagreement_row(self, start: int, end: int) -> list[object]:
+        row: list[object] = [f"{start}–{end}", self._comparison.kind(start, end)]
+        for tokens in self._comparison.tokens:
+            row.append(chips(_bytes_within(tokens, start, end), self._look.palette))
+        return row
 
 
-def _wrapped_ids(tokens: Tokens, width: int, look: Look) -> list[Segment]:
-    lines = re.findall(rf"\S.{{0,{max(width - 1, 8)}}}(?= |$)", " ".join(map(str, tokens.ids)))
-    return [Segment("\n".join(lines) + "\n", Style(color=look.palette.muted))]
+def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
+    inside = tokens_within(tokens, start, end)
+    shown = []
+    for at in inside[:_TOKENS_IN_A_CELL]:
+        token = tokens[at]
+        # Of the tokens without width at the start, only a dummy prefix belongs to the text that follows.
+        if token.end > start or token.bytes == b" ":
+            shown.append(token.bytes)
+    if len(inside) > _TOKENS_IN_A_CELL:
+        shown.append("…".encode())
+    return shown
+
+
+def _wrapped_ids(tokens: Tokens, width: int) -> str:
+    """A pattern finds the lines, since `textwrap` is slow on a million ids."""
+    after_first = max(width, _NARROWEST_LINE_OF_IDS) - 1
+    longest_line = rf"\S.{{0,{after_first}}}(?= |$)"
+    lines = re.findall(longest_line, " ".join(map(str, tokens.ids)))
+    return "\n".join(lines) + "\n"
 
 
 def _code(text: str) -> str:
     """A Markdown code span that no text can break out of, even inside a table."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * (text.startswith("`") or text.endswith("`"))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
     # In a table a pipe is escaped even in code, and a backslash before it would undo that.
-    escaped = text.replace("\\|", "\\‹7c›").replace("|", "\\|")
-    return f"{fence}{padding}{escaped}{padding}{fence}"
+    text = text.replace("\\|", "\\‹7c›").replace("|", "\\|")
+    if text.startswith("`") or text.endswith("`"):
+        text = f" {text} "
+    return fence + text + fence
 
 
 def as_markdown(comparison: Comparison) -> str:
     lines = ["| family | count | tokens | ids |", "|---|--:|---|---|"]
     for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
         name = _code(one_line(tokenizer.name))
-        count = f"{cost.tokens} ({loss_note(cost.lost)})" if cost.lost else str(cost.tokens)
+        count = str(cost.tokens)
+        if cost.lost:
+            count += f" ({loss_note(cost.lost)})"
         shown = " ".join(_code(label(token.bytes)) for token in tokens)
         ids = ", ".join(map(str, tokens.ids))
         lines.append(f"| {name} | {count} | {shown} | {ids} |")

@@ -13,12 +13,16 @@ def loss_note(lost: int) -> str:
 def cost_text(cost: Cost) -> str:
     """The loss follows a comma, because a narrow title sheds whatever follows a dot."""
     count = plural(cost.tokens, "token")
-    return f"{count}, {loss_note(cost.lost)}" if cost.lost else count
+    if cost.lost:
+        return f"{count}, {loss_note(cost.lost)}"
+    return count
 
 
 def brief_cost(cost: Cost) -> str:
     """For a table's cell."""
-    return f"{cost.tokens:,} ({loss_note(cost.lost)})" if cost.lost else f"{cost.tokens:,}"
+    if cost.lost:
+        return f"{cost.tokens:,} ({loss_note(cost.lost)})"
+    return f"{cost.tokens:,}"
 
 
 def summary(cost: Cost, size: int, costs: Sequence[Cost]) -> str:
