@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 from inspector.errors import TokviewError
 
-MAX_BYTES = 50_000_000
+_MEGABYTE = 1_000_000
+MAX_BYTES = 50 * _MEGABYTE
 MAX_CHARACTER_BYTES = 4
+# Every byte of a character but its first starts with the bits 10.
+_TOP_TWO_BITS = 0b1100_0000
+_CONTINUATION = 0b1000_0000
 
 # Where something starts and ends, in UTF-8 bytes.
 Span = tuple[int, int]
 
 
 def is_inside_character(data: bytes | bytearray, offset: int) -> bool:
-    """Every byte of a character but its first starts with the bits 10."""
-    return offset < len(data) and data[offset] & 0b1100_0000 == 0b1000_0000
+    return offset < len(data) and data[offset] & _TOP_TWO_BITS == _CONTINUATION
 
 
 class Change(NamedTuple):
@@ -22,10 +25,13 @@ class Change(NamedTuple):
     removed: bytes
     inserted: bytes
 
+    def inverse(self) -> "Change":
+        return Change(self.start, removed=self.inserted, inserted=self.removed)
+
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise TokviewError(f"the app takes up to {MAX_BYTES // 10**6} MB at once; `tokview count` streams any size")
+        raise TokviewError(f"the app takes up to {MAX_BYTES // _MEGABYTE} MB at once; `tokview count` streams any size")
 
 
 class Buffer:
@@ -33,6 +39,7 @@ class Buffer:
         self.data = bytearray(text.encode())
         check_size(len(self.data))
         self.listeners: list[Callable[[Change], None]] = []
+        # Each entry is the changes that one undo, or one redo, takes back.
         self._done: list[list[Change]] = []
         self._undone: list[list[Change]] = []
 
@@ -57,9 +64,10 @@ class Buffer:
         change = Change(start, bytes(self.data[start:end]), text.encode())
         check_size(len(self.data) + len(change.inserted) - len(change.removed))
         if change.removed or change.inserted:
-            if not (joins_last and self._done):
-                self._done.append([])
-            self._done[-1].append(change)
+            if joins_last and self._done:
+                self._done[-1].append(change)
+            else:
+                self._done.append([change])
             self._undone.clear()
         return self._apply(change)
 
@@ -70,13 +78,18 @@ class Buffer:
         return self._revert(self._undone, self._done)
 
     def _revert(self, source: list[list[Change]], target: list[list[Change]]) -> int | None:
+        """Take back the last entry of one history, and note that in the other. Returns the offset for the cursor."""
         if not source:
             return None
-        target.append([Change(start, inserted, removed) for start, removed, inserted in reversed(source.pop())])
-        return [self._apply(change) for change in target[-1]][-1]
+        changes = [change.inverse() for change in reversed(source.pop())]
+        target.append(changes)
+        for change in changes:
+            offset = self._apply(change)
+        return offset
 
     def _apply(self, change: Change) -> int:
-        self.data[change.start : change.start + len(change.removed)] = change.inserted
+        end = change.start + len(change.removed)
+        self.data[change.start : end] = change.inserted
         for listener in self.listeners:
             listener(change)
         return change.start + len(change.inserted)

@@ -10,34 +10,41 @@ import webencodings
 from inspector.errors import TokviewError
 
 _CHUNK_BYTES = 1 << 20
+_CHARACTERS_QUOTED = 40
 
 
 def check_encoding(name: str) -> None:
+    """Python also has codecs, such as base64, that are not for text. Trying both ways rules them out."""
     try:
         "".encode(name)
         b"a".decode(name, "ignore")
     except (LookupError, ValueError):
-        raise TokviewError(f"{name[:40]!r} is not the name of a text encoding; try utf-16, cp1252 or latin-1") from None
+        quoted = repr(name[:_CHARACTERS_QUOTED])
+        raise TokviewError(f"{quoted} is not the name of a text encoding; try utf-16, cp1252 or latin-1") from None
 
 
 def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = None) -> Iterator[str]:
-    read = 0
+    """`subject` names the input in an error."""
+    bytes_read = 0
 
     def counted() -> Iterator[bytes]:
-        nonlocal read
+        nonlocal bytes_read
         for chunk in chunks:
-            read += len(chunk)
+            bytes_read += len(chunk)
             yield chunk
 
     try:
-        yield from (
-            codecs.iterdecode(counted(), encoding)
-            if encoding
-            else webencodings.iter_decode(counted(), "utf-8", "strict")[0]
-        )
+        if encoding:
+            texts = codecs.iterdecode(counted(), encoding)
+        else:
+            texts, _ = webencodings.iter_decode(counted(), "utf-8", "strict")
+        yield from texts
     except UnicodeDecodeError as error:
-        offset = read - len(error.object) + error.start
-        problem = f"{encoding or error.encoding.upper()}: byte 0x{error.object[error.start]:02X} at offset {offset}"
+        # The error holds only the last bytes that were read, and counts from the start of those.
+        offset = bytes_read - len(error.object) + error.start
+        byte = error.object[error.start]
+        name = encoding or error.encoding.upper()
+        problem = f"{name}: byte 0x{byte:02X} at offset {offset}"
         advice = "Name its encoding with --encoding, such as --encoding cp1252."
         raise TokviewError(f"{subject} is not valid {problem}. {advice}") from None
     except UnicodeError as error:
@@ -45,4 +52,5 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
 
 
 def text_chunks(file: BinaryIO, subject: object, encoding: str | None = None) -> Iterator[str]:
-    return decoded(iter(partial(file.read, _CHUNK_BYTES), b""), subject, encoding)
+    read_chunk = partial(file.read, _CHUNK_BYTES)
+    return decoded(iter(read_chunk, b""), subject, encoding)
