@@ -12,7 +12,10 @@ from textual.message import Message
 from inspector.text.buffer import Buffer, Change
 from inspector.ui.widgets.lines import Lines
 
+TITLE_LINES = 1
 _WHEEL_ROWS = 2
+# A first guess at the bytes in a row is its width over this. If that finds too few rows, the search grows by as much.
+_SEARCH_FACTOR = 4
 # Rows are wrapped from the start of their line if it is this near; in a longer line, from wherever the search begins.
 _LINE_START_WITHIN = 1000
 
@@ -48,74 +51,113 @@ class Flow(Lines, Generic[AnyRow]):
 
     @property
     def row_count(self) -> int:
-        return max(self.size.height - 1, 1)
+        return max(self.size.height - TITLE_LINES, 1)
 
     def follow(self, change: Change) -> None:
+        """Keep the same text at the top, when something before it changes."""
         if change.start < self.top:
-            self.top = max(self.top + len(change.inserted) - len(change.removed), change.start)
+            growth = len(change.inserted) - len(change.removed)
+            self.top = max(self.top + growth, change.start)
 
     def lay_out(self) -> None:
         self.top = min(self.top, len(self.buffer))
         self.rows = list(islice(self.rows_from(self.top), self.row_count))
 
     def rows_up_to(self, offset: int, count: int) -> list[AnyRow]:
-        """The row that holds an offset, and those just before it."""
-        reach = count * max(self.size.width // 4, 1)
+        """The row that holds an offset, and those just before it.
+
+        Text can only be wrapped forwards, so this starts some way back, and further back if that gives too few rows.
+        """
+        reach = count * max(self.size.width // _SEARCH_FACTOR, 1)
         while True:
-            anchor = max(offset - reach, 0)
-            line_end = self.buffer.data.rfind(b"\n", max(anchor - _LINE_START_WITHIN, 0), anchor)
-            anchor = (
-                line_end + 1 if line_end >= 0 or anchor <= _LINE_START_WITHIN else self.buffer.character_start(anchor)
-            )
+            start = self._wrapping_start(max(offset - reach, 0))
+            # One row to spare, since the first may begin in the middle of a real one.
             rows: deque[AnyRow] = deque(maxlen=count + 1)
-            for row in self.rows_from(anchor):
+            for row in self.rows_from(start):
                 if row.start > offset:
                     break
                 rows.append(row)
-            if len(rows) > count or not anchor:
+            if len(rows) > count or start == 0:
                 return list(rows)[-count:]
-            reach *= 4
+            reach *= _SEARCH_FACTOR
+
+    def _wrapping_start(self, offset: int) -> int:
+        earliest = max(offset - _LINE_START_WITHIN, 0)
+        line_feed = self.buffer.data.rfind(b"\n", earliest, offset)
+        if line_feed >= 0:
+            return line_feed + 1
+        if earliest == 0:
+            return 0
+        return self.buffer.character_start(offset)
 
     def _holds(self, offset: int) -> bool:
-        """Whether an offset is on screen, with no room wasted below the end of the text."""
-        rows, size = self.rows, len(self.buffer)
-        return bool(rows) and self.top <= offset and (offset < rows[-1].end or rows[-1].end >= size)
+        """Whether an offset is on screen."""
+        if not self.rows or offset < self.top:
+            return False
+        bottom = self.rows[-1].end
+        return offset < bottom or bottom >= len(self.buffer)
+
+    def _wastes_room(self) -> bool:
+        """Whether half the view is empty while there is text above it, as after a large deletion."""
+        return self.top > 0 and len(self.rows) <= self.row_count // 2
 
     def reveal(self, offset: int) -> None:
         """Lay the rows out, scrolled no more than it takes to show an offset."""
         if offset >= self.top:
             self.lay_out()
-            if self._holds(offset) and (not self.top or len(self.rows) > self.row_count // 2):
+            if self._holds(offset) and not self._wastes_room():
                 return
-        rows = self.rows_up_to(offset, 1 if offset < self.top and offset < len(self.buffer) else self.row_count)
+        # An offset above the view comes to the top row. Any other, and the end of the text, comes to the bottom row.
+        if offset < min(self.top, len(self.buffer)):
+            rows = self.rows_up_to(offset, 1)
+        else:
+            rows = self.rows_up_to(offset, self.row_count)
         self.top = self.first_whole(rows) if rows else 0
         self.lay_out()
         # Wrapping from a new place can push the offset just off the end.
-        while not self._holds(offset) and (later := self.next_start(1)) > self.top:
+        while not self._holds(offset):
+            later = self.next_start(1)
+            if later == self.top:
+                break
             self.top = later
             self.lay_out()
 
     def first_whole(self, rows: list[AnyRow]) -> int:
+        """Where the first of these rows that may stand at the top begins."""
         return rows[0].start
 
     def next_start(self, count: int) -> int:
         """Where the row that is `count` rows down begins; several rows may begin at one offset."""
-        later = (row.start for row in islice(self.rows_from(self.top), count, None))
-        return next((start for start in later if start > self.top), self.top)
+        for row in islice(self.rows_from(self.top), count, None):
+            if row.start > self.top:
+                return row.start
+        return self.top
+
+    def _start_of_rows_up_to(self, offset: int, count: int) -> int:
+        rows = self.rows_up_to(offset, count)
+        if not rows:
+            return 0
+        return rows[0].start
+
+    def _can_scroll_down(self) -> bool:
+        if not self.rows:
+            return False
+        is_full = len(self.rows) == self.row_count
+        return is_full or self.rows[-1].end < len(self.buffer)
 
     def scroll_rows(self, count: int) -> None:
-        if count < 0 and self.top:
-            earlier = self.rows_up_to(self.top - 1, -count)
-            self.top = earlier[0].start if earlier else 0
-        elif count > 0 and self.rows and (self.rows[-1].end < len(self.buffer) or len(self.rows) == self.row_count):
-            self.top = self.next_start(min(count, len(self.rows) - 1) or 1)
+        if count < 0 and self.top > 0:
+            self.top = self._start_of_rows_up_to(self.top - 1, -count)
+        elif count > 0 and self._can_scroll_down():
+            # The bottom row stays in sight, unless it is the only one.
+            most = max(len(self.rows) - 1, 1)
+            self.top = self.next_start(min(count, most))
         self.lay_out()
         self.redraw()
         self.post_message(self.Scrolled(self.top))
 
     def scroll_to_offset(self, offset: int) -> None:
-        rows = self.rows_up_to(offset, 1)
-        self.top = rows[0].start if rows else 0
+        self.top = self._start_of_rows_up_to(offset, 1)
         self.lay_out()
         self.redraw()
 

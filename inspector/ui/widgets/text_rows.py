@@ -12,7 +12,11 @@ from inspector.text.buffer import Buffer
 
 # A cluster that the cursor steps over as one. A control is always alone, so that CR and LF are two steps.
 _UNIT = regex.compile(r"\p{Cc}|\X")
+# In characters. A longer cluster is several units.
 LONGEST_UNIT = 16
+# Marks take no column, so a row can hold more characters than it is wide. Only this much is looked at to fill one.
+_CHARACTERS_PER_COLUMN = 3
+_BYTES_PER_COLUMN = 8
 
 
 class TextRow(NamedTuple):
@@ -26,66 +30,103 @@ class TextRow(NamedTuple):
     @property
     def last_place(self) -> int:
         """The furthest offset at which the cursor is still on this row."""
-        return self.end - 1 if self.ends_line else self.end - len(units(self.text)[-1].encode())
+        if self.ends_line:
+            return self.end - 1
+        last_unit = units(self.text)[-1]
+        return self.end - len(last_unit.encode())
 
 
 @lru_cache(maxsize=1024)
 def units(text: str) -> tuple[str, ...]:
-    clusters = text if text.isascii() else _UNIT.findall(text)
-    return tuple(c[at : at + LONGEST_UNIT] for c in clusters for at in range(0, len(c), LONGEST_UNIT))
+    if text.isascii():
+        return tuple(text)
+    found = []
+    for cluster in _UNIT.findall(text):
+        for at in range(0, len(cluster), LONGEST_UNIT):
+            found.append(cluster[at : at + LONGEST_UNIT])
+    return tuple(found)
+
+
+def _is_shown_as_is(text: str) -> bool:
+    return text.isascii() and text.isprintable()
 
 
 @lru_cache(maxsize=8192)
 def _shown_unit(unit: str, escaped: bool) -> str:
-    if unit in (" ", "\t"):
-        return unit.replace("\t", "→   ")
-    # An emoji's own selector is at the end of its cluster, where a token's would be shown apart.
-    return label(unit + "x", escaped)[:-1] if len(unit) > 1 else label(unit, escaped)
+    if unit == " ":
+        return " "
+    if unit == "\t":
+        return "→   "
+    if len(unit) == 1:
+        return label(unit, escaped)
+    # A label gives a stand-in to a selector at its very end. An emoji's own belongs there, so a letter shields it.
+    return label(unit + "x", escaped).removesuffix("x")
 
 
-def shown(text: str, escaped: bool) -> str:
-    if text.isascii() and text.isprintable():
+def shown(text: str, *, escaped: bool) -> str:
+    if _is_shown_as_is(text):
         return text
     return "".join([_shown_unit(unit, escaped) for unit in units(text)])
+
+
+def _characters_within(line: str, width: int, escaped: bool) -> int:
+    """The first unit is taken even if it is too wide, or no row would ever hold it."""
+    if _is_shown_as_is(line):
+        return width
+    count = 0
+    columns = 0
+    for unit in units(line):
+        columns += cell_len(_shown_unit(unit, escaped))
+        if columns > width and count > 0:
+            break
+        count += len(unit)
+    return count
 
 
 @lru_cache(maxsize=1024)
 def _fitting(line: str, width: int, escaped: bool) -> str:
     """As much of a line as fits in a row, up to a space if there is one in the second half."""
-    count = width
-    if not (line.isascii() and line.isprintable()):
-        count = used = 0
-        for unit in units(line):
-            if (used := used + cell_len(_shown_unit(unit, escaped))) > width and count:
-                break
-            count += len(unit)
+    count = _characters_within(line, width, escaped)
     if count >= len(line):
         return line
     space = line.rfind(" ", count // 2, count)
-    return line[: space + 1] if space >= 0 else line[:count]
+    if space >= 0:
+        return line[: space + 1]
+    return line[:count]
 
 
-def text_rows(buffer: Buffer, offset: int, width: int, escaped: bool) -> Iterator[TextRow]:
-    data, offset = buffer.data, buffer.character_start(offset)
-    while offset <= len(data):
-        reach = buffer.character_start(offset + 8 * width + 8)
-        line_end = data.find(b"\n", offset, reach)
-        line = buffer.text(offset, reach if line_end < 0 else line_end)
-        text = _fitting(line[: 3 * width + 1], width, escaped)
-        ends_line = text == line and (line_end >= 0 or reach == len(data))
-        end = offset + len(text.encode()) + ends_line
-        yield TextRow(offset, end, text, ends_line)
-        offset = end
+def text_rows(buffer: Buffer, offset: int, width: int, *, escaped: bool) -> Iterator[TextRow]:
+    data = buffer.data
+    # Each is a little more than a row, which tells a line that just fits from one that goes on.
+    bytes_seen = _BYTES_PER_COLUMN * (width + 1)
+    characters_seen = _CHARACTERS_PER_COLUMN * width + 1
+    start = buffer.character_start(offset)
+    while start <= len(data):
+        reach = buffer.character_start(start + bytes_seen)
+        line_feed = data.find(b"\n", start, reach)
+        if line_feed >= 0:
+            reach = line_feed
+        line = buffer.text(start, reach)
+        text = _fitting(line[:characters_seen], width, escaped)
+        end = start + len(text.encode())
+        ends_line = text == line and (line_feed >= 0 or reach == len(data))
+        if ends_line:
+            end += 1
+        yield TextRow(start, end, text, ends_line)
+        start = end
 
 
-def offset_at(row: TextRow, column: int, escaped: bool) -> int:
+def offset_at(row: TextRow, column: int, *, escaped: bool) -> int:
     offset = row.start
+    columns = 0
     for unit in units(row.text):
-        if (column := column - cell_len(_shown_unit(unit, escaped))) < 0:
+        columns += cell_len(_shown_unit(unit, escaped))
+        if columns > column:
             break
         offset += len(unit.encode())
     return min(offset, row.last_place)
 
 
-def column_at(row: TextRow, offset: int, escaped: bool) -> int:
-    return cell_len(shown(row.text.encode()[: offset - row.start].decode(errors="ignore"), escaped))
+def column_at(row: TextRow, offset: int, *, escaped: bool) -> int:
+    before = row.text.encode()[: offset - row.start]
+    return cell_len(shown(before.decode(errors="ignore"), escaped=escaped))
