@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.message import Message
 
@@ -12,11 +13,16 @@ from inspector.analysis.vocab.audit import Audit
 from inspector.analysis.vocab.browse import Browser, Region
 from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.display.palette import TOKEN_COLOURS, Palette
+from inspector.display.text import header_text, is_numeric
 from inspector.display.vocab import SLOT_HEADERS, slot_row, status_colour
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
-_DENSITY = " ▂▃▄▅▆▇█"
-_FIXED_WIDTHS = {0: 7, 3: 7, 5: 17}
+_BARS = " ▂▃▄▅▆▇█"
+_WHEEL_ROWS = 3
+# In the order of SLOT_HEADERS. The columns with None share what the others leave.
+_COLUMN_WIDTHS = (7, None, None, 7, None, 17)
+_NARROWEST_COLUMN = 4
+_POINTER_WIDTH = 1
 
 
 @dataclass
@@ -27,7 +33,46 @@ class SlotChosen(Message):
     index: int | None = None
 
 
+def _column_widths(total: int) -> list[int]:
+    """Each column has a space after it."""
+    fixed = sum(filter(None, _COLUMN_WIDTHS))
+    left_over = total - _POINTER_WIDTH - fixed - len(_COLUMN_WIDTHS)
+    share = max(left_over // _COLUMN_WIDTHS.count(None), _NARROWEST_COLUMN)
+    return [width or share for width in _COLUMN_WIDTHS]
+
+
+def _in_columns(values: Sequence[str], widths: Sequence[int]) -> list[str]:
+    cells = []
+    for value, width, header in zip(values, widths, SLOT_HEADERS):
+        aligned = value.rjust(width) if is_numeric(header) else value
+        cells.append(fitted(aligned, width) + " ")
+    return cells
+
+
+def _slot_line(cells: Sequence[str], id: int, audit: Audit | None, palette: Palette, *, is_chosen: bool) -> Line:
+    number, text, data, rank, parents, status = cells
+    muted = palette.on_base(palette.muted)
+    if is_chosen:
+        opening = Segment("▶" + number, palette.on_base(palette.warning, bold=True))
+    else:
+        opening = Segment(" " + number, palette.base)
+    # The token's colour stops where its text does.
+    token = text.rstrip()
+    padding = text.removeprefix(token)
+    status_style = muted
+    if audit:
+        status_style = palette.on_base(status_colour(audit.status(id), palette))
+    return [
+        opening,
+        Segment(token, palette.style(id % TOKEN_COLOURS, lit=is_chosen)),
+        Segment(padding + data, muted),
+        Segment(rank + parents, palette.base),
+        Segment(status, status_style),
+    ]
+
+
 class SlotList(Lines):
+    # The places in the list of the top row and of the chosen one.
     first = 0
     _index = 0
 
@@ -36,72 +81,95 @@ class SlotList(Lines):
         return max(self.size.height - 1, 1)
 
     def update(self, browser: Browser, audit: Audit | None, ids: Sequence[int], index: int, palette: Palette) -> None:
-        self.first, self._index = (
-            max(min(self.first, index, len(ids) - self.row_count), index - self.row_count + 1, 0),
-            index,
-        )
-        flexible = max((self.size.width - sum(_FIXED_WIDTHS.values()) - 7) // 3, 4)
-        widths = [_FIXED_WIDTHS.get(column, flexible) for column in range(len(SLOT_HEADERS))]
+        self._index = index
+        self._scroll_to_chosen(len(ids))
+        muted = palette.on_base(palette.muted)
+        widths = _column_widths(self.size.width)
+        headers = _in_columns([header_text(header) for header in SLOT_HEADERS], widths)
+        lines = [[Segment(" " + "".join(headers), muted)]]
+        in_sight = ids[self.first : self.first + self.row_count]
+        for at, id in enumerate(in_sight, self.first):
+            cells = _in_columns(slot_row(browser, audit, id), widths)
+            lines.append(_slot_line(cells, id, audit, palette, is_chosen=at == index))
+        if not ids:
+            lines.append([Segment(" No slot fits.", muted)])
+        self.show(lines)
 
-        def cells(values: Sequence[str]) -> list[str]:
-            return [
-                fitted(v.rjust(w) if h.startswith(">") else v, w) + " " for v, w, h in zip(values, widths, SLOT_HEADERS)
-            ]
-
-        lines = [[Segment(" " + "".join(cells([h.lstrip(">") for h in SLOT_HEADERS])), palette.on_base(palette.muted))]]
-        for at, id in enumerate(ids[self.first : self.first + self.row_count], self.first):
-            number, text, data, rank, parents, status = cells(slot_row(browser, audit, id))
-            lines.append(
-                [
-                    Segment(
-                        ("▶" if at == index else " ") + number,
-                        palette.on_base(palette.warning, True) if at == index else palette.base,
-                    ),
-                    Segment(text.rstrip(), palette.style(id % TOKEN_COLOURS, lit=at == index)),
-                    Segment(text[len(text.rstrip()) :] + data, palette.on_base(palette.muted)),
-                    Segment(rank + parents, palette.base),
-                    Segment(
-                        status, palette.on_base(status_colour(audit.status(id), palette) if audit else palette.muted)
-                    ),
-                ]
-            )
-        self.show(lines if ids else [*lines, [Segment(" No slot fits.", palette.on_base(palette.muted))]])
+    def _scroll_to_chosen(self, slot_count: int) -> None:
+        """No further than it takes, and never past the end of the list."""
+        latest = min(self._index, slot_count - self.row_count)
+        earliest = max(self._index - self.row_count + 1, 0)
+        self.first = max(min(self.first, latest), earliest)
 
     def on_click(self, event: events.Click) -> None:
         self.post_message(SlotChosen(index=self.first + event.y - 1))
 
     def on_mouse_scroll_down(self) -> None:
-        self.first += 3
-        self.post_message(SlotChosen(index=self._index + 3))
+        self.first += _WHEEL_ROWS
+        self.post_message(SlotChosen(index=self._index + _WHEEL_ROWS))
 
     def on_mouse_scroll_up(self) -> None:
-        self.first = max(self.first - 3, 0)
-        self.post_message(SlotChosen(index=self._index - 3))
+        self.first = max(self.first - _WHEEL_ROWS, 0)
+        self.post_message(SlotChosen(index=self._index - _WHEEL_ROWS))
+
+
+def _script_styles(palette: Palette) -> dict[str, Style]:
+    colours = (*palette.chart, palette.muted, palette.text, palette.lit[0], *palette.tokens)
+    return {script: palette.on_base(colour) for script, colour in zip(SCRIPTS, colours)}
+
+
+def _dead_line(regions: Sequence[Region], palette: Palette) -> Line:
+    bars = []
+    for region in regions:
+        # The square root, and rounding up, let even one dead slot show.
+        height = math.ceil(math.sqrt(region.dead_share) * (len(_BARS) - 1))
+        bars.append(_BARS[height])
+    return [Segment("".join(bars), palette.on_base(palette.bad))]
+
+
+def _script_line(regions: Sequence[Region], palette: Palette) -> Line:
+    styles = _script_styles(palette)
+    line = []
+    for region in regions:
+        sign = region.script[0] if palette.is_plain else "█"
+        line.append(Segment(sign, styles[region.script]))
+    return list(Segment.simplify(line))
+
+
+def _marker_line(regions: Sequence[Region], current: int | None, palette: Palette) -> Line:
+    marker = ""
+    if current is not None:
+        begun = [region for region in regions if region.first_id <= current]
+        if begun:
+            marker = "▲".rjust(len(begun))
+    return [Segment(marker, palette.on_base(palette.warning))]
+
+
+def _legend_line(regions: Sequence[Region], palette: Palette) -> Line:
+    styles = _script_styles(palette)
+    muted = palette.on_base(palette.muted)
+    swatch = "" if palette.is_plain else "■ "
+    line = [Segment("▃ ", palette.on_base(palette.bad)), Segment("dead  ", muted)]
+    for script in dict.fromkeys(region.script for region in regions):
+        line.append(Segment(swatch, styles[script]))
+        line.append(Segment(f"{script}  ", muted))
+    return line
 
 
 class IdMap(Lines):
     _regions: Sequence[Region] = ()
 
     def update(self, title: str, detail: str, regions: Sequence[Region], current: int | None, palette: Palette) -> None:
-        """Each stretch of ids has its commonest script's colour and initial, and under it a bar for its dead slots."""
+        """Each stretch of ids has its commonest script's colour or initial, and over it a bar for its dead slots."""
         self._regions = regions
-        colours = dict(zip(SCRIPTS, (*palette.chart, palette.muted, palette.text, palette.lit[0], *palette.tokens)))
-        scripts: Line = [
-            Segment(r.script[0] if palette.is_plain else "█", palette.on_base(colours[r.script])) for r in regions
+        lines = [
+            title_line(title, detail, self.size.width, palette, is_active=False),
+            _dead_line(regions, palette),
+            _script_line(regions, palette),
+            _marker_line(regions, current, palette),
+            _legend_line(regions, palette),
         ]
-        dead = "".join(_DENSITY[math.ceil(math.sqrt(r.dead_share) * (len(_DENSITY) - 1))] for r in regions)
-        place = sum(region.first_id <= current for region in regions) - 1 if current is not None else -1
-        legend: Line = [Segment("▃ ", palette.on_base(palette.bad)), Segment("dead  ", palette.on_base(palette.muted))]
-        for script in dict.fromkeys(region.script for region in regions):
-            legend += [
-                Segment("" if palette.is_plain else "■ ", palette.on_base(colours[script])),
-                Segment(f"{script}  ", palette.on_base(palette.muted)),
-            ]
-        marker = [Segment(" " * place + "▲" * (place >= 0), palette.on_base(palette.warning))]
-        heading = title_line(title, detail, self.size.width, palette, is_active=False)
-        self.show(
-            [heading, [Segment(dead, palette.on_base(palette.bad))], list(Segment.simplify(scripts)), marker, legend]
-        )
+        self.show(lines)
 
     def on_click(self, event: events.Click) -> None:
         if event.x < len(self._regions):

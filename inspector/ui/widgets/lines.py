@@ -1,6 +1,7 @@
 """The base of the quick widgets."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -13,6 +14,12 @@ from inspector.display.escape import one_line
 from inspector.display.palette import Palette
 
 Line = list[Segment]
+
+_DOT = " · "
+# The rule and the space that a title line opens with.
+_OPENING_WIDTH = 2
+# However long the detail is, a title may take one part in this many of the line.
+_TITLE_SHARE = 3
 
 
 class Lines(Widget):
@@ -32,46 +39,69 @@ class Lines(Widget):
         self.post_message(self.Resized())
 
     def show(self, lines: Sequence[Line]) -> None:
-        old, self._lines = self._lines, lines
-        changed = [y for y in range(max(len(old), len(lines))) if old[y : y + 1] != lines[y : y + 1]]
-        for y in changed:
-            self._strips.pop(y, None)
+        changed = []
+        for y, (old, new) in enumerate(zip_longest(self._lines, lines)):
+            if old != new:
+                self._strips.pop(y, None)
+                changed.append(Region(0, y, self.size.width, 1))
+        self._lines = lines
         if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+            self.refresh(*changed)
 
     def render_line(self, y: int) -> Strip:
         if y not in self._strips:
-            self._strips[y] = Strip(self._lines[y] if y < len(self._lines) else [])
+            line = self._lines[y] if y < len(self._lines) else []
+            self._strips[y] = Strip(line)
         return self._strips[y]
 
     @property
     def plain_text(self) -> str:
-        return "\n".join("".join(segment.text for segment in line) for line in self._lines)
+        return "\n".join(Strip(line).text for line in self._lines)
 
 
 def fitted(text: str, width: int) -> str:
     """Exactly this wide: padded, or cut short with an ellipsis."""
-    return (
-        set_cell_size(text, max(width, 0))
-        if cell_len(text) <= width or width < 2
-        else set_cell_size(text, width - 1) + "…"
-    )
+    if cell_len(text) > width > 1:
+        return set_cell_size(text, width - 1) + "…"
+    return set_cell_size(text, max(width, 0))
+
+
+def _at_most(text: str, width: int) -> str:
+    return fitted(text, min(cell_len(text), width))
+
+
+def _notes_that_fit(title: str, detail: str, room: int) -> str:
+    """A detail is notes with dots between them. They are shed from the end, all but the first."""
+    notes = detail.split(_DOT)
+    while len(notes) > 1 and cell_len(_DOT.join([title, *notes])) >= room:
+        notes.pop()
+    return _DOT.join(notes)
 
 
 def title_line(
     title: str, detail: str, width: int, palette: Palette, *, is_active: bool = True, colour: str = ""
 ) -> Line:
     """`─ title · detail ───────`; the active one is bold, and has a mark that shows without colour."""
-    title, notes = one_line(title), one_line(detail).split(" · ")
-    while len(notes) > 1 and cell_len(" · ".join([title, *notes])) + 3 > width:
-        notes.pop()
-    detail = f" · {' · '.join(notes)} " if detail else " "
-    title = fitted(title, min(cell_len(title), max(width - 2 - cell_len(detail), width // 3)))
-    detail = fitted(detail, min(cell_len(detail), width - 2 - cell_len(title)))
-    rule = palette.on_base(palette.rule)
+    room = width - _OPENING_WIDTH
+    title = one_line(title)
+    after_title = " "
+    if detail:
+        after_title = f"{_DOT}{_notes_that_fit(title, one_line(detail), room)} "
+    title_room = max(room - cell_len(after_title), width // _TITLE_SHARE)
+    title = _at_most(title, title_room)
+    after_title = _at_most(after_title, room - cell_len(title))
+    rule = "─" * (room - cell_len(title + after_title))
+
+    rule_style = palette.on_base(palette.rule)
+    if is_active:
+        opening = Segment("━ ", palette.on_base(palette.accent))
+        title_colour = palette.accent
+    else:
+        opening = Segment("─ ", rule_style)
+        title_colour = palette.text
     return [
-        Segment("━ " if is_active else "─ ", palette.on_base(palette.accent) if is_active else rule),
-        Segment(title, palette.on_base(palette.accent if is_active else palette.text, True)),
-        Segment(detail, palette.on_base(colour or palette.muted)),
-        Segment("─" * (width - 2 - cell_len(title + detail)), rule),
+        opening,
+        Segment(title, palette.on_base(title_colour, bold=True)),
+        Segment(after_title, palette.on_base(colour or palette.muted)),
+        Segment(rule, rule_style),
     ]

@@ -8,6 +8,9 @@ from textual.strip import Strip
 from inspector.display.palette import Palette
 from inspector.ui.widgets.lines import Lines
 
+_SCROLL_BAR_WIDTH = 1
+_NARROWEST_TEXT = 10
+
 
 class Report(ScrollView, can_focus=True):
     """A Static would render again for each change of size, and read markup in a user's text."""
@@ -27,19 +30,20 @@ class Report(ScrollView, can_focus=True):
 
     @property
     def text_width(self) -> int:
-        return max(self.size.width - 1, 10)
+        return max(self.size.width - _SCROLL_BAR_WIDTH, _NARROWEST_TEXT)
 
     def update(self, renderable: RenderableType, palette: Palette) -> None:
-        options = self.app.console.options.update(width=self.text_width, height=None, markup=False, highlight=False)
-        self._strips = [Strip(line) for line in self.app.console.render_lines(renderable, options, style=palette.base)]
+        console = self.app.console
+        options = console.options.update(width=self.text_width, height=None, markup=False, highlight=False)
+        lines = console.render_lines(renderable, options, style=palette.base)
+        self._strips = [Strip(line) for line in lines]
         self.virtual_size = Size(self.text_width, len(self._strips))
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        return (self._strips[y] if y < len(self._strips) else Strip([])).adjust_cell_length(
-            self.size.width, self.rich_style
-        )
+        strip = self._strips[y] if y < len(self._strips) else Strip([])
+        return strip.adjust_cell_length(self.size.width, self.rich_style)
 
     @property
     def plain_text(self) -> str:
