@@ -81,6 +81,7 @@ def isolating(pattern):
     return tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
 
 
+@pytest.mark.slow
 def test_split_takes_a_family_a_pattern_or_none():
     text = TEXT + "".join(texts.AWKWARD)
     cases = {

@@ -34,6 +34,7 @@ class TestFamily:
 
         check()
 
+    @pytest.mark.slow
     def test_source_code(self, name):
         oracle, modes = oracles.for_family(name)
         texts.assert_matches(families.tokenizer(name), oracle, texts.source_code(), modes[:1])

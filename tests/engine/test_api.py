@@ -133,6 +133,7 @@ def test_starting_from_characters_changes_no_token(name):
         assert bpe.merge(symbols, table.ranks, table.joint) == table.merged(list(spelled)), piece
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gpt2", "smollm2", "t5", "bert", "llama2", "llama2-stripping-token", "gemma"])
 def test_decoding_gives_the_text_of_tokenizers(name):
     path = built.built_path(name) if name in built.RECIPES else sources.hub_file(name)
