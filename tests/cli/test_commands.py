@@ -79,7 +79,7 @@ def test_text_that_names_a_file_gets_a_hint():
     [
         ("encode a --specials all", "'all' is not one of"),
         ("encode a -f b", "not both"),
-        ("encode -f absent", "absent: No such file"),
+        ("encode -f absent", "tokview: absent: "),
         ("encode -f .", "tokview: .: "),
         ("encode a -m .", "holds no tokenizer"),
         ("encode a --export a.png", ".svg or an .html"),
@@ -90,7 +90,7 @@ def test_text_that_names_a_file_gets_a_hint():
         ("parity -m gpt2", "give CORPUS.tsv"),
         ("train a --split (", "unclosed ("),
         ("fetch", "name a family"),
-        ("learn absent.md", "absent.md: No such file"),
+        ("learn absent.md", "tokview: absent.md: "),
         ("hello", "needs a terminal"),
     ],
 )
