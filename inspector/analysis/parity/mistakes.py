@@ -1,116 +1,116 @@
 """The usual mistakes of a tokenizer engine, each as a tokenizer that makes it."""
 
 from collections.abc import Iterator
-from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.catalog.families import vocabularies
 from inspector.catalog.rules import split_steps
 from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.spec import Bpe, Model, Pattern, Prepend, Split, Step, Unicode
+from inspector.engine.spec import Pattern, Prepend, Split, Step, Unicode
 from inspector.engine.tables import digit_class
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.common import UNMARK_SPACES
 
-Mistake = tuple["Reason", Tokenizer]
+_DUMMY_PREFIXES = {
+    "no dummy prefix": (),
+    "a dummy prefix, even before a space": (Prepend(" "),),
+    "a dummy prefix, except before a space": (Prepend(" ", unless_present=True),),
+    "a dummy prefix at the start of the text only": (Prepend(" ", only_at_start=True),),
+    "a dummy prefix at the start only, and not before a space": (
+        Prepend(" ", unless_present=True, only_at_start=True),
+    ),
+}
 
 
-class Cause(StrEnum):
-    SPLIT = "split pattern"
-    NORMALISER = "normaliser"
-    LOOKUP = "whole-piece lookup"
-    ADDED_TOKENS = "added tokens"
-    BOS = "BOS"
-    EOS = "EOS"
-    DUMMY_PREFIX = "dummy prefix"
-    DROPPED_BYTES = "dropped bytes"
-    TRANSFORMERS = "transformers version"
-    UNEXPLAINED = "no known mistake"
-
-
-class Reason(NamedTuple):
-    cause: Cause
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.cause}: {self.detail}"
-
-
-def _split_chains() -> dict[str, tuple[Step, ...]]:
-    """By the first family on each vocabulary."""
-    firsts = (known.families[0] for known in vocabularies().values() if known.splits)
-    chains: dict[str, tuple[Step, ...]] = {family.name: split_steps(family) for family in firsts}
-    return chains | {"smollm2": (Split(Pattern(digit_class())), Split(PATTERNS["gpt2"]))}
-
-
-def with_model(tokenizer: Tokenizer, model: Model) -> Tokenizer:
-    # What was worked out for the real model need not hold for a mistaken one.
-    model = replace(model, unmergeable=None, crossing_merges=None) if isinstance(model, Bpe) else model
-    return Tokenizer(replace(tokenizer.spec, model=model))
-
-
-def _with_steps(tokenizer: Tokenizer, **steps: tuple[Step, ...]) -> Tokenizer:
-    return Tokenizer(replace(tokenizer.spec, **steps), encoder=tokenizer.encoder)
-
-
-def _normaliser(tokenizer: Tokenizer) -> Iterator[tuple[str, Tokenizer]]:
-    own = tokenizer.spec.normalizers
-    kept = tuple(step for step in own if isinstance(step, Prepend) or step == UNMARK_SPACES)
-    if kept != own:
-        yield "the other side applies no normaliser", _with_steps(tokenizer, normalizers=kept)
-    for step in (Unicode("NFC"), Unicode("NFKC")):
-        if step not in own:
-            yield f"the other side applies {step.form}", _with_steps(tokenizer, normalizers=(step, *kept))
-
-
-def _lookup(tokenizer: Tokenizer) -> Iterator[tuple[str, Tokenizer]]:
-    if isinstance(model := tokenizer.spec.model, Bpe):
-        state, lookup = ("off", "never") if model.lookup == "always" else ("on", "always")
-        yield f"whole-piece lookup is {state} on the other side", with_model(tokenizer, replace(model, lookup=lookup))
-
-
-def _dummy_prefix(tokenizer: Tokenizer) -> Iterator[tuple[str, Tokenizer]]:
-    own = tokenizer.spec.normalizers, tokenizer.spec.splits
-    normalizers, splits = (tuple(step for step in steps if not isinstance(step, Prepend)) for steps in own)
-    prefixes = {
-        "no dummy prefix": (),
-        "a dummy prefix, even before a space": (Prepend(" "),),
-        "a dummy prefix, except before a space": (Prepend(" ", unless_present=True),),
-        "a dummy prefix at the start of the text only": (Prepend(" ", only_at_start=True),),
-        "a dummy prefix at the start only, and not before a space": (Prepend(" ", True, True),),
-    }
-    for what, prefix in prefixes.items():
-        if (normalizers + prefix, splits) != own:
-            yield f"the other side adds {what}", _with_steps(tokenizer, normalizers=normalizers + prefix, splits=splits)
-
-
-def _dropped_bytes(tokenizer: Tokenizer) -> Iterator[tuple[str, Tokenizer]]:
-    model = tokenizer.spec.model
-    if isinstance(model, Bpe) and model.byte_level and any(chr(b) not in tokenizer.encoder.ids for b in range(256)):
-        is_early = not model.drop_before_merging
-        detail = f"the other side drops bytes with no slot {'before' if is_early else 'after'} merging"
-        yield detail, with_model(tokenizer, replace(model, drop_before_merging=is_early))
-    if model.byte_fallback:
-        detail = "the other side has no byte fallback, and gives the unknown token"
-        yield detail, with_model(tokenizer, replace(model, byte_fallback=False, fuse_unknown=True))
-
-
-def _split(tokenizer: Tokenizer) -> Iterator[tuple[str, Tokenizer]]:
-    """The detail is only a name, since several families' patterns often fit."""
-    if tokenizer.spec.model.byte_level:
-        for name, splits in (_split_chains() | {"none": ()}).items():
-            yield name, _with_steps(tokenizer, splits=splits)
+class Mistake(NamedTuple):
+    reason: Reason
+    tokenizer: Tokenizer
 
 
 def usual_mistakes(tokenizer: Tokenizer) -> list[Mistake]:
     """The more specific come first."""
-    makers = {
-        Cause.NORMALISER: _normaliser,
-        Cause.LOOKUP: _lookup,
-        Cause.DUMMY_PREFIX: _dummy_prefix,
-        Cause.DROPPED_BYTES: _dropped_bytes,
-        Cause.SPLIT: _split,
-    }
-    return [(Reason(cause, detail), variant) for cause, make in makers.items() for detail, variant in make(tokenizer)]
+    return [
+        *_other_normaliser(tokenizer),
+        *_other_lookup(tokenizer),
+        *_other_dummy_prefix(tokenizer),
+        *_dropping_at_another_time(tokenizer),
+        *_no_byte_fallback(tokenizer),
+    ]
+
+
+def _other_normaliser(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    own = tokenizer.spec.normalizers
+    # These two only deal with the space mark, and an engine that has no normaliser still does that.
+    kept = tuple(step for step in own if isinstance(step, Prepend) or step == UNMARK_SPACES)
+    if kept != own:
+        reason = Reason(Cause.NORMALISER, "the other side applies no normaliser")
+        yield Mistake(reason, tokenizer.variant(normalizers=kept))
+    for step in (Unicode("NFC"), Unicode("NFKC")):
+        if step not in own:
+            reason = Reason(Cause.NORMALISER, f"the other side applies {step.form}")
+            yield Mistake(reason, tokenizer.variant(normalizers=(step, *kept)))
+
+
+def _other_lookup(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    merges = tokenizer.vocabulary.merges
+    if merges is None:
+        return
+    if merges.model.lookup == "always":
+        detail = "whole-piece lookup is off on the other side"
+        model = replace(merges.model, lookup="never")
+    else:
+        detail = "whole-piece lookup is on on the other side"
+        model = replace(merges.model, lookup="always")
+    yield Mistake(Reason(Cause.LOOKUP, detail), tokenizer.variant(model=model))
+
+
+def _other_dummy_prefix(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    spec = tokenizer.spec
+    splits = _without_prefix(spec.splits)
+    for description, prefix in _DUMMY_PREFIXES.items():
+        normalizers = _without_prefix(spec.normalizers) + prefix
+        is_our_own = normalizers == spec.normalizers and splits == spec.splits
+        if not is_our_own:
+            reason = Reason(Cause.DUMMY_PREFIX, f"the other side adds {description}")
+            yield Mistake(reason, tokenizer.variant(normalizers=normalizers, splits=splits))
+
+
+def _without_prefix(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    return tuple(step for step in steps if not isinstance(step, Prepend))
+
+
+def _dropping_at_another_time(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    """The neighbours of a byte with no slot can merge if it is dropped first, and cannot if it is dropped last."""
+    merges = tokenizer.vocabulary.merges
+    if merges is None or not merges.model.byte_level or not tokenizer.vocabulary.bytes_without_slot:
+        return
+    drops_first = not merges.model.drop_before_merging
+    when = "before" if drops_first else "after"
+    reason = Reason(Cause.DROPPED_BYTES, f"the other side drops bytes with no slot {when} merging")
+    model = replace(merges.model, drop_before_merging=drops_first)
+    yield Mistake(reason, tokenizer.variant(model=model))
+
+
+def _no_byte_fallback(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    if tokenizer.spec.model.byte_fallback:
+        reason = Reason(Cause.DROPPED_BYTES, "the other side has no byte fallback, and gives the unknown token")
+        model = replace(tokenizer.spec.model, byte_fallback=False, fuse_unknown=True)
+        yield Mistake(reason, tokenizer.variant(model=model))
+
+
+def with_other_splits(tokenizer: Tokenizer) -> dict[str, Tokenizer]:
+    """The tokenizer behind each known split, by the name of the first family that has it."""
+    if not tokenizer.spec.model.byte_level:
+        return {}
+    splits_by_name = {}
+    for vocabulary in vocabularies().values():
+        if vocabulary.splits:
+            family = vocabulary.families[0]
+            splits_by_name[family.name] = split_steps(family)
+    # The catalog leaves this one to the family's own file.
+    splits_by_name["smollm2"] = (Split(Pattern(digit_class())), Split(PATTERNS["gpt2"]))
+    splits_by_name["none"] = ()
+    return {name: tokenizer.variant(splits=splits) for name, splits in splits_by_name.items()}

@@ -1,19 +1,19 @@
 import pytest
 
 from inspector.analysis.compare.comparison import Kind, compare
-from inspector.analysis.parity.stages import Stage, first_stage_between
+from inspector.analysis.parity.stages import Phase, first_stage_between
 from tests.support.sources import load
 
 
 @pytest.mark.parametrize(
     ("names", "text", "span", "kind", "stage"),
     [
-        (["qwen3", "gpt2"], "47 +", (0, 2), Kind.DIGITS, Stage.SPLIT),
-        (["qwen3", "gpt2"], "猫", (0, 3), Kind.BYTES, Stage.MODEL),
-        (["qwen3", "gpt2"], "a    b", (1, 4), Kind.WHITESPACE, Stage.MODEL),
-        (["qwen3", "gpt2"], "e\u0301", (0, 3), Kind.NORMALISATION, Stage.NORMALISER),
-        (["qwen3", "gpt2"], "a<|im_end|>", (1, 11), Kind.SPECIAL, Stage.ADDED_TOKENS),
-        (["qwen3", "tekken"], "a strawberry", (1, 12), Kind.WORD, Stage.MODEL),
+        (["qwen3", "gpt2"], "47 +", (0, 2), Kind.DIGITS, Phase.SPLIT),
+        (["qwen3", "gpt2"], "猫", (0, 3), Kind.BYTES, Phase.MODEL),
+        (["qwen3", "gpt2"], "a    b", (1, 4), Kind.WHITESPACE, Phase.MODEL),
+        (["qwen3", "gpt2"], "e\u0301", (0, 3), Kind.NORMALISATION, Phase.NORMALISER),
+        (["qwen3", "gpt2"], "a<|im_end|>", (1, 11), Kind.SPECIAL, Phase.ADDED_TOKENS),
+        (["qwen3", "tekken"], "a strawberry", (1, 12), Kind.WORD, Phase.MODEL),
     ],
 )
 def test_each_kind_of_disagreement(names, text, span, kind, stage):
