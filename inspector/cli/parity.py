@@ -1,22 +1,25 @@
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from inspector.analysis.parity.check import Checker, Mismatch
-from inspector.analysis.parity.corpus import cases_for
-from inspector.analysis.parity.files import corpus_file, read_cases, reference_file
-from inspector.analysis.parity.twins import described_differences, search_differences
+from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_text
+from inspector.analysis.parity.corpus import write_cases
+from inspector.analysis.parity.files import read_cases
+from inspector.analysis.parity.search import Divergence
+from inspector.analysis.parity.twins import TwinComparison, compare_twins
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import audited, palette, print_json, progress_bar, save, show
-from inspector.display.parity import causes_summary, mismatch_report, twins_report
+from inspector.cli.output import palette, print_json, progress_bar, show
+from inspector.display.parity import check_report, twins_report
 from inspector.display.text import say
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.files import read_file
 from inspector.text.pasted_ids import parse_ids
+
+_AGREE = 0
+_DIFFER = 1
 
 
 @click.command("parity", cls=options.StrictCommand)
@@ -34,6 +37,7 @@ from inspector.text.pasted_ids import parse_ids
 @options.modes
 @options.output_format()
 def command(
+    *,
     arguments: tuple[str, ...],
     ids: str | None,
     folder: Path | None,
@@ -52,69 +56,106 @@ def command(
       tokview parity -m model.gguf -m tokenizer.json
       tokview parity -m qwen3 --write cases/
     """
-    if ids is not None and len(arguments) < 2 and not folder:
-        text = given._replace(text=arguments[0] if arguments else None).read()
-        theirs, *more = parse_ids(ids)
-        if more:
-            raise TokviewError(f"--ids holds {len(more) + 1} rows of ids, and one text has one")
-        tokenizer = named.load_one()
-        mismatch = Checker(tokenizer, specials).check("text", text, theirs, add_special=add_special)
-        return _report(tokenizer, [mismatch] if mismatch else [], 1, output_format)
+    match arguments, ids, folder, named.names:
+        # TEXT --ids IDS. With no argument, the text comes from a file or a pipe.
+        case [] | [_], str(pasted), None, _:
+            text = given._replace(text=arguments[0] if arguments else None).read()
+            return _check_text(named, text, pasted, specials, output_format, add_special=add_special)
+        # CORPUS.tsv REF.tsv
+        case [corpus, reference], None, None, _:
+            _refuse_text_options(given.file, encoding=None, add_special=add_special)
+            return _check_corpus(named, (corpus, reference), given.encoding, specials, output_format)
+        # --write DIR
+        case [], None, Path() as target, _:
+            _refuse_text_options(given.file, given.encoding, add_special=add_special)
+            return _write_cases(named, target, specials, output_format)
+        # -m FIRST -m SECOND
+        case [], None, None, [_, _]:
+            _refuse_text_options(given.file, given.encoding, add_special=add_special)
+            return _compare_twins(named, specials, output_format)
+    raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
 
-    is_corpus = len(arguments) == 2 and not folder
-    has_no_input = not arguments and (folder or len(named.names) == 2)
-    if ids is not None or not (is_corpus or has_no_input):
-        raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
+
+def _refuse_text_options(file: Path | None, encoding: str | None, *, add_special: bool) -> None:
     refuse_unused("here: both ways are tried", {"--add-special": add_special})
-    refuse_unused("without --ids", {"-f": given.file, "--encoding": given.encoding and not is_corpus})
-    if is_corpus:
-        corpus, reference = (read_file(Path(name), given.encoding) for name in arguments)
-        cases, tokenizer = read_cases(corpus, reference, *arguments), named.load_one()
-        return _report(tokenizer, Checker(tokenizer, specials).check_all(cases), len(cases), output_format)
-    if folder:
-        _write_cases(named.load_one(), specials, folder, output_format)
-        return 0
+    refuse_unused("without --ids", {"-f": file, "--encoding": encoding})
+
+
+def _check_text(
+    named: Named, text: str, pasted_ids: str, specials: Specials, output_format: str, *, add_special: bool
+) -> int:
+    rows = parse_ids(pasted_ids)
+    if len(rows) > 1:
+        raise TokviewError(f"--ids holds {len(rows)} rows of ids, and one text has one")
+    tokenizer = named.load_one()
+    check = check_text(tokenizer, text, rows[0], specials, add_special=add_special)
+    return _report_check(tokenizer, check, output_format)
+
+
+def _check_corpus(
+    named: Named, files: tuple[str, str], encoding: str | None, specials: Specials, output_format: str
+) -> int:
+    corpus_name, reference_name = files
+    corpus = read_file(Path(corpus_name), encoding)
+    reference = read_file(Path(reference_name), encoding)
+    cases = read_cases(corpus, reference, corpus_name, reference_name)
+    tokenizer = named.load_one()
+    with progress_bar() as progress:
+        check = check_cases(tokenizer, cases, specials, progress)
+    return _report_check(tokenizer, check, output_format)
+
+
+def _report_check(tokenizer: Tokenizer, check: ParityCheck, output_format: str) -> int:
+    if output_format == "json":
+        mismatches = [_mismatch_json(mismatch) for mismatch in check.mismatches]
+        print_json({"identical": check.identical, "cases": check.cases, "mismatches": mismatches})
+    else:
+        show(check_report(tokenizer, check, palette()))
+    return _AGREE if check.agrees else _DIFFER
+
+
+def _mismatch_json(mismatch: Mismatch) -> dict[str, object]:
+    reasons = [reason._asdict() for reason in mismatch.reasons]
+    return mismatch._asdict() | {"reasons": reasons}
+
+
+def _write_cases(named: Named, folder: Path, specials: Specials, output_format: str) -> int:
+    tokenizer = named.load_one()
+    with progress_bar() as progress:
+        written = write_cases(tokenizer, folder, specials, progress)
+    files = [str(path) for path in written.files]
+    if output_format == "json":
+        print_json({"cases": written.cases, "files": files})
+    else:
+        show(say(f"Wrote {written.cases:,} cases to {' and '.join(files)}."))
+    return 0
+
+
+def _compare_twins(named: Named, specials: Specials, output_format: str) -> int:
     first, second = named.load()
-    return _compare_twins(first, second, specials, output_format)
-
-
-def _write_cases(tokenizer: Tokenizer, specials: Specials, folder: Path, output_format: str) -> None:
-    cases = cases_for(tokenizer, audited(tokenizer), specials)
-    files = {folder / "corpus.tsv": corpus_file(cases), folder / "ref-ids.tsv": reference_file(cases)}
-    if taken := [path for path, content in files.items() if path.exists() and path.read_bytes() != content]:
-        raise TokviewError(f"{taken[0]} exists with other content; remove it, or choose another folder")
-    for path, content in files.items():
-        save(path, content)
+    with progress_bar() as progress:
+        comparison = compare_twins(first, second, specials, progress)
     if output_format == "json":
-        print_json({"cases": len(cases), "files": list(map(str, files))})
+        print_json(_comparison_json(comparison))
     else:
-        show(say(f"Wrote {len(cases):,} cases to {' and '.join(map(str, files))}."))
+        show(twins_report(first, second, comparison, palette()))
+    return _AGREE if comparison.agrees else _DIFFER
 
 
-def _report(tokenizer: Tokenizer, mismatches: Sequence[Mismatch], total: int, output_format: str) -> int:
-    identical = total - len({mismatch.name for mismatch in mismatches})
-    if output_format == "json":
-        listed = [m._asdict() | {"reasons": [reason._asdict() for reason in m.reasons]} for m in mismatches]
-        print_json({"identical": identical, "cases": total, "mismatches": listed})
-    else:
-        colours = palette()
-        verdict = say(f"{identical}/{total} cases identical", f"bold {colours.bad if mismatches else colours.good}")
-        show(
-            *(mismatch_report(tokenizer, m, colours) for m in mismatches), causes_summary(mismatches, colours), verdict
-        )
-    return int(bool(mismatches))
+def _comparison_json(comparison: TwinComparison) -> dict[str, object]:
+    return {
+        "descriptions": [difference._asdict() for difference in comparison.descriptions],
+        "inputs": comparison.inputs,
+        "differing": comparison.differing,
+        "groups": [_divergence_json(divergence) for divergence in comparison.divergences],
+    }
 
 
-def _compare_twins(first: Tokenizer, second: Tokenizer, specials: Specials, output_format: str) -> int:
-    differences, audits = list(described_differences(first, second)), (audited(first), audited(second))
-    with progress_bar() as report:
-        search = search_differences((first, second), audits, specials, report)
-    if output_format == "json":
-        groups = [
-            g.reason._asdict() | {"smallest": g.smallest, "slots": sorted(g.slots), "texts": g.texts}
-            for g in search.groups
-        ]
-        print_json({"descriptions": [d._asdict() for d in differences], **search._asdict(), "groups": groups})
-    else:
-        show(twins_report((first, second), differences, search, specials, palette()))
-    return int(bool(search.groups))
+def _divergence_json(divergence: Divergence) -> dict[str, object]:
+    return {
+        "cause": divergence.reason.cause,
+        "detail": divergence.reason.detail,
+        "smallest": divergence.smallest,
+        "slots": sorted(divergence.slots),
+        "texts": divergence.texts,
+    }

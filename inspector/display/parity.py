@@ -1,86 +1,133 @@
 """Mismatches, and their causes."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from inspector.analysis.parity.check import Mismatch
-from inspector.analysis.parity.twins import Difference, Search
+from inspector.analysis.parity.check import Mismatch, ParityCheck
+from inspector.analysis.parity.search import Divergence
+from inspector.analysis.parity.twins import TwinComparison
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
 from inspector.display.text import chips, grid, heading, plural, say
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
+from inspector.engine.tokens import Tokens
+from inspector.engine.vocabulary import Vocabulary
 
-_BEFORE, _AFTER = 2, 8
+# The tokens that are shown around the first one that differs.
+_TOKENS_BEFORE = 2
+_TOKENS_AFTER = 8
+_CHARACTERS_SHOWN = 300
 _SLOTS_LISTED = 12
 
 
-def _decoding(tokenizer: Tokenizer, ids: Sequence[int], at: int, palette: Palette) -> Text:
-    first, vocabulary = max(at - _BEFORE, 0), tokenizer.vocabulary
-    known = (vocabulary.bytes_of(id) if 0 <= id < vocabulary.size else b"" for id in ids[first : at + _AFTER])
-    shown = [data or f"⟦{id}⟧".encode() for data, id in zip(known, ids[first:])]
-    if not shown:
-        return say("nothing", palette.muted)
-    before, after = (("…" * is_cut, palette.muted) for is_cut in (first > 0, at + _AFTER < len(ids)))
-    return Text.assemble(before, chips(shown, palette, [at - first]), after, overflow="fold")
+def check_report(tokenizer: Tokenizer, check: ParityCheck, palette: Palette) -> RenderableType:
+    parts = []
+    for mismatch in check.mismatches:
+        parts.append(_mismatch_report(tokenizer.vocabulary, mismatch, palette))
+    for cause, count in check.cases_by_cause.items():
+        cases = plural(count, "case")
+        parts.append(say(f"{cases}: {cause}", palette.bad))
+    colour = palette.good if check.agrees else palette.bad
+    verdict = say(f"{check.identical}/{check.cases} cases identical", f"bold {colour}")
+    return Group(*parts, verdict)
+
+
+def _mismatch_report(vocabulary: Vocabulary, mismatch: Mismatch, palette: Palette) -> RenderableType:
+    at = mismatch.at
+    mode = "with specials added" if mismatch.add_special else "without specials"
+    name = say(f"✗ {mismatch.name}", f"bold {palette.bad}")
+    place = say(f"  {mode}, diverges at index {at}", f"not bold {palette.muted}")
+    rows = [
+        ("  text", _shortened(mismatch.text)),
+        ("  our ids", _ids(mismatch.ours, at, palette)),
+        ("  their ids", _ids(mismatch.theirs, at, palette)),
+        ("  our tokens", _tokens_around(vocabulary, mismatch.ours, at, palette)),
+        ("  their tokens", _tokens_around(vocabulary, mismatch.theirs, at, palette)),
+    ]
+    for reason in mismatch.reasons:
+        rows.append(("  cause", say(one_line(str(reason)), "bold")))
+    return Group(name + place, grid(rows, palette), Text())
+
+
+def _shortened(text: str) -> str:
+    if len(text) > _CHARACTERS_SHOWN:
+        return label(text[:_CHARACTERS_SHOWN]) + "…"
+    return label(text)
 
 
 def _ids(ids: Sequence[int], at: int, palette: Palette) -> Text:
-    parts = (Text(str(id), f"bold {palette.warning}" if n == at else "") for n, id in enumerate(ids))
-    return Text(",").join(parts) or say("none", palette.muted)
+    if not ids:
+        return say("none", palette.muted)
+    parts = [Text(str(id)) for id in ids]
+    if at < len(ids):
+        parts[at] = Text(str(ids[at]), f"bold {palette.warning}")
+    return Text(",").join(parts)
 
 
-def mismatch_report(tokenizer: Tokenizer, mismatch: Mismatch, palette: Palette) -> RenderableType:
-    mode = "with specials added" if mismatch.add_special else "without specials"
-    sides = {"our": mismatch.ours, "their": mismatch.theirs}
-    rows: list[tuple[str, object]] = [("text", label(mismatch.text[:300]) + "…" * (len(mismatch.text) > 300))]
-    rows += [(f"{side} ids", _ids(ids, mismatch.at, palette)) for side, ids in sides.items()]
-    rows += [(f"{side} tokens", _decoding(tokenizer, ids, mismatch.at, palette)) for side, ids in sides.items()]
-    rows += [("cause", say(one_line(str(reason)), "bold")) for reason in mismatch.reasons]
-    title = say(f"✗ {mismatch.name}", f"bold {palette.bad}") + say(
-        f"  {mode}, diverges at index {mismatch.at}", f"not bold {palette.muted}"
-    )
-    return Group(title, grid(((f"  {name}", value) for name, value in rows), palette), Text())
+def _tokens_around(vocabulary: Vocabulary, ids: Sequence[int], at: int, palette: Palette) -> Text:
+    start = max(at - _TOKENS_BEFORE, 0)
+    end = at + _TOKENS_AFTER
+    tokens = [_bytes_or_id(vocabulary, id) for id in ids[start:end]]
+    if not tokens:
+        return say("nothing", palette.muted)
+    line = Text(overflow="fold")
+    if start > 0:
+        line.append("…", palette.muted)
+    line.append(chips(tokens, palette, lit=[at - start]))
+    if end < len(ids):
+        line.append("…", palette.muted)
+    return line
 
 
-def causes_summary(mismatches: Sequence[Mismatch], palette: Palette) -> RenderableType:
-    blamed = Counter(cause for _, cause in {(m.name, reason.cause) for m in mismatches for reason in m.reasons})
-    return Group(
-        *(
-            say(f"{plural(count, 'case')}: {cause}", palette.bad)
-            for cause, count in sorted(blamed.items(), key=lambda c: (-c[1], c[0]))
-        )
-    )
+def _bytes_or_id(vocabulary: Vocabulary, id: int) -> bytes:
+    """Their ids need not be in our vocabulary."""
+    if 0 <= id < vocabulary.size and vocabulary.bytes_of(id):
+        return vocabulary.bytes_of(id)
+    return f"⟦{id}⟧".encode()
 
 
-def twins_report(
-    tokenizers: Sequence[Tokenizer],
-    differences: Sequence[Difference],
-    search: Search,
-    specials: Specials,
-    palette: Palette,
-) -> RenderableType:
-    first, second = tokenizers
+def twins_report(first: Tokenizer, second: Tokenizer, comparison: TwinComparison, palette: Palette) -> RenderableType:
     parts: list[RenderableType] = [heading("Descriptions", palette, f"{first.name} (this side) against {second.name}")]
-    parts += [grid(differences, palette) if differences else say("The same."), Text()]
-    for group in search.groups:
-        rows: list[tuple[str, object]] = [
-            ("cause", one_line(group.reason.detail)),
-            ("smallest", label(group.smallest) or "the empty text"),
-        ]
-        for tokenizer in tokenizers:
-            tokens = tokenizer.tokenize(group.smallest, specials=specials, add_special=group.add_special)
-            rows.append((tokenizer.name, chips((t.bytes for t in tokens), palette) + say(f"  {list(tokens.ids)}")))
-        if slots := sorted(group.slots):
-            listed = " ".join(map(str, slots[:_SLOTS_LISTED])) + " …" * (len(slots) > _SLOTS_LISTED)
-            rows.append(("slots", f"{plural(len(slots), 'slot')} emitted by one side and dead on the other: {listed}"))
-        extent = "every input" if group.add_special else plural(len(group.texts), "input")
-        parts += [heading(group.reason.cause, palette, extent), grid(rows, palette), Text()]
-    undiagnosed = search.differing - sum(len(group.texts) for group in search.groups if not group.add_special)
-    if undiagnosed:
-        parts.append(say(f"{undiagnosed:,} more inputs differ and were not diagnosed.", palette.muted))
-    verdict = f"{search.inputs - search.differing}/{search.inputs} inputs identical without specials added"
-    return Group(*parts, say(verdict, palette.bad if search.groups else palette.good))
+    if comparison.descriptions:
+        parts.append(grid(comparison.descriptions, palette))
+    else:
+        parts.append(say("The same."))
+    parts.append(Text())
+    for divergence in comparison.divergences:
+        parts.append(_divergence_report([first, second], divergence, comparison.specials, palette))
+    if comparison.undiagnosed:
+        parts.append(say(f"{comparison.undiagnosed:,} more inputs differ and were not diagnosed.", palette.muted))
+    verdict = f"{comparison.identical}/{comparison.inputs} inputs identical without specials added"
+    colour = palette.good if comparison.agrees else palette.bad
+    return Group(*parts, say(verdict, colour))
+
+
+def _divergence_report(
+    tokenizers: Sequence[Tokenizer], divergence: Divergence, specials: Specials, palette: Palette
+) -> RenderableType:
+    extent = "every input" if divergence.add_special else plural(len(divergence.texts), "input")
+    rows: list[tuple[str, object]] = [
+        ("cause", one_line(divergence.reason.detail)),
+        ("smallest", label(divergence.smallest) or "the empty text"),
+    ]
+    for tokenizer in tokenizers:
+        tokens = tokenizer.tokenize(divergence.smallest, specials=specials, add_special=divergence.add_special)
+        rows.append((tokenizer.name, _tokens_and_ids(tokens, palette)))
+    if divergence.slots:
+        rows.append(("slots", _one_sided_slots(sorted(divergence.slots))))
+    return Group(heading(divergence.reason.cause, palette, extent), grid(rows, palette), Text())
+
+
+def _tokens_and_ids(tokens: Tokens, palette: Palette) -> Text:
+    drawn = chips([token.bytes for token in tokens], palette)
+    return drawn + say(f"  {list(tokens.ids)}")
+
+
+def _one_sided_slots(slots: list[int]) -> str:
+    listed = " ".join(map(str, slots[:_SLOTS_LISTED]))
+    if len(slots) > _SLOTS_LISTED:
+        listed += " …"
+    return f"{plural(len(slots), 'slot')} emitted by one side and dead on the other: {listed}"

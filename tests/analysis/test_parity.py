@@ -1,11 +1,16 @@
 import json
+import pickle
 from itertools import pairwise
 
 import pytest
 import tokenizers
 
+import inspector
+from inspector.analysis.parity.check import check_cases
 from inspector.analysis.parity.diagnosis import Diagnoser
-from inspector.analysis.parity.mistakes import Cause
+from inspector.analysis.parity.files import Case
+from inspector.analysis.parity.reasons import Cause
+from inspector.analysis.parity.twins import compare_twins
 from tests.support import built, families, llama_cpp, oracles, sources
 from tests.support.command import tokview
 from tests.support.sources import load
@@ -207,3 +212,28 @@ def test_a_malformed_line_is_named(tmp_path, corpus, reference, words):
     for file, content in zip(files, (corpus, reference)):
         file.write_text(content)
     assert tokview("parity", "-m", "gpt2", *files).is_refusal(*words)
+
+
+def test_a_check_counts_a_case_once_and_reports_its_progress():
+    hi = mistral("Hi")
+    cases = [
+        Case("right", "Hi", [1, *hi], hi),
+        Case("wrong both ways", "Hi", hi, [1, *hi]),
+        Case("no BOS", "Hi", hi, hi),
+        Case("stray EOS", "Hi", [1, *hi, 2], hi),
+    ]
+    reports = []
+    check = check_cases(load("mistral-v3"), cases, progress=lambda task, done, total: reports.append((done, total)))
+    assert (check.agrees, check.identical, len(check.mismatches)) == (False, 1, 4)
+    assert list(check.cases_by_cause.items()) == [(Cause.BOS, 2), (Cause.EOS, 1)]
+    assert reports == [(0, 4), (1, 4), (2, 4), (3, 4)]
+
+
+def test_twins_that_differ_only_in_bos_agree_on_every_input_and_still_fail():
+    tokenizer = inspector.load(built.built_path("NFC"))
+    comparison = compare_twins(tokenizer, tokenizer.variant(prefix_ids=(1,)))
+    assert (comparison.agrees, comparison.identical, comparison.undiagnosed) == (False, comparison.inputs, 0)
+    assert comparison.descriptions == [("BOS and EOS", "[…] against [1, …]")]
+    assert [divergence.reason.cause for divergence in comparison.divergences] == [Cause.BOS]
+    # A job hands its result back from another process.
+    assert pickle.loads(pickle.dumps(comparison)) == comparison
