@@ -1,13 +1,12 @@
 """--split: one tokenizer with the split of another, or with any pattern."""
 
 import re
-from itertools import takewhile
 
 from inspector.catalog.loader import load_tokenizer
 from inspector.catalog.names import existing_path, find_family
 from inspector.catalog.rules import split_steps
 from inspector.catalog.targets import resolve
-from inspector.engine.spec import Pattern, Split
+from inspector.engine.spec import Pattern, Split, Step
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.checks import check_pattern
@@ -46,7 +45,13 @@ def _split_of_tokenizer(name: str) -> Chain:
 
 def with_split(tokenizer: Tokenizer, chain: Chain) -> Tokenizer:
     """The chain takes the place of the first split, and the others go. Steps that rewrite pieces stay."""
-    steps = tokenizer.spec.splits
-    before = tuple(takewhile(lambda step: not isinstance(step, Split), steps))
-    after = [step for step in steps[len(before) :] if not isinstance(step, Split)]
-    return tokenizer.variant(splits=(*before, *chain, *after), rivals=())
+    steps: list[Step] = []
+    unplaced = chain
+    for step in tokenizer.spec.splits:
+        if isinstance(step, Split):
+            steps += unplaced
+            unplaced = ()
+        else:
+            steps.append(step)
+    steps += unplaced
+    return tokenizer.variant(splits=tuple(steps), rivals=())

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from inspector.engine.spec import Spec
 from inspector.engine.vocabulary import Vocabulary
 
-_UNTIDY = (" .", " ?", " !", " ,", " n't", " 'm", " 's", " 've", " 're")
+# Tidying takes the space out of each of these.
+_UNTIDY = (b" .", b" ?", b" !", b" ,", b" n't", b" 'm", b" 's", b" 've", b" 're")
 
 
 class StreamDecoder:
@@ -14,39 +15,53 @@ class StreamDecoder:
 
     def __init__(self, spec: Spec, vocabulary: Vocabulary, normalize: Callable[[str], str]) -> None:
         self._normalize = normalize
-        self._spec = spec
+        self._model = spec.model
+        self._decoding = spec.decoding
         self._vocabulary = vocabulary
         self._utf8 = codecs.getincrementaldecoder("utf-8")("replace")
         self._previous: int | None = None
 
     @property
     def held(self) -> bytes:
-        return self._utf8.getstate()[0]
+        unfinished, _ = self._utf8.getstate()
+        return unfinished
 
     def next_bytes(self, id: int) -> bytes:
         """The bytes that this id adds to the text, with any space that decoding puts in or takes out."""
-        model, decoding, entry = self._spec.model, self._spec.decoding, self._vocabulary.entry
         data = self._vocabulary.bytes_of(id)
-        if (token := self._vocabulary.added.get(id)) and token.stage == "normalized":
+        token = self._vocabulary.added.get(id)
+        if token and token.stage == "normalized":
             # It matched as normalised text, which can include the space before it.
             data = self._vocabulary.unmarked(self._normalize(token.content)) or data
-        previous, self._previous = self._previous, id
-        continues = bool(model.continuing) and entry(id).startswith(model.continuing)
-        if previous is None:
-            if decoding.spaces_between and continues:
-                data = self._vocabulary.spelling(id).encode()
-            elif decoding.strip == "all" and id not in self._vocabulary.added:
-                data = data.replace(b" ", b"")
-            elif decoding.strip == "one":
-                data = data.removeprefix(b" ")
-        elif (decoding.spaces_between and not continues) or (
-            model.word_end and entry(previous).endswith(model.word_end)
-        ):
+        if self._previous is None:
+            data = self._at_start(id, data)
+        elif self._needs_a_space(self._previous, id):
             data = b" " + data
-        if decoding.tidy_punctuation:
-            for untidy in map(str.encode, _UNTIDY):
+        self._previous = id
+        if self._decoding.tidy_punctuation:
+            for untidy in _UNTIDY:
                 data = data.replace(untidy, untidy[1:])
         return data
+
+    def _at_start(self, id: int, data: bytes) -> bytes:
+        if self._decoding.spaces_between and self._continues_a_word(id):
+            # With no word before it, `##ing` keeps its mark.
+            return self._vocabulary.spelling(id).encode()
+        if self._decoding.strip == "all" and id not in self._vocabulary.added:
+            return data.replace(b" ", b"")
+        if self._decoding.strip == "one":
+            return data.removeprefix(b" ")
+        return data
+
+    def _needs_a_space(self, previous: int, id: int) -> bool:
+        if self._decoding.spaces_between and not self._continues_a_word(id):
+            return True
+        mark = self._model.word_end
+        return mark != "" and self._vocabulary.entry(previous).endswith(mark)
+
+    def _continues_a_word(self, id: int) -> bool:
+        mark = self._model.continuing
+        return mark != "" and self._vocabulary.entry(id).startswith(mark)
 
     def add_token(self, id: int) -> str:
         """The text that this id completes."""

@@ -40,11 +40,13 @@ class LossMeter:
             return 0
         ids, widths = unpack(records)
         offsets = list(accumulate(widths, initial=0))
-        return self._in_lossy_records(data, ids, offsets) + self._inside_tokens(data, ids, offsets, droppable)
+        in_own_records = self._in_lossy_records(data, ids, offsets)
+        return in_own_records + self._inside_tokens(data, ids, offsets, droppable)
 
     def _in_lossy_records(self, data: bytes, ids: Sequence[int], offsets: list[int]) -> int:
         is_lossy = map(self._lossy_ids.__contains__, ids)
-        spans = [data[offsets[at] : offsets[at + 1]] for at in compress(range(len(ids)), is_lossy)]
+        lossy_places = compress(range(len(ids)), is_lossy)
+        spans = [data[offsets[at] : offsets[at + 1]] for at in lossy_places]
         if self._unknown_id is not None:
             # A text that spells out `<unk>` gets that token, and decodes back to itself.
             own_text = self._vocabulary.bytes_of(self._unknown_id)
@@ -56,8 +58,9 @@ class LossMeter:
         lost = 0
         for start, end in self._droppable_spans(data, droppable):
             at = bisect_right(offsets, start) - 1
-            is_inside_a_token = ids[at] not in self._lossy_ids and end <= offsets[at + 1]
-            if is_inside_a_token and data[start:end] not in self._vocabulary.bytes_of(ids[at]):
+            id = ids[at]
+            is_inside_a_token = id not in self._lossy_ids and end <= offsets[at + 1]
+            if is_inside_a_token and data[start:end] not in self._vocabulary.bytes_of(id):
                 lost += end - start
         return lost
 

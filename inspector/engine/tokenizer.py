@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from inspector.engine import cuts
 from inspector.engine.decode import StreamDecoder
@@ -120,11 +121,12 @@ class Tokenizer:
 
         It shares the model's tables, and so costs little, unless `model` is among the changes.
         """
-        spec = msgspec.structs.replace(self.spec, **changes)
-        if spec.model is not self.spec.model:
-            spec = msgspec.structs.replace(spec, model=spec.model.without_shortcuts())
-            return self._relative(spec, name, encoder_for(spec.model), merges_kept=None)
-        return self._relative(spec, name, self.encoder, self._merges_kept)
+        spec = replace(self.spec, **changes)
+        if spec.model is self.spec.model:
+            return self._relative(spec, name, self.encoder, self._merges_kept)
+        model = spec.model.without_shortcuts()
+        spec = replace(spec, model=model)
+        return self._relative(spec, name, encoder_for(model), merges_kept=None)
 
     def with_first_merges(self, count: int) -> "Tokenizer":
         """This tokenizer as it was after learning `count` merges. Short of them all, it looks up no whole pieces."""

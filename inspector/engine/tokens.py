@@ -3,12 +3,14 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, compress, repeat
-from operator import ne
+from itertools import accumulate, compress, pairwise, repeat
+from operator import eq, ne
 from typing import NamedTuple, overload
 
 from inspector.engine.records import DROPPED, RECORD_SIZE, may_hold, unpack
 from inspector.engine.vocabulary import Vocabulary
+
+_IDS_IN_A_REPR = 20
 
 
 class Token(NamedTuple):
@@ -23,12 +25,19 @@ class Token(NamedTuple):
 
 
 def kept_ids(records: bytes) -> list[int]:
+    # Each record is an id and then a width. `unpack` would copy out the widths too.
     ids: list[int] = array("i", records)[0::2].tolist()
-    return [id for id in ids if id != DROPPED] if may_hold(records, DROPPED) else ids
+    if may_hold(records, DROPPED):
+        return [id for id in ids if id != DROPPED]
+    return ids
 
 
 def count_tokens(records: bytes) -> int:
-    return len(records) // RECORD_SIZE - (unpack(records)[0].count(DROPPED) if may_hold(records, DROPPED) else 0)
+    count = len(records) // RECORD_SIZE
+    if may_hold(records, DROPPED):
+        ids, _ = unpack(records)
+        count -= ids.count(DROPPED)
+    return count
 
 
 class Tokens(Sequence[Token]):
@@ -37,20 +46,26 @@ class Tokens(Sequence[Token]):
     def __init__(self, records: bytes, vocabulary: Vocabulary) -> None:
         self.records = records
         self._vocabulary = vocabulary
-        self.ids, widths = unpack(records)
+        ids, widths = unpack(records)
         offsets = array("Q", accumulate(widths, initial=0))
-        self.starts, self.ends = offsets[:-1], offsets[1:]
-        self._columns = self.ids, self.starts, self.ends
+        self.ids = ids
+        self.starts = offsets[:-1]
+        self.ends = offsets[1:]
         if may_hold(records, DROPPED):
-            kept = list(map(ne, self.ids, repeat(DROPPED)))
-            self.ids, self.starts, self.ends = (array(each.typecode, compress(each, kept)) for each in self._columns)
+            is_kept = list(map(ne, ids, repeat(DROPPED)))
+            self.ids = _only(self.ids, is_kept)
+            self.starts = _only(self.starts, is_kept)
+            self.ends = _only(self.ends, is_kept)
 
     @cached_property
     def dropped(self) -> list[tuple[int, int]]:
         """The spans that no token stands for."""
-        if len(self._columns[0]) == len(self.ids):
+        if len(self.records) == len(self.ids) * RECORD_SIZE:
             return []
-        return [(start, end) for id, start, end in zip(*self._columns) if id == DROPPED and start < end]
+        ids, widths = unpack(self.records)
+        spans = pairwise(accumulate(widths, initial=0))
+        is_dropped = map(eq, ids, repeat(DROPPED))
+        return [(start, end) for start, end in compress(spans, is_dropped) if start < end]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -72,4 +87,10 @@ class Tokens(Sequence[Token]):
         return map(self._token, self.ids, self.starts, self.ends)
 
     def __repr__(self) -> str:
-        return f"<{len(self)} tokens: {self.ids[:20].tolist()}{'…' if len(self) > 20 else ''}>"
+        first_ids = self.ids[:_IDS_IN_A_REPR].tolist()
+        more = "…" if len(self) > _IDS_IN_A_REPR else ""
+        return f"<{len(self)} tokens: {first_ids}{more}>"
+
+
+def _only(values: "array[int]", is_kept: list[bool]) -> "array[int]":
+    return array(values.typecode, compress(values, is_kept))

@@ -96,6 +96,10 @@ class MatchTrace(ModelTrace):
     def move_count(self) -> int:
         return len(self.starts)
 
+    def attempts_at(self, start: int) -> list[Attempt]:
+        """Longest first."""
+        return [attempt for attempt in self.attempts if attempt.start == start]
+
     @property
     def matches(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.id is not None]

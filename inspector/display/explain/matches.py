@@ -32,13 +32,19 @@ class MatchDrawing(TraceDrawing):
         start = work.starts[moves]
         matched = [attempt.candidate for attempt in work.matches[:moves]]
         rest = "".join(work.symbols[start:])
-        attempts = [attempt for attempt in work.attempts if attempt.start == start]
-        last = attempts[-1]
-        why = "Nothing fits here."
-        if last.id is not None:
-            why = f"{label(last.candidate)} wins: it is the longest entry that fits here."
-        rows = [(label(attempt.candidate), self._outcome(attempt)) for attempt in attempts[-ROWS_SHOWN:]]
-        return Group(self._chips([*matched, rest], [len(matched)]), say(why), Text(), grid(rows, self._palette))
+        attempts = work.attempts_at(start)
+        return Group(
+            self._chips([*matched, rest], lit=[len(matched)]),
+            say(_why(attempts[-1])),
+            Text(),
+            self._lookups(attempts[-ROWS_SHOWN:]),
+        )
+
+    def _lookups(self, attempts: list[Attempt]) -> RenderableType:
+        rows = []
+        for attempt in attempts:
+            rows.append((label(attempt.candidate), self._outcome(attempt)))
+        return grid(rows, self._palette)
 
     def _outcome(self, attempt: Attempt) -> Text:
         if attempt.id is None:
@@ -53,3 +59,9 @@ class MatchDrawing(TraceDrawing):
             why = "part of the word has no entry, or it is too long, so all of it is unknown"
         tokens = map(self._tokenizer.vocabulary.bytes_of, work.ids)
         return Group(chips(tokens, self._palette, gap=" "), say(f"Done: {why}."))
+
+
+def _why(last: Attempt) -> str:
+    if last.id is None:
+        return "Nothing fits here."
+    return f"{label(last.candidate)} wins: it is the longest entry that fits here."

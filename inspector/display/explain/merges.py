@@ -48,9 +48,10 @@ class MergeDrawing(TraceDrawing):
         for moves, made in enumerate(work.merges, 1):
             pair = self._pair(made.left, made.right)
             priority = self._priority(made.left, made.right, made.rank)
-            rows.append((pair, priority, self._chips(work.symbols_after(moves), [made.at])))
-        ending = self._why_it_stopped(work.symbols_after(work.move_count))
-        return Group(table(["merge", "", "symbols"], rows, self._palette), say(ending))
+            symbols = self._chips(work.symbols_after(moves), lit=[made.at])
+            rows.append((pair, priority, symbols))
+        merges = table(["merge", "", "symbols"], rows, self._palette)
+        return Group(merges, say(self._why_it_stopped()))
 
     def _tree(self, moves: int) -> Text:
         return merge_tree(self._work.symbols, self._work.merges[:moves], self._bytes_of, self._palette)
@@ -105,7 +106,7 @@ class MergeDrawing(TraceDrawing):
     def _why(self, state: MergeState) -> str:
         winner = state.next_merge
         if winner is None:
-            return self._why_it_stopped(state.symbols)
+            return self._why_it_stopped()
         pair = self._pair(winner.left, winner.right)
         ranks = [rank for rank in state.ranks if rank is not None]
         best = "highest score" if self._model.scores else "lowest rank"
@@ -115,12 +116,13 @@ class MergeDrawing(TraceDrawing):
             return f"{pair} wins: it shares the {best} with another pair, and the leftmost goes first."
         return f"{pair} wins: it has the {best} of the {len(ranks)} pairs that have a merge."
 
-    def _why_it_stopped(self, symbols: list[str]) -> str:
+    def _why_it_stopped(self) -> str:
+        work = self._work
+        symbols = work.symbols_after(work.move_count)
         if not symbols:
             return "Done: no byte of this piece has a slot."
         if len(symbols) == 1:
             return "Done: one symbol is left."
-        work = self._work
         stopped = "Done: no two neighbours have a merge."
         whole = label(utf8(self._piece.text))
         if work.decided_by_lookup:

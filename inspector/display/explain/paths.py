@@ -7,7 +7,7 @@ from inspector.analysis.explain.trace import Trace
 from inspector.display.explain.drawing import TraceDrawing
 from inspector.display.palette import Palette
 from inspector.display.text import plural, say, table
-from inspector.engine.traces import PathTrace
+from inspector.engine.traces import PathTrace, ScoredPath
 
 
 class PathDrawing(TraceDrawing):
@@ -31,12 +31,22 @@ class PathDrawing(TraceDrawing):
         return self._paths_to(len(self._spelled), why)
 
     def _paths_to(self, end: int, why: str) -> RenderableType:
-        rows = []
-        for place, path in enumerate(self._work.best_paths(end)):
-            marker = "▶" if place == 0 else ""
-            tokens = [self._spelled[edge.start : edge.end] for edge in path.edges]
-            scores = " ".join(f"{edge.score:.2f}" for edge in path.edges)
-            rows.append((marker, self._chips(tokens), scores, f"{path.score:.2f}"))
-        searched_and_rest = filter(None, (self._spelled[:end], self._spelled[end:]))
-        paths = table(["", "path", "scores", ">total"], rows, self._palette)
-        return Group(self._chips(searched_and_rest, [0]), say(why), Text(), paths)
+        parts = [self._spelled[:end]]
+        if rest := self._spelled[end:]:
+            parts.append(rest)
+        return Group(self._chips(parts, lit=[0]), say(why), Text(), self._table(end))
+
+    def _table(self, end: int) -> RenderableType:
+        best, *others = self._work.best_paths(end)
+        rows = [self._row("▶", best)]
+        for path in others:
+            rows.append(self._row("", path))
+        return table(["", "path", "scores", ">total"], rows, self._palette)
+
+    def _row(self, marker: str, path: ScoredPath) -> tuple[object, ...]:
+        tokens = []
+        scores = []
+        for edge in path.edges:
+            tokens.append(self._spelled[edge.start : edge.end])
+            scores.append(f"{edge.score:.2f}")
+        return marker, self._chips(tokens), " ".join(scores), f"{path.score:.2f}"

@@ -57,7 +57,10 @@ class Prover:
             return False
         # With scores, any two entries that spell a third one merge.
         known = self._vocabulary.entry_ids
-        return any(entry[:at] in known and entry[at:] in known for at in range(1, len(entry)))
+        for at in range(1, len(entry)):
+            if entry[:at] in known and entry[at:] in known:
+                return True
+        return False
 
     @cached_property
     def _made_by_listed_merges(self) -> set[str]:

@@ -16,29 +16,35 @@ from inspector.storage import DATA, user_folder, write_cache
 
 # Raise this when the auditor's findings change, and rebuild the bundled audits.
 _AUDITOR_VERSION = 1
+_DIGITS_IN_A_NAME = 24
+_COMPRESSION_LEVEL = 9
 
 
 def file_name(spec: Spec) -> str:
+    """A hash of all in a Spec that bears on its ids, so that copies of a tokenizer share one audit."""
     behaviour = msgspec.structs.replace(spec, source=Source(), chat_templates={}, roles={}, rivals=())
     digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
-    return f"{digest.hexdigest()[:24]}.audit"
+    return f"{digest.hexdigest()[:_DIGITS_IN_A_NAME]}.audit"
 
 
 def serialize(audit: Audit) -> bytes:
-    return zstandard.ZstdCompressor(9, write_checksum=True).compress(msgspec.msgpack.encode(audit))
+    compressor = zstandard.ZstdCompressor(_COMPRESSION_LEVEL, write_checksum=True)
+    return compressor.compress(msgspec.msgpack.encode(audit))
 
 
 def stored_audit(spec: Spec) -> Audit | None:
     name = file_name(spec)
     for folder in (DATA, user_folder("cache")):
         with suppress(OSError, TokviewError, msgspec.DecodeError):
-            return msgspec.msgpack.decode(inflate((folder / "audits" / name).read_bytes())[0], type=Audit)
+            packed, _ = inflate((folder / "audits" / name).read_bytes())
+            return msgspec.msgpack.decode(packed, type=Audit)
     return None
 
 
 def audit_of(tokenizer: Tokenizer, progress: Progress = no_progress) -> Audit:
     if audit := stored_audit(tokenizer.spec):
         return audit
+    # Most runs find a stored audit, and need not import the auditor.
     from inspector.analysis.vocab.audit.auditor import Auditor
 
     audit = Auditor(tokenizer).audit(progress)
