@@ -1,71 +1,96 @@
 """An audit, and the slots of a vocabulary."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.vocab.audit import Audit, Status
-from inspector.analysis.vocab.audit.report import PLACEHOLDER
-from inspector.analysis.vocab.browse import Browser, Overlap
+from inspector.analysis.vocab.browse import Browser
+from inspector.analysis.vocab.search import FoundSlots, Overlap
 from inspector.display.cells import priority_text
-from inspector.display.escape import label
+from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
 from inspector.display.text import chip, grid, heading, plural, say, table
 from inspector.engine.tokenizer import Tokenizer
 
 SLOT_HEADERS = (">id", "text", "bytes", ">rank", "made from", "status")
+_HEADERS_WITH_SPELLING = (">id", "text", "spelling", "bytes", ">rank", "made from", "status")
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
+_NUMBERS_LISTED = 24
+
+
+class SlotRow(NamedTuple):
+    """The cells under `SLOT_HEADERS`."""
+
+    id: str
+    text: str
+    hex: str
+    priority: str
+    parents: str
+    status: str
 
 
 def status_colour(status: Status, palette: Palette) -> str:
     if status.is_dead:
         return palette.bad
-    return palette.warning if status in (Status.UNKNOWN, Status.LOOKUP_ONLY) else palette.muted
+    if status in (Status.UNKNOWN, Status.LOOKUP_ONLY):
+        return palette.warning
+    return palette.muted
 
 
 def status_name(status: Status) -> str:
     return f"✗ {status}" if status.is_dead else status
 
 
-def _examples(tokenizer: Tokenizer, ids: Sequence[int], palette: Palette) -> Text:
-    spread = dict.fromkeys(
-        ids[len(ids) * n // _EXAMPLES + len(ids) // (2 * _EXAMPLES)] for n in range(_EXAMPLES) if ids
-    )
-    return _listed(tokenizer, spread, palette)
+def _dead_or_live(status: Status) -> str:
+    if status.is_dead:
+        return "dead"
+    if status is Status.UNKNOWN:
+        return "?"
+    return "live"
 
 
-def _listed(tokenizer: Tokenizer, ids: Iterable[int], palette: Palette) -> Text:
-    shown = (
-        say(f"{id} ", palette.muted) + chip(tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE], palette) for id in ids
-    )
-    return Text("  ").join(shown)
+def _spread(ids: Sequence[int]) -> list[int]:
+    """A few from all over: the middle one of each equal share."""
+    if not ids:
+        return []
+    half_a_share = len(ids) // (2 * _EXAMPLES)
+    places = [len(ids) * share // _EXAMPLES + half_a_share for share in range(_EXAMPLES)]
+    return list(dict.fromkeys(ids[at] for at in places))
 
 
-def _some(numbers: Sequence[int], style: str = "{}") -> str:
-    return f"{len(numbers):,}" + (
-        f": {' '.join(map(style.format, numbers[:24]))}{' …' * (len(numbers) > 24)}" if numbers else ""
-    )
+def _examples(tokenizer: Tokenizer, ids: Iterable[int], palette: Palette) -> Text:
+    examples = []
+    for id in ids:
+        data = tokenizer.vocabulary.bytes_of(id)[:_LONGEST_EXAMPLE]
+        examples.append(say(f"{id} ", palette.muted) + chip(data, palette))
+    return Text("  ").join(examples)
+
+
+def _count_and_first(numbers: Sequence[int], number_format: str = "d") -> str:
+    if not numbers:
+        return "0"
+    listed = [format(number, number_format) for number in numbers[:_NUMBERS_LISTED]]
+    if len(numbers) > _NUMBERS_LISTED:
+        listed.append("…")
+    return f"{len(numbers):,}: {' '.join(listed)}"
 
 
 def audit_summary(tokenizer: Tokenizer, audit: Audit, palette: Palette) -> RenderableType:
-    rows = [
-        (
-            say(status, status_colour(status, palette)),
-            len(ids),
-            "dead" if status.is_dead else "?" if status is Status.UNKNOWN else "live",
-            _examples(tokenizer, ids, palette),
-        )
-        for status in Status
-        if (ids := audit.ids_with(status))
-    ]
-    placeholders = sum(reason == PLACEHOLDER for reason in audit.reasons.values())
+    rows = []
+    for status in Status:
+        if ids := audit.ids_with(status):
+            name = say(status, status_colour(status, palette))
+            examples = _examples(tokenizer, _spread(ids), palette)
+            rows.append((name, len(ids), _dead_or_live(status), examples))
     facts = [
-        ("reserved placeholders", placeholders),
-        ("bytes with no slot", _some(audit.bytes_without_slot, "{:02x}")),
-        ("merges that name missing tokens", _some(audit.merges_naming_missing_tokens)),
-        ("merges that can never fire", _some(audit.merges_that_never_fire)),
+        ("reserved placeholders", audit.placeholder_count),
+        ("bytes with no slot", _count_and_first(audit.bytes_without_slot, "02x")),
+        ("merges that name missing tokens", _count_and_first(audit.merges_naming_missing_tokens)),
+        ("merges that can never fire", _count_and_first(audit.merges_that_never_fire)),
     ]
     return Group(
         heading(tokenizer.name, palette, f"{plural(tokenizer.vocabulary.size, 'slot')} · {audit.dead_count:,} dead"),
@@ -77,24 +102,52 @@ def audit_summary(tokenizer: Tokenizer, audit: Audit, palette: Palette) -> Rende
 
 def evidence(tokenizer: Tokenizer, audit: Audit, id: int) -> str:
     status, witness, reason = audit.finding(id, tokenizer.vocabulary)
-    return f"witness {label(witness)}" + (f" ({reason})" if reason else "") if witness else reason or status.meaning
+    if not witness:
+        return reason or status.meaning
+    if reason:
+        return f"witness {label(witness)} ({reason})"
+    return f"witness {label(witness)}"
 
 
-def slot_row(browser: Browser, audit: Audit | None, id: int) -> tuple[str, ...]:
+def finding_line(tokenizer: Tokenizer, audit: Audit, id: int) -> str:
+    """Plain text, since a listing can run to a whole vocabulary."""
+    text = label(tokenizer.vocabulary.bytes_of(id))
+    why = one_line(evidence(tokenizer, audit, id))
+    return f"{id:>7}  {audit.status(id):<15}  {text}  —  {why}"
+
+
+def slot_row(browser: Browser, audit: Audit | None, id: int) -> SlotRow:
     slot = browser.slot(id)
-    parents = " + ".join(map(label, slot.parents)) if slot.parents else ""
-    status = status_name(audit.status(id)) if audit else "…"
-    return str(id), label(slot.bytes), slot.bytes.hex(" "), priority_text(browser.tokenizer, id), parents, status
+    return SlotRow(
+        id=str(id),
+        text=label(slot.bytes),
+        hex=slot.bytes.hex(" "),
+        priority=priority_text(browser.tokenizer, id),
+        parents=" + ".join(map(label, slot.parents or ())),
+        status=status_name(audit.status(id)) if audit else "…",
+    )
 
 
-def slot_table(browser: Browser, audit: Audit, ids: Iterable[int], palette: Palette) -> RenderableType:
-    def row(id: int) -> tuple[object, ...]:
-        number, _, data, rank, parents, status = slot_row(browser, audit, id)
-        vocabulary = browser.tokenizer.vocabulary
-        text, spelling = chip(vocabulary.bytes_of(id), palette), label(vocabulary.spelling(id))
-        return number, text, spelling, data, rank, parents, say(status, status_colour(audit.status(id), palette))
+def search_report(found: FoundSlots, shown: Sequence[int], palette: Palette) -> RenderableType:
+    detail = plural(len(found.ids), "slot")
+    if len(shown) < len(found.ids):
+        detail += f", the first {len(shown):,} shown (see --limit)"
+    title = heading(found.browser.tokenizer.name, palette, detail)
+    if not shown:
+        return title
+    return Group(title, _slot_table(found.browser, found.audit, shown, palette))
 
-    return table([*SLOT_HEADERS[:2], "spelling", *SLOT_HEADERS[2:]], map(row, ids), palette)
+
+def _slot_table(browser: Browser, audit: Audit, ids: Iterable[int], palette: Palette) -> RenderableType:
+    vocabulary = browser.tokenizer.vocabulary
+    rows = []
+    for id in ids:
+        row = slot_row(browser, audit, id)
+        text = chip(vocabulary.bytes_of(id), palette)
+        spelling = label(vocabulary.spelling(id))
+        status = say(row.status, status_colour(audit.status(id), palette))
+        rows.append((row.id, text, spelling, row.hex, row.priority, row.parents, status))
+    return table(_HEADERS_WITH_SPELLING, rows, palette)
 
 
 def overlap_report(
@@ -102,23 +155,25 @@ def overlap_report(
 ) -> RenderableType:
     """With a limit, each row lists its first entries, or all for 0. With none, it has a few from all over."""
 
-    def examples(tokenizer: Tokenizer, ids: Sequence[int]) -> Text:
-        if limit is None:
-            return _examples(tokenizer, ids, palette)
-        return _listed(tokenizer, ids[: limit or None], palette)
+    def row(title: str, tokenizer: Tokenizer, ids: list[int]) -> tuple[object, ...]:
+        shown = _spread(ids) if limit is None else ids[: limit or None]
+        return title, len(ids), _examples(tokenizer, shown, palette)
 
-    shared = len(overlap.shared)
-    if overlap.same_ids == shared:
-        verdict = "yes, all of them" if shared else "nothing is shared"
-    elif (shift := overlap.constant_shift) is not None:
-        verdict = f"no: in {second.name} every one is moved by {shift:+,}"
-    else:
-        verdict = f"no: {overlap.same_ids:,} of {shared:,} do"
     rows = [
-        ("shared", shared, examples(first, [id for id, _ in overlap.shared])),
-        (f"only in {first.name}", len(overlap.only_first), examples(first, overlap.only_first)),
-        (f"only in {second.name}", len(overlap.only_second), examples(second, overlap.only_second)),
+        row("shared", first, [id for id, _ in overlap.shared]),
+        row(f"only in {first.name}", first, overlap.only_first),
+        row(f"only in {second.name}", second, overlap.only_second),
     ]
-    return Group(
-        table(["", ">entries", "examples"], rows, palette), Text(), say(f"Shared entries keep their ids: {verdict}.")
-    )
+    verdict = f"Shared entries keep their ids: {_whether_ids_are_kept(overlap, second.name)}."
+    return Group(table(["", ">entries", "examples"], rows, palette), Text(), say(verdict))
+
+
+def _whether_ids_are_kept(overlap: Overlap, second_name: str) -> str:
+    shared = len(overlap.shared)
+    if not shared:
+        return "nothing is shared"
+    if overlap.same_ids == shared:
+        return "yes, all of them"
+    if shift := overlap.constant_shift:
+        return f"no: in {second_name} every one is moved by {shift:+,}"
+    return f"no: {overlap.same_ids:,} of {shared:,} do"

@@ -20,17 +20,34 @@ _WRITING_SYSTEMS = {
 _REST = {"Digits": r"\p{N}", "Emoji": r"\p{Extended_Pictographic}", "Symbols": r"\S"}
 SCRIPTS = (*_WRITING_SYSTEMS, *_REST, "Spaces", "Bytes")
 
+_LATIN = SCRIPTS.index("Latin")
+_SPACES = SCRIPTS.index("Spaces")
+_BYTES = SCRIPTS.index("Bytes")
+
 
 def script_indexes(entries: Iterable[bytes]) -> bytes:
     """For each entry, the index in SCRIPTS of its first letter's script, or else of what it starts with."""
-    letters, others = (regex.compile("|".join(f"({c})" for c in kinds.values())) for kinds in (_WRITING_SYSTEMS, _REST))
+    letters = _any_of(_WRITING_SYSTEMS.values())
+    others = _any_of(_REST.values())
 
-    def index(data: bytes) -> int:
+    def index_of(data: bytes) -> int:
         text = data.decode(errors="ignore")
         if found := letters.search(text, concurrent=False):
-            return (found.lastindex or 1) - 1
+            return _which_matched(found)
         if found := others.search(text, concurrent=False):
-            return (found.lastindex or 1) - 1 + len(_WRITING_SYSTEMS)
-        return SCRIPTS.index("Spaces" if text and len(text.encode()) == len(data) else "Bytes")
+            return len(_WRITING_SYSTEMS) + _which_matched(found)
+        if text and text.encode() == data:
+            return _SPACES
+        return _BYTES
 
-    return bytes([0 if data.lstrip().isalpha() else index(data) for data in entries])
+    # Most entries are ASCII words, which need no pattern.
+    return bytes([_LATIN if data.lstrip().isalpha() else index_of(data) for data in entries])
+
+
+def _any_of(classes: Iterable[str]) -> "regex.Pattern[str]":
+    return regex.compile("|".join(f"({each})" for each in classes))
+
+
+def _which_matched(found: "regex.Match[str]") -> int:
+    """Groups are numbered from 1."""
+    return (found.lastindex or 1) - 1

@@ -2,17 +2,13 @@ import sys
 
 import click
 
-from inspector.analysis.vocab.audit import Audit, Status
+from inspector.analysis.vocab.audit import ANY_DEAD, Audit, Status, audit_of, statuses_named
 from inspector.cli import options
 from inspector.cli.inputs import Named
-from inspector.cli.output import audited, palette, print_json, show
+from inspector.cli.output import palette, print_json, progress_bar, show
 from inspector.engine.tokenizer import Tokenizer
 
-STATUS_NAMES = click.Choice([*map(str, Status), "dead"])
-
-
-def named_statuses(names: tuple[str, ...]) -> list[Status]:
-    return [status for status in Status if status in names or (status.is_dead and "dead" in names)]
+STATUS_NAMES = click.Choice([*map(str, Status), ANY_DEAD])
 
 
 @click.command("audit", cls=options.StrictCommand)
@@ -36,42 +32,45 @@ def command(named: Named, status_names: tuple[str, ...], output_format: str) -> 
       tokview audit -m gpt2 --format jsonl
     """
     tokenizer = named.load_one()
-    audit = audited(tokenizer)
-    listed = sorted(id for status in named_statuses(status_names) for id in audit.ids_with(status))
+    with progress_bar() as progress:
+        audit = audit_of(tokenizer, progress)
+    listed = audit.ids_with_any(statuses_named(status_names))
     if output_format == "jsonl":
-        for id in listed if status_names else range(tokenizer.vocabulary.size):
-            print_json(_slot(tokenizer, audit, id))
+        every_id = range(tokenizer.vocabulary.size)
+        for id in listed if status_names else every_id:
+            print_json(_slot_as_json(tokenizer, audit, id))
     elif output_format == "json":
-        totals = {"name": tokenizer.name, "slots": tokenizer.vocabulary.size, "dead": audit.dead_count}
-        lists = ("bytes_without_slot", "merges_naming_missing_tokens", "merges_that_never_fire")
-        counts = {"counts": {status: audit.count(status) for status in Status}}
-        print_json(
-            totals
-            | counts
-            | {key: getattr(audit, key) for key in lists}
-            | {"listed": [_slot(tokenizer, audit, id) for id in listed]}
-        )
+        print_json(_audit_as_json(tokenizer, audit, listed))
     else:
-        from inspector.display.escape import label, one_line
-        from inspector.display.vocab import audit_summary, evidence
+        # Imported here, so that JSON is written without loading Rich.
+        from inspector.display.vocab import audit_summary, finding_line
 
         if not status_names:
             show(audit_summary(tokenizer, audit, palette()))
         for id in listed:
-            text = label(tokenizer.vocabulary.bytes_of(id))
-            sys.stdout.write(
-                f"{id:>7}  {audit.status(id):<15}  {text}  —  {one_line(evidence(tokenizer, audit, id))}\n"
-            )
+            sys.stdout.write(finding_line(tokenizer, audit, id) + "\n")
 
 
-def _slot(tokenizer: Tokenizer, audit: Audit, id: int) -> dict[str, object]:
-    status, witness, reason = audit.finding(id, tokenizer.vocabulary)
-    data = tokenizer.vocabulary.uncached_bytes_of(id)
+def _audit_as_json(tokenizer: Tokenizer, audit: Audit, listed: list[int]) -> dict[str, object]:
+    return {
+        "name": tokenizer.name,
+        "slots": tokenizer.vocabulary.size,
+        "dead": audit.dead_count,
+        "counts": {status: audit.count(status) for status in Status},
+        "bytes_without_slot": audit.bytes_without_slot,
+        "merges_naming_missing_tokens": audit.merges_naming_missing_tokens,
+        "merges_that_never_fire": audit.merges_that_never_fire,
+        "listed": [_slot_as_json(tokenizer, audit, id) for id in listed],
+    }
+
+
+def _slot_as_json(tokenizer: Tokenizer, audit: Audit, id: int) -> dict[str, object]:
+    finding = audit.finding(id, tokenizer.vocabulary)
     return {
         "id": id,
-        "bytes": data.hex(),
-        "status": status,
-        "dead": status.is_dead,
-        "witness": witness,
-        "reason": reason,
+        "bytes": tokenizer.vocabulary.uncached_bytes_of(id).hex(),
+        "status": finding.status,
+        "dead": finding.status.is_dead,
+        "witness": finding.witness,
+        "reason": finding.reason,
     }

@@ -1,19 +1,22 @@
 from collections.abc import Sequence
-from functools import cache
 from typing import get_args
 
 import click
 
-from inspector.analysis.vocab.browse import Browser, Order, Overlap, SearchBy, overlap
+from inspector.analysis.vocab.audit import Status, statuses_named
+from inspector.analysis.vocab.browse import Order, Slot
+from inspector.analysis.vocab.query import SearchBy
 from inspector.analysis.vocab.scripts import SCRIPTS
+from inspector.analysis.vocab.search import FoundSlots, Overlap, SlotChoice, find_overlap, find_slots
 from inspector.cli import options
 from inspector.cli.inputs import Named, argument_text, refuse_unused
-from inspector.cli.output import audited, palette, print_json, show
-from inspector.cli.vocab.audit import STATUS_NAMES, named_statuses
-from inspector.display.text import heading, plural
-from inspector.display.vocab import overlap_report, slot_table
+from inspector.cli.output import palette, print_json, progress_bar, show
+from inspector.cli.vocab.audit import STATUS_NAMES
+from inspector.display.vocab import overlap_report, search_report
+from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
+_SLOTS_IN_A_TABLE = 50
 _SORTED_EXAMPLES = 10
 
 
@@ -46,6 +49,7 @@ _SORTED_EXAMPLES = 10
 @click.option("--limit", type=click.IntRange(0), help="At most this many slots; 0 is all. A table shows 50.")
 @options.output_format()
 def command(
+    *,
     query: str,
     named: Named,
     by: SearchBy,
@@ -68,49 +72,69 @@ def command(
     query = argument_text(query)
     if not query:
         refuse_unused("without a QUERY", {"--by": by != "auto"})
-    statuses = named_statuses(status_names)
+    choice = SlotChoice(query, by, statuses_named(status_names), script, order)
+    tokenizers = named.load()
+    if len(tokenizers) == 1:
+        _search(tokenizers[0], choice, limit, output_format)
+    else:
+        first, second = tokenizers
+        _compare(first, second, choice, limit, output_format)
 
-    audit_once = cache(audited)
 
-    def chosen(browser: Browser) -> Sequence[int]:
-        found = browser.search(query, by)
-        return browser.narrowed(found, audit_once(browser.tokenizer) if statuses else None, statuses, script, order)
-
-    browser, *others = map(Browser, named.load())
-    if others:
-        if limit is None and order != "id" and output_format == "table":
-            limit = _SORTED_EXAMPLES
-        _compare(browser, others[0], overlap(browser, others[0], chosen), limit, output_format)
-        return
-    found = chosen(browser)
-    audit = audit_once(browser.tokenizer)
-    shown = found[: (50 if limit is None and output_format == "table" else limit) or None]
+def _search(tokenizer: Tokenizer, choice: SlotChoice, limit: int | None, output_format: str) -> None:
+    with progress_bar() as progress:
+        found = find_slots(tokenizer, choice, progress)
+    if limit is None and output_format == "table":
+        limit = _SLOTS_IN_A_TABLE
+    shown = found.ids[: limit or None]
     if output_format == "table":
-        detail = plural(len(found), "slot") + f", the first {len(shown):,} shown (see --limit)" * (
-            len(shown) < len(found)
-        )
-        show(
-            heading(browser.tokenizer.name, palette(), detail),
-            *([slot_table(browser, audit, shown, palette())] if shown else []),
-        )
-        return
-    slots = [
-        slot._asdict()
-        | {
-            "bytes": slot.bytes.hex(),
-            "text": slot.bytes.decode(errors="backslashreplace"),
-            "parents": slot.parents and [p.hex() for p in slot.parents],
-            "status": audit.status(slot.id),
-        }
-        for slot in map(browser.slot, shown)
-    ]
-    print_json({"name": browser.tokenizer.name, "count": len(found), "slots": slots})
+        show(search_report(found, shown, palette()))
+    else:
+        print_json(_found_as_json(found, shown))
 
 
-def _compare(first: Browser, second: Browser, found: Overlap, limit: int | None, output_format: str) -> None:
-    if output_format == "table":
-        show(overlap_report(first.tokenizer, second.tokenizer, found, limit, palette()))
+def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int | None, output_format: str) -> None:
+    with progress_bar() as progress:
+        overlap = find_overlap(first, second, choice, progress)
+    if output_format != "table":
+        print_json(_overlap_as_json([first.name, second.name], overlap, limit))
         return
-    counts = {f"{key}_count": len(value) for key, value in found._asdict().items()}
-    names = [first.tokenizer.name, second.tokenizer.name]
-    print_json({"families": names, **counts, "same_id_count": found.same_ids, **found.first(limit or None)._asdict()})
+    # Examples from all over a list would not show its order.
+    if limit is None and choice.order != "id":
+        limit = _SORTED_EXAMPLES
+    show(overlap_report(first, second, overlap, limit, palette()))
+
+
+def _found_as_json(found: FoundSlots, shown: Sequence[int]) -> dict[str, object]:
+    slots = [_slot_as_json(found.browser.slot(id), found.audit.status(id)) for id in shown]
+    return {"name": found.browser.tokenizer.name, "count": len(found.ids), "slots": slots}
+
+
+def _slot_as_json(slot: Slot, status: Status) -> dict[str, object]:
+    parents = None
+    if slot.parents:
+        parents = [parent.hex() for parent in slot.parents]
+    return {
+        "id": slot.id,
+        "parents": parents,
+        "bytes": slot.bytes.hex(),
+        "spelling": slot.spelling,
+        "rank": slot.rank,
+        "score": slot.score,
+        "text": slot.bytes.decode(errors="backslashreplace"),
+        "status": status,
+    }
+
+
+def _overlap_as_json(names: list[str], overlap: Overlap, limit: int | None) -> dict[str, object]:
+    shown = overlap.cut_to(limit or None)
+    return {
+        "families": names,
+        "shared_count": len(overlap.shared),
+        "only_first_count": len(overlap.only_first),
+        "only_second_count": len(overlap.only_second),
+        "same_id_count": overlap.same_ids,
+        "shared": shown.shared,
+        "only_first": shown.only_first,
+        "only_second": shown.only_second,
+    }

@@ -3,14 +3,20 @@ from functools import cache
 import pytest
 
 from inspector import TokviewError
-from inspector.analysis.vocab.audit import Status, audit_of
-from inspector.analysis.vocab.browse import Browser, overlap
+from inspector.analysis.vocab.audit import ANY_DEAD, Status, audit_of, statuses_named
+from inspector.analysis.vocab.browse import Browser
+from inspector.analysis.vocab.search import SlotChoice, find_overlap, find_slots
 from tests.support import oracles, sources
 
 
 @cache
 def browser(name):
     return Browser(sources.load(name))
+
+
+def reference_vocabulary(name):
+    oracle, _ = oracles.for_family(name)
+    return oracle.library.get_vocab()
 
 
 @pytest.mark.parametrize("query", ["是", "æĺ¯", "e6 98 af", "e698af", r"\xe6\x98\xaf", "20412", "/^是$/"])
@@ -22,7 +28,7 @@ def test_every_way_to_ask_for_a_slot(query):
     ("name", "query"), [("bert", "##ing"), ("t5", "▁the"), ("gpt2", "Ġworld"), ("smollm2", "<|im_end|>")]
 )
 def test_stored_spellings(name, query):
-    assert browser(name).search(query)[0] == oracles.for_family(name)[0].library.token_to_id(query)
+    assert browser(name).search(query)[0] == reference_vocabulary(name)[query]
 
 
 @pytest.mark.parametrize("query", ["e", "straw", " "])
@@ -32,11 +38,22 @@ def test_text_search_finds_exactly_the_slots_that_hold_it(query):
 
 
 def test_filters_and_order():
-    qwen, audit = browser("qwen3"), audit_of(sources.load("qwen3"))
-    found = qwen.narrowed(range(qwen.size), audit, [Status.SPLIT_BLOCKED], "Thai", "length")
-    lengths = [len(qwen.all_bytes[id]) for id in found]
-    assert len(found) > 1000 and lengths == sorted(lengths, reverse=True)
-    assert max(qwen.regions(50, audit), key=lambda region: region.dead_share).first_id > 120_000
+    choice = SlotChoice(statuses=[Status.SPLIT_BLOCKED], script="Thai", order="length")
+    found = find_slots(sources.load("qwen3"), choice)
+    lengths = [len(found.browser.all_bytes[id]) for id in found.ids]
+    assert len(found.ids) > 1000
+    assert lengths == sorted(lengths, reverse=True)
+
+
+def test_dead_stands_for_every_dead_status():
+    found = find_slots(sources.load("qwen3"), SlotChoice(statuses=statuses_named([ANY_DEAD])))
+    assert len(found.ids) == found.audit.dead_count
+
+
+def test_the_map_shows_where_the_dead_slots_are():
+    regions = browser("qwen3").regions(50, audit_of(sources.load("qwen3")))
+    deadest = max(regions, key=lambda region: region.dead_share)
+    assert deadest.first_id > 120_000
 
 
 def test_a_slot_knows_its_parents():
@@ -50,10 +67,10 @@ def test_bad_queries(query, by):
 
 
 def test_overlap_of_two_vocabularies():
-    ours, theirs = (oracles.for_family(name)[0].library.get_vocab() for name in ("gpt2", "smollm2"))
-    found = overlap(browser("gpt2"), browser("smollm2"), lambda side: side.search(""))
-    assert sorted(found.shared) == sorted((ours[entry], theirs[entry]) for entry in ours.keys() & theirs.keys())
-    assert (len(found.only_first), len(found.only_second)) == (
-        len(ours.keys() - theirs.keys()),
-        len(theirs.keys() - ours.keys()),
-    )
+    ours = reference_vocabulary("gpt2")
+    theirs = reference_vocabulary("smollm2")
+    found = find_overlap(sources.load("gpt2"), sources.load("smollm2"), SlotChoice())
+    shared = [(ours[entry], theirs[entry]) for entry in ours.keys() & theirs.keys()]
+    assert sorted(found.shared) == sorted(shared)
+    assert len(found.only_first) == len(ours.keys() - theirs.keys())
+    assert len(found.only_second) == len(theirs.keys() - ours.keys())

@@ -1,5 +1,6 @@
 """What can be said of a slot."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
 
@@ -45,4 +46,16 @@ _DEAD = {
     Status.DUPLICATE: "a twin wins",
     Status.EMPTY: "the slot is empty",
 }
+# An audit stores each slot's status as its place in this.
 STATUSES = tuple(Status)
+# A name that a filter takes, besides those of the statuses.
+ANY_DEAD = "dead"
+
+
+def statuses_named(names: Collection[str]) -> list[Status]:
+    """
+    >>> len(statuses_named(["fragment", ANY_DEAD]))
+    8
+    """
+    wants_dead = ANY_DEAD in names
+    return [status for status in Status if status in names or (wants_dead and status.is_dead)]
