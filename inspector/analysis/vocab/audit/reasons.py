@@ -57,10 +57,8 @@ class Prover:
             return False
         # With scores, any two entries that spell a third one merge.
         known = self._vocabulary.entry_ids
-        for at in range(1, len(entry)):
-            if entry[:at] in known and entry[at:] in known:
-                return True
-        return False
+        halves = [(entry[:at], entry[at:]) for at in range(1, len(entry))]
+        return any(left in known and right in known for left, right in halves)
 
     @cached_property
     def _made_by_listed_merges(self) -> set[str]:
