@@ -13,38 +13,43 @@ from tests.support.command import tokview
 STORED = Path(__file__).with_name("version_1")
 
 
+def table_in(path):
+    return sources.table_bytes(path.read_bytes())
+
+
 @pytest.mark.parametrize("family", ["deepseek-v3", "qwen3.5"])
 def test_packing_gives_the_reference_table(tmp_path, family):
     assert tokview("pack", families.path_of(family), tmp_path / "table", "--bare").status == 0
-    assert sources.table_bytes((tmp_path / "table").read_bytes()) == sources.table_bytes(
-        sources.utok(family).read_bytes()
-    )
+    assert table_in(tmp_path / "table") == table_in(sources.utok(family))
 
 
 @pytest.mark.parametrize(
     "name", ["cut-merges", "ignore-merges", "llama2", "clip", "continuing-prefix", "wordpiece", "unigram-fallback"]
 )
 def test_a_pack_encodes_like_its_source_and_is_a_plain_table_to_other_readers(tmp_path, name):
-    source, pack = built.built_path(name), tmp_path / "out.pack"
+    source = built.built_path(name)
+    pack = tmp_path / "out.pack"
     assert tokview("pack", source, pack).status == 0
     texts.assert_matches(inspector.load(pack), oracles.from_tokenizers(source), "\n".join(built.CORPUS))
-    table = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(pack.read_bytes()), read_across_frames=True).read()
-    assert 0 < len(utok.read_table(table).spec.model.entries) <= len(inspector.load(pack).spec.model.entries)
+    other_reader = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(pack.read_bytes()), read_across_frames=True)
+    entries = utok.read_table(other_reader.read()).spec.model.entries
+    assert 0 < len(entries) <= len(inspector.load(pack).spec.model.entries)
 
 
 def test_a_bare_table_can_be_packed_again(tmp_path):
     assert tokview("pack", sources.utok("deepseek-v3"), tmp_path / "again").status == 0
-    assert sources.table_bytes((tmp_path / "again").read_bytes()) == sources.table_bytes(
-        sources.utok("deepseek-v3").read_bytes()
-    )
+    assert table_in(tmp_path / "again") == table_in(sources.utok("deepseek-v3"))
 
 
 def test_only_a_tokenizer_without_lookup_has_slots_emptied(tmp_path):
     def emptied(name):
         assert tokview("pack", built.built_path(name), tmp_path / name, "--bare").status == 0
-        return utok.read_table(sources.table_bytes((tmp_path / name).read_bytes())).spec.model.entries[3:].count("")
+        entries = utok.read_table(table_in(tmp_path / name)).spec.model.entries
+        # The first three are added tokens.
+        return entries[3:].count("")
 
-    assert emptied("cut-merges") > 100 and emptied("ignore-merges") == 0
+    assert emptied("cut-merges") > 100
+    assert emptied("ignore-merges") == 0
 
 
 @pytest.mark.parametrize(

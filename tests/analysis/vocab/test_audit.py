@@ -1,16 +1,19 @@
 from functools import cache
 
+import msgspec
 import pytest
 from hypothesis import given
 
 import inspector
 from inspector.analysis.compare.flags import Flagger
-from inspector.analysis.vocab.audit import Status, audit_of, stored_audit
+from inspector.analysis.vocab.audit import ANY_DEAD, Status, audit_of, statuses_named, stored_audit
 from inspector.analysis.vocab.audit.auditor import Auditor
+from inspector.analysis.vocab.audit.store import file_name
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import JOINT, AddedToken, Bpe, Spec, Split, Unicode, Unigram, WordPiece
 from inspector.engine.tokenizer import Tokenizer
 from inspector.progress import no_progress
+from inspector.storage import DATA
 from tests.support import built, families, oracles, sources, texts
 
 COLUMNS = (Status.NO_MERGE, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.LOOKUP_ONLY, Status.CONTEXT_ONLY)
@@ -40,16 +43,15 @@ def fresh_audit(tokenizer):
 @pytest.mark.parametrize("name", KNOWN_COUNTS)
 def test_counts_come_out(name):
     audit = audited(name)
-    assert (*map(audit.count, COLUMNS), audit.count(Status.FRAGMENT) + audit.count(Status.UNKNOWN)) == KNOWN_COUNTS[
-        name
-    ]
+    fragments = audit.count(Status.FRAGMENT) + audit.count(Status.UNKNOWN)
+    assert (*map(audit.count, COLUMNS), fragments) == KNOWN_COUNTS[name]
     assert audit.count(Status.INVALID_UTF8) == 13
     assert audit.count(Status.UNKNOWN) < 0.0005 * len(audit.statuses)
     assert audit.ids_with(Status.SENTINEL) == ([0, 1, 2] if name == "deepseek-v3" else [])
 
 
 def assert_witnesses_hold(tokenizer, audit, oracle, modes, statuses=tuple(Status)):
-    for id in (id for status in statuses for id in audit.ids_with(status)):
+    for id in audit.ids_with_any(statuses):
         finding = audit.finding(id, tokenizer.vocabulary)
         assert (finding.witness is None) == (finding.status.is_dead or finding.status is Status.UNKNOWN)
         # mistral-common and sentencepiece never take a control token from text.
@@ -63,8 +65,9 @@ class TestBundled:
         assert_witnesses_hold(sources.load(name), audited(name), *oracles.for_family(name))
 
     def test_the_reference_library_never_emits_a_dead_slot(self, name):
-        audit, vocabulary, (oracle, modes) = audited(name), sources.load(name).vocabulary, oracles.for_family(name)
-        dead = {id for status in Status if status.is_dead for id in audit.ids_with(status)}
+        vocabulary = sources.load(name).vocabulary
+        oracle, modes = oracles.for_family(name)
+        dead = set(audited(name).ids_with_any(statuses_named([ANY_DEAD])))
         spellings = [vocabulary.bytes_of(id).decode(errors="ignore") for id in dead]
         tempting = [form % text for text in spellings for form in ("%s", " %s", "a%s", "%sa", "\n%s\n")]
         for text in (*tempting, texts.source_code(), *texts.languages().values()):
@@ -76,13 +79,17 @@ class TestBundled:
 
         check()
 
-    def test_the_shipped_audit_is_current(self, name):
-        shipped, fresh = stored_audit(sources.load(name).spec), fresh_audit(sources.load(name))
-        assert (shipped.statuses, shipped.witnesses, shipped.reasons) == (
-            fresh.statuses,
-            fresh.witnesses,
-            fresh.reasons,
-        )
+    def test_the_shipped_audit_is_current(self, name, home):
+        """`home` is empty, so that an audit which another test has cached cannot stand in for it."""
+        tokenizer = sources.load(name)
+        shipped = stored_audit(tokenizer.spec)
+        assert shipped is not None, "run data/scripts/build_packs.py"
+        assert msgspec.structs.asdict(shipped) == msgspec.structs.asdict(fresh_audit(tokenizer))
+
+
+def test_an_audit_is_shipped_for_each_bundled_family_and_no_other():
+    shipped = {path.name for path in (DATA / "audits").iterdir()}
+    assert shipped == {file_name(sources.load(name).spec) for name in sources.BUNDLED}
 
 
 @pytest.mark.parametrize("name", ["o200k", "llama3", "deepseek-v3"])
@@ -93,7 +100,8 @@ def test_the_harder_witnesses_of_other_families(name):
 
 @pytest.mark.parametrize("name", built.RECIPES)
 def test_audits_of_every_component_hold_up(name):
-    tokenizer, oracle = sources.load(built.built_path(name)), oracles.from_tokenizers(built.built_path(name))
+    tokenizer = sources.load(built.built_path(name))
+    oracle = oracles.from_tokenizers(built.built_path(name))
     audit = fresh_audit(tokenizer)
     assert_witnesses_hold(tokenizer, audit, oracle, ["parse"])
     emitted = {id for text in (*built.CORPUS, *texts.AWKWARD) for id in oracle(text)}
@@ -113,8 +121,8 @@ def small_bpe(lookup):
         ("e", "\xcc\x81"),
         ("q", "zz"),
         ("\xc3", "\xa9"),
+        ("'", "x"),
     ]
-    pairs += [("'", "x")]
     entries = [chr(byte) for byte in range(256) if byte != 4] + [a + b for a, b in pairs if a != "q"]
     entries += ["xy", "", "dup", "<s>", "dup", latin("\u0301x")]
     model = Bpe(entries=entries, merges=[a + JOINT + b for a, b in pairs], byte_level=True, lookup=lookup)
@@ -123,12 +131,16 @@ def small_bpe(lookup):
 
 
 def statuses_by_entry(tokenizer):
+    """Of twins, the first."""
     audit = fresh_audit(tokenizer)
-    return {entry: audit.status(id) for id, entry in reversed(list(enumerate(tokenizer.spec.model.entries)))}, audit
+    statuses = {}
+    for id, entry in enumerate(tokenizer.spec.model.entries):
+        statuses.setdefault(entry, audit.status(id))
+    return statuses
 
 
 def test_each_status_in_a_hand_built_bpe():
-    found, audit = statuses_by_entry(small_bpe("never"))
+    found = statuses_by_entry(small_bpe("never"))
     expected = {
         "ab": Status.REACHABLE,
         "\xc3": Status.FRAGMENT,
@@ -142,35 +154,34 @@ def test_each_status_in_a_hand_built_bpe():
         "": Status.EMPTY,
     }
     assert {entry: found[entry] for entry in expected} == expected
-    assert audit.finding(len(audit.statuses) - 1, small_bpe("never").vocabulary) == (
-        Status.SPECIAL,
-        "<|reserved_1|>",
-        "a reserved placeholder",
-    )
-    assert (audit.bytes_without_slot, audit.merges_naming_missing_tokens, audit.merges_that_never_fire) == (
-        [4],
-        [6],
-        [2, 3, 5],
-    )
-    assert statuses_by_entry(small_bpe("always"))[0]["xy"] == Status.LOOKUP_ONLY
+    assert statuses_by_entry(small_bpe("always"))["xy"] == Status.LOOKUP_ONLY
+
+
+def test_placeholders_and_faulty_merges_in_a_hand_built_bpe():
+    tokenizer = small_bpe("never")
+    audit = fresh_audit(tokenizer)
+    last = audit.finding(tokenizer.vocabulary.size - 1, tokenizer.vocabulary)
+    assert last == (Status.SPECIAL, "<|reserved_1|>", "a reserved placeholder")
+    assert audit.bytes_without_slot == [4]
+    assert audit.merges_naming_missing_tokens == [6]
+    assert audit.merges_that_never_fire == [2, 3, 5]
 
 
 def test_a_slot_with_no_witness_and_no_proof_is_unknown_not_dead():
     """`'s` always wins at the start of `'so`, but no proof follows the order of a pattern's branches."""
     entries = [*map(chr, range(256)), "'s", "'so"]
     spec = Spec(model=Bpe(entries=entries, byte_level=True), splits=(Split(PATTERNS["qwen3"]),))
-    status = statuses_by_entry(Tokenizer(spec))[0]["'so"]
+    status = statuses_by_entry(Tokenizer(spec))["'so"]
     assert status is Status.UNKNOWN and not status.is_dead
 
 
 def test_other_kinds_of_model():
     unigram = Unigram(entries=["a", "b", "ab", "ba"], scores=[-1.0, -1.0, -1.5, -3.0], unknown_score=-13)
-    assert [statuses_by_entry(Tokenizer(Spec(model=unigram)))[0][entry] for entry in ("ab", "ba")] == [
-        Status.REACHABLE,
-        Status.SHADOWED,
-    ]
+    found = statuses_by_entry(Tokenizer(Spec(model=unigram)))
+    assert found["ab"] == Status.REACHABLE
+    assert found["ba"] == Status.SHADOWED
     wordpiece = WordPiece(entries=["a", "##ing"], continuing="##")
-    assert statuses_by_entry(Tokenizer(Spec(model=wordpiece)))[0]["##ing"] == Status.CONTEXT_ONLY
+    assert statuses_by_entry(Tokenizer(Spec(model=wordpiece)))["##ing"] == Status.CONTEXT_ONLY
 
 
 def test_smollm2_has_no_slot_for_21_bytes():
