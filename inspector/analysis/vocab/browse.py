@@ -116,7 +116,7 @@ class Browser:
         vocabulary = self._vocabulary
         parents = None
         if made := vocabulary.merge_that_makes(id):
-            parents = (vocabulary.bytes_of_entry(made.left), vocabulary.bytes_of_entry(made.right))
+            parents = (vocabulary.bytes_of_symbol(made.left), vocabulary.bytes_of_symbol(made.right))
         return Slot(
             id=id,
             parents=parents,

@@ -9,6 +9,7 @@ from inspector.analysis.compare.flags import Flagger
 from inspector.analysis.vocab.audit import ANY_DEAD, Status, audit_of, statuses_named, stored_audit
 from inspector.analysis.vocab.audit.auditor import Auditor
 from inspector.analysis.vocab.audit.store import file_name
+from inspector.analysis.vocab.browse import Browser
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import JOINT, AddedToken, Bpe, Spec, Split, Unicode, Unigram, WordPiece
 from inspector.engine.tokenizer import Tokenizer
@@ -182,6 +183,15 @@ def test_other_kinds_of_model():
     assert found["ba"] == Status.SHADOWED
     wordpiece = WordPiece(entries=["a", "##ing"], continuing="##")
     assert statuses_by_entry(Tokenizer(Spec(model=wordpiece)))["##ing"] == Status.CONTEXT_ONLY
+
+
+@pytest.mark.parametrize("byte_level", [True, False])
+def test_a_bpe_that_marks_the_inside_of_words_shows_no_mark_of_its_own(byte_level):
+    entries = ["a", "b", "##a", "##b", "ab", "ba"]
+    model = Bpe(entries=entries, merges=[f"a{JOINT}##b"], continuing="##", byte_level=byte_level)
+    tokenizer = Tokenizer(Spec(model=model))
+    assert fresh_audit(tokenizer).reasons[entries.index("ba")] == "no merge makes it; merging stops at “b” + “a”"
+    assert Browser(tokenizer).slot(entries.index("ab")).parents == (b"a", b"b")
 
 
 def test_smollm2_has_no_slot_for_21_bytes():

@@ -68,7 +68,7 @@ class Prover:
     def _quoted(self, symbols: Sequence[str | None]) -> str:
         quoted = []
         for symbol in symbols[:_SYMBOLS_QUOTED]:
-            data = self._vocabulary.bytes_of_entry(symbol or "?")
+            data = self._vocabulary.bytes_of_symbol(symbol or "?")
             quoted.append(f"“{data.decode(errors='backslashreplace')}”")
         if len(symbols) > _SYMBOLS_QUOTED:
             quoted.append("…")
