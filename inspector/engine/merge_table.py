@@ -125,12 +125,13 @@ class MergeTable:
     def ranks_in_order(self) -> list[int]:
         """The rank of each merge, lowest first."""
         if self.model.merges is not None:
-            return sorted(self.ranks.values())
+            # A merge such as `##i` + `##n` is there twice, once for each form of its left half.
+            return sorted(set(self.ranks.values()))
         # With no list of merges there is one for each entry, save for single symbols and those known to be unreached.
         unreached = self.model.unmergeable or frozenset()
         ranks = []
         for symbol, rank in self.ranks.items():
-            if len(symbol) > 1 and self.entry_ids[symbol] not in unreached:
+            if len(symbol) > 1 and self.symbol_ids[symbol] not in unreached:
                 ranks.append(rank)
         return sorted(ranks)
 

@@ -33,6 +33,15 @@ def test_the_first_merges_stay_the_only_ones_in_a_variant_and_in_a_pickle():
     assert pickled_and_back(early.variant()).encode(TEXT) == ids
 
 
+def test_a_merge_inside_a_word_counts_once():
+    entries = ["a", "##b", "##c", "##bc", "abc"]
+    merges = [f"##b{JOINT}##c", f"a{JOINT}##bc"]
+    tokenizer = Tokenizer(Spec(model=Bpe(entries=entries, merges=merges, continuing="##")))
+    assert tokenizer.with_first_merges(0).encode("abc") == [0, 1, 2]
+    assert tokenizer.with_first_merges(1).encode("abc") == [0, 3]
+    assert tokenizer.with_first_merges(2).encode("abc") == [4]
+
+
 def test_a_variant_with_other_merges_forgets_what_was_worked_out_for_the_old_ones():
     """é is c3 a9. With the old merges it is always put together first, so merging may start from it."""
     entries = ["a", "\xc3", "\xa9", "\xc3\xa9", "a\xc3"]
