@@ -15,6 +15,9 @@ class Cost(NamedTuple):
     def plus(self, other: "Cost") -> "Cost":
         return Cost(self.tokens + other.tokens, self.lost + other.lost)
 
+    def minus(self, other: "Cost") -> "Cost":
+        return Cost(self.tokens - other.tokens, self.lost - other.lost)
+
 
 def cost_of(tokenizer: Tokenizer, data: bytes, records: bytes) -> Cost:
     return Cost(count_tokens(records), tokenizer.loss.measure(data, records))
@@ -30,16 +33,19 @@ def fewest_tokens(costs: Sequence[Cost]) -> int:
 
 
 def ratio_to_best(cost: Cost, costs: Sequence[Cost]) -> float | None:
-    """Among the families that lose nothing, or among all if there is no such family."""
-    compared = [other for other in costs if not other.lost] or costs
+    """For JSON. Among the families that lose nothing, or among all if there is no such family."""
+    lossless = [other for other in costs if not other.lost]
+    compared = lossless or costs
     if cost not in compared:
         return None
     return _ratio(cost, min(other.tokens for other in compared))
 
 
 def ratio_to_fewest(cost: Cost, costs: Sequence[Cost]) -> float | None:
-    """Among the families that are ranked."""
-    return _ratio(cost, fewest_tokens(costs)) if is_ranked(cost, costs) else None
+    """For people. Among the families that are ranked."""
+    if not is_ranked(cost, costs):
+        return None
+    return _ratio(cost, fewest_tokens(costs))
 
 
 def _ratio(cost: Cost, best: int) -> float:

@@ -10,6 +10,7 @@ from inspector.engine.tokens import Tokens
 
 # A duplicate's text has a live twin, and the other dead slots are not text at all.
 _SPELLED = (Status.NO_MERGE, Status.SHADOWED, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY)
+_EXAMPLES_OF_EACH_STATUS = 2
 
 
 class Flag(NamedTuple):
@@ -21,33 +22,18 @@ class Flag(NamedTuple):
 class Flagger:
     def __init__(self, tokenizer: Tokenizer, audit: Audit) -> None:
         self.audit = audit
-        self._dead: dict[str, int] = {}
-        self._examples: dict[Status, list[str]] = {}
-        continuing = tokenizer.spec.model.continuing
-        for status in (*_SPELLED, Status.LOOKUP_ONLY):
-            for id in audit.ids_with(status):
-                data = tokenizer.vocabulary.bytes_of(id)
-                text = data.decode(errors="ignore")
-                # `##.` being dead says nothing about the full stops in a text.
-                if text.encode() != data or (continuing and tokenizer.vocabulary.entry(id).startswith(continuing)):
-                    continue
-                self._examples.setdefault(status, []).append(text)
-                if status in _SPELLED and id not in tokenizer.vocabulary.fallback_bytes:
-                    self._dead[text] = id
-        self._literals = Literals(self._dead)
+        self._tokenizer = tokenizer
+        self._dead_slots: dict[str, int] = {}
+        for status in _SPELLED:
+            for id, text in self._texts_of(status).items():
+                if id not in tokenizer.vocabulary.fallback_bytes:
+                    self._dead_slots[text] = id
+        self._literals = Literals(self._dead_slots)
         self._lookup_only = frozenset(audit.ids_with(Status.LOOKUP_ONLY))
         self.flags = lru_cache(maxsize=256)(self._flags)
 
-    def _flags(self, text: str, tokens: Tokens) -> list[Flag]:
-        flags, seen, offset = [], 0, 0
-        for at, spelling in self._literals.find(text):
-            offset, seen = offset + len(text[seen:at].encode()), at
-            flags.append(Flag(offset, offset + len(spelling.encode()), self._dead[spelling]))
-        if self._lookup_only and not self._lookup_only.isdisjoint(tokens.ids):
-            flags += [
-                Flag(a, b, id) for id, a, b in zip(tokens.ids, tokens.starts, tokens.ends) if id in self._lookup_only
-            ]
-        return sorted(flags)
+    def __reduce__(self) -> tuple[type["Flagger"], tuple[Tokenizer, Audit]]:
+        return Flagger, (self._tokenizer, self.audit)
 
     def explanation(self, slot: int) -> str:
         status = self.audit.status(slot)
@@ -55,5 +41,44 @@ class Flagger:
             return f"slot {slot} is reached only by whole-piece lookup"
         return f"slot {slot} spells this, but {status.meaning}"
 
-    def examples(self, each: int = 2) -> list[str]:
-        return [text for texts in self._examples.values() for text in texts[:each]]
+    def examples(self) -> list[str]:
+        examples = []
+        for status in (*_SPELLED, Status.LOOKUP_ONLY):
+            texts = list(self._texts_of(status).values())
+            examples += texts[:_EXAMPLES_OF_EACH_STATUS]
+        return examples
+
+    def _texts_of(self, status: Status) -> dict[int, str]:
+        """The slots with this status that a text can spell."""
+        vocabulary = self._tokenizer.vocabulary
+        continuing = self._tokenizer.spec.model.continuing
+        texts = {}
+        for id in self.audit.ids_with(status):
+            # `##.` being dead says nothing about the full stops in a text.
+            if continuing and vocabulary.entry(id).startswith(continuing):
+                continue
+            try:
+                texts[id] = vocabulary.bytes_of(id).decode()
+            except UnicodeDecodeError:
+                continue
+        return texts
+
+    def _flags(self, text: str, tokens: Tokens) -> list[Flag]:
+        flags = self._spelled_in(text)
+        if self._lookup_only and not self._lookup_only.isdisjoint(tokens.ids):
+            for id, start, end in zip(tokens.ids, tokens.starts, tokens.ends):
+                if id in self._lookup_only:
+                    flags.append(Flag(start, end, id))
+        return sorted(flags)
+
+    def _spelled_in(self, text: str) -> list[Flag]:
+        flags = []
+        # The search counts characters, and a flag counts bytes.
+        last_place = 0
+        start = 0
+        for place, spelling in self._literals.find(text):
+            start += len(text[last_place:place].encode())
+            last_place = place
+            end = start + len(spelling.encode())
+            flags.append(Flag(start, end, self._dead_slots[spelling]))
+        return flags

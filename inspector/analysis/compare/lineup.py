@@ -17,6 +17,10 @@ class Passage(NamedTuple):
     is_first: bool
     is_last: bool
 
+    def inside(self, outer: "Passage") -> "Passage":
+        """The same passage, when the text that it was cut from is itself only a passage."""
+        return Passage(self.text, self.is_first and outer.is_first, self.is_last and outer.is_last)
+
 
 class Lineup:
     def __init__(

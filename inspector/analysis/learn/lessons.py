@@ -18,21 +18,36 @@ from inspector.formats.common import decode_text, read_limited
 from inspector.storage import DATA
 
 _LAYOUT = re.compile(
-    r"\s*\+\+\+\s*\n(.*?)\n\+\+\+\s*\n(.*?)^## Question\s*$(.*?)^## Answer\s*$(.*)", re.DOTALL | re.MULTILINE
+    r"\s*\+\+\+\s*\n(?P<head>.*?)\n\+\+\+\s*\n"
+    r"(?P<body>.*?)"
+    r"^## Question\s*$(?P<question>.*?)"
+    r"^## Answer\s*$(?P<answer>.*)",
+    re.DOTALL | re.MULTILINE,
 )
-_FIGURE = re.compile(r"\{\{ *(\w+) +([\w.-]+)(?: +\"(.*?)\")? *\}\}")
+# {{count gpt2 "some text"}}
+_FIGURE = re.compile(r"\{\{ *(?P<figure>\w+) +(?P<family>[\w.-]+)(?: +\"(?P<text>.*?)\")? *\}\}")
+_MAX_FAMILIES = 4
+
+
+def _quoted_tokens(tokenizer: Tokenizer, text: str) -> str:
+    quoted = []
+    for token in tokenizer.tokenize(text):
+        shown = token.bytes.decode(errors="backslashreplace").replace(" ", "·")
+        quoted.append(f"`{shown}`")
+    return " ".join(quoted)
+
+
 _FIGURES: dict[str, Callable[[Tokenizer, str], object]] = {
     "count": lambda tokenizer, text: len(tokenizer.encode(text)),
     "bytes": lambda tokenizer, text: len(text.encode()),
     "ids": lambda tokenizer, text: ", ".join(map(str, tokenizer.encode(text))),
-    "tokens": lambda tokenizer, text: " ".join(
-        f"`{token.bytes.decode(errors='backslashreplace').replace(' ', '·')}`" for token in tokenizer.tokenize(text)
-    ),
+    "tokens": _quoted_tokens,
     "rank": lambda tokenizer, text: tokenizer.tokenize(text)[0].rank,
     "size": lambda tokenizer, text: f"{tokenizer.vocabulary.size:,}",
     "dead": lambda tokenizer, text: f"{audit_of(tokenizer).dead_count:,}",
     "status": lambda tokenizer, text: audit_of(tokenizer).status(tokenizer.encode(text)[0]),
 }
+_FIGURES_OF_THE_FIRST_TOKEN = ("rank", "status")
 
 
 class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -48,34 +63,43 @@ class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
     answer: str
 
 
-def _bundled(name: str) -> str:
-    """A lesson must work offline, and must not make anyone download anything."""
-    if name not in families() or not families()[name].bundled:
-        raise TokviewError(f"a lesson can use only the bundled families, and {name[:40]!r} is not one")
-    return name
-
-
 def read_lesson(path: Path) -> Lesson:
     with naming(path):
-        parts = _LAYOUT.fullmatch(decode_text(read_limited(path)).replace("\r\n", "\n"))
-        if not parts:
-            raise TokviewError("a lesson has a TOML head between +++ lines, its text, then ## Question and ## Answer")
-        try:
-            prose = dict(zip(("body", "question", "answer"), map(str.strip, parts.groups()[1:])))
-            lesson = msgspec.convert(tomllib.loads(parts[1]) | prose, Lesson)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-            raise TokviewError(f"its head is not valid: {error}") from None
-        if not 0 < len(lesson.families) <= 4 or lesson.split not in SPLITS:
+        source = decode_text(read_limited(path)).replace("\r\n", "\n")
+        lesson = _parsed(source)
+        if not 0 < len(lesson.families) <= _MAX_FAMILIES or lesson.split not in SPLITS:
             raise TokviewError(f"a lesson has one to four families, and a split from {', '.join(SPLITS)}")
-        for figure, family, text in _FIGURE.findall(parts[0]):
-            if figure not in _FIGURES or (figure in ("rank", "status") and not text.strip()):
-                raise TokviewError(
-                    f"{{{{{figure}}}}} is not a figure that can be worked out; there are {', '.join(_FIGURES)}"
-                )
-            _bundled(family)
+        for figure, family, text in _FIGURE.findall(source):
+            _check_figure(figure, text)
+            _check_bundled(family)
         for family in lesson.families:
-            _bundled(family)
+            _check_bundled(family)
         return lesson
+
+
+def _parsed(source: str) -> Lesson:
+    parts = _LAYOUT.fullmatch(source)
+    if not parts:
+        raise TokviewError("a lesson has a TOML head between +++ lines, its text, then ## Question and ## Answer")
+    prose = {name: parts[name].strip() for name in ("body", "question", "answer")}
+    try:
+        return msgspec.convert(tomllib.loads(parts["head"]) | prose, Lesson)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise TokviewError(f"its head is not valid: {error}") from None
+
+
+def _check_figure(figure: str, text: str) -> None:
+    lacks_a_token = figure in _FIGURES_OF_THE_FIRST_TOKEN and not text.strip()
+    if figure not in _FIGURES or lacks_a_token:
+        written = "{{" + figure + "}}"
+        raise TokviewError(f"{written} is not a figure that can be worked out; there are {', '.join(_FIGURES)}")
+
+
+def _check_bundled(name: str) -> None:
+    """A lesson must work offline, and must not make anyone download anything."""
+    family = families().get(name)
+    if not family or not family.bundled:
+        raise TokviewError(f"a lesson can use only the bundled families, and {name[:40]!r} is not one")
 
 
 def read_lessons(path: Path = DATA / "lessons") -> list[Lesson]:
@@ -87,4 +111,10 @@ def read_lessons(path: Path = DATA / "lessons") -> list[Lesson]:
 
 def with_figures(markdown: str, load: Callable[[str], Tokenizer]) -> str:
     """Work out each `{{count gpt2 "some text"}}`."""
-    return _FIGURE.sub(lambda found: str(_FIGURES[found[1]](load(found[2]), found[3] or "")), markdown)
+
+    def worked_out(found: re.Match[str]) -> str:
+        work_out = _FIGURES[found["figure"]]
+        tokenizer = load(found["family"])
+        return str(work_out(tokenizer, found["text"] or ""))
+
+    return _FIGURE.sub(worked_out, markdown)
