@@ -9,7 +9,7 @@ import sys
 import click
 
 from inspector import __version__
-from inspector.cli.output import hint
+from inspector.cli.output import FAILED, hint
 from inspector.errors import TokviewError
 
 # Each command's module, in the order in which the help lists them.
@@ -32,7 +32,11 @@ COMMANDS = {
     "app": "inspector.cli.app",
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+# As a shell reports a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+# How like a command a first word must be, from 0 to 1, to be taken for a slip.
+_LIKENESS_OF_A_SLIP = 0.85
 
 
 class _Commands(click.Group):
@@ -47,13 +51,15 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that does not start with a command is for the app."""
-        is_for_app = not args or args[0] not in (*COMMANDS, "-h", "--help", "--version")
-        if is_for_app and len(args) > 1 and not ctx.resilient_parsing:
+        is_completing = ctx.resilient_parsing
+        if is_completing or (args and args[0] in (*COMMANDS, "-h", "--help", "--version")):
+            return super().parse_args(ctx, args)
+        if len(args) > 1:
             from difflib import get_close_matches
 
-            for command in get_close_matches(args[0], COMMANDS, n=1, cutoff=0.85):
+            for command in get_close_matches(args[0], COMMANDS, n=1, cutoff=_LIKENESS_OF_A_SLIP):
                 ctx.fail(f"No command is called {args[0]!r}. Did you mean {command}?")
-        return super().parse_args(ctx, ["app", *args] if is_for_app and not ctx.resilient_parsing else args)
+        return super().parse_args(ctx, ["app", *args])
 
     def invoke(self, ctx: click.Context) -> object:
         # click would turn both of these into status 1, which here means a mismatch.
@@ -90,7 +96,7 @@ def _silence_stdout() -> None:
 
 def _fail(message: str) -> int:
     hint(message)
-    return 2
+    return FAILED
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -102,9 +108,10 @@ def run(arguments: list[str] | None = None) -> int:
     except TokviewError as error:
         return _fail(str(error))
     except OSError as error:
-        if not error.filename:
-            _silence_stdout()
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        if error.filename:
+            return _fail(f"{error.filename}: {error.strerror}")
+        _silence_stdout()
+        return _fail(error.strerror or str(error))
     except MemoryError:
         return _fail("there is not enough memory for this input")
     except click.Abort:

@@ -32,8 +32,10 @@ class Given(NamedTuple):
 
     @property
     def file_hint(self) -> str:
-        is_file = self.text and (path := existing_path(self.text)) and path.is_file()
-        return f"{self.text} is read as text; to read the file of that name, use -f {self.text}" if is_file else ""
+        path = existing_path(self.text) if self.text else None
+        if path and path.is_file():
+            return f"{self.text} is read as text; to read the file of that name, use -f {self.text}"
+        return ""
 
     def chunks(self) -> Iterator[str] | None:
         """None if no text was given."""
@@ -51,7 +53,8 @@ class Given(NamedTuple):
         return iter([argument_text(text, encoding)])
 
     def read(self, what: str = "text") -> str:
-        if (chunks := self.chunks()) is None:
+        chunks = self.chunks()
+        if chunks is None:
             raise TokviewError(f"no {what} given: pass it as an argument, with -f FILE, or through a pipe")
         return "".join(chunks)
 
@@ -88,17 +91,19 @@ class Named(NamedTuple):
 
     def load_quietly(self, default: Sequence[str] = ()) -> list[Tokenizer]:
         """The caller shows the tokenizers' notes."""
-        chain = None if self.split is None else split_called(self.split)
+        # A mistake in it is reported before anything is downloaded.
+        split_steps = None if self.split is None else split_called(self.split)
         with progress_bar() as progress:
             tokenizers = [load_tokenizer(name, self.rules, progress) for name in self.names or default]
         self.rules.check_taken([tokenizer.spec for tokenizer in tokenizers])
+        # Two files with one label go by their paths.
         labels = Counter(tokenizer.name for tokenizer in tokenizers)
         for name, tokenizer in zip(self.names, tokenizers):
             if labels[tokenizer.name] > 1 and existing_path(name):
                 tokenizer.name = name
-        if chain is None:
+        if split_steps is None:
             return tokenizers
-        return [with_split(tokenizer, chain) for tokenizer in tokenizers]
+        return [with_split(tokenizer, split_steps) for tokenizer in tokenizers]
 
     def load_one(self) -> Tokenizer:
         if len(self.names) != 1:

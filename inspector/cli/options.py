@@ -51,7 +51,8 @@ def _gathered(name: str, kind: type[Given] | type[Named]) -> Decorator:
         @wraps(command)
         def gather(**values: Any) -> Any:
             fields = {field: values.pop(field) for field in kind._fields if field in values}
-            return command(**values, **{name: kind(**fields)})
+            values[name] = kind(**fields)
+            return command(**values)
 
         return gather
 
@@ -59,7 +60,8 @@ def _gathered(name: str, kind: type[Given] | type[Named]) -> Decorator:
 
 
 def complete_family(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
-    return [name for name in listed_names() if name.startswith(incomplete)] or [CompletionItem(incomplete, type="file")]
+    names = [name for name in listed_names() if name.startswith(incomplete)]
+    return names or [CompletionItem(incomplete, type="file")]
 
 
 def _checked_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:

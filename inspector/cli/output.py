@@ -6,14 +6,14 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from inspector.errors import TokviewError
-from inspector.progress import Progress
+from inspector.progress import Progress, no_progress
 from inspector.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from inspector.analysis.vocab.audit import Audit
     from inspector.display.palette import Palette
     from inspector.engine.tokenizer import Tokenizer
+
+# The exit status for an error. 1 means that a check found something.
+FAILED = 2
 
 _PIPED_WIDTH = 200
 
@@ -37,14 +40,15 @@ def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
     from rich.console import Console, Group
 
     on_terminal = sys.stdout.isatty()
-    console = Console(
-        force_terminal=on_terminal, width=None if on_terminal else _PIPED_WIDTH, markup=False, highlight=False
-    )
+    width = None if on_terminal else _PIPED_WIDTH
+    console = Console(force_terminal=on_terminal, width=width, markup=False, highlight=False)
     with console.capture() as captured:
         console.print(Group(*renderables), crop=False, soft_wrap=soft_wrap)
-    # Tables pad their lines; unwrapped text is left as it is.
-    lines = captured.get().split("\n")[:-1]
-    sys.stdout.write("".join((line if soft_wrap else line.rstrip(" ")) + "\n" for line in lines))
+    lines = captured.get().split("\n")
+    if not soft_wrap:
+        # Tables pad their lines; unwrapped text is left as it is.
+        lines = [line.rstrip(" ") for line in lines]
+    sys.stdout.write("\n".join(lines))
 
 
 def print_json(value: object) -> None:
@@ -59,10 +63,12 @@ def hint(message: str) -> None:
 
 
 def save(path: Path, content: bytes, *, inputs: tuple[Path | None, ...] = ()) -> None:
-    if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
-        raise TokviewError(f"{path} is the input, and would be overwritten")
+    for source in filter(None, inputs):
+        if path.exists() and source.exists() and path.samefile(source):
+            raise TokviewError(f"{path} is the input, and would be overwritten")
     try:
         if path.exists() and not path.is_file():
+            # Such as /dev/stdout, which must not be replaced.
             path.write_bytes(content)
         else:
             write_atomically(path.resolve(), content)
@@ -80,30 +86,38 @@ def save_export(path: Path, draw: Callable[[Palette], RenderableType], source: P
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on stderr, if that is a terminal. Nothing is drawn or imported until there is progress to show."""
-    with ExitStack() as stack:
-        bars: list[Bar] = []
+    bar: Bar | None = None
 
-        def report(name: str, done: int, total: int | None) -> None:
-            if not sys.stderr.isatty():
-                return
-            from rich.console import Console
-            from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
-            from rich.progress import Progress as Bar
+    def show_progress(task: str, done: int, total: int | None) -> None:
+        nonlocal bar
+        from inspector.display.escape import one_line
 
-            from inspector.display.escape import one_line
+        if bar is None:
+            bar = _started_bar(total)
+        bar.update(bar.task_ids[0], description=one_line(task), completed=done, total=total)
 
-            if not bars:
-                columns = (
-                    TextColumn("{task.description}", markup=False),
-                    BarColumn(),
-                    TaskProgressColumn(),
-                    TimeRemainingColumn(),
-                )
-                bars.append(stack.enter_context(Bar(*columns, console=Console(stderr=True), transient=True)))
-                bars[0].add_task("", total=total)
-            bars[0].update(bars[0].task_ids[0], description=one_line(name), completed=done, total=total)
+    try:
+        yield show_progress if sys.stderr and sys.stderr.isatty() else no_progress
+    finally:
+        if bar is not None:
+            bar.stop()
 
-        yield report
+
+def _started_bar(total: int | None) -> Bar:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    )
+    bar.start()
+    bar.add_task("", total=total)
+    return bar
 
 
 def audited(tokenizer: Tokenizer) -> Audit:

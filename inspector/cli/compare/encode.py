@@ -1,8 +1,12 @@
+from __future__ import annotations
+
 import json
 import sys
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from operator import mod
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +18,11 @@ from inspector.cli.output import palette, save_export, show
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from inspector.display.palette import Palette
 
 
 @click.command("encode", cls=options.StrictCommand)
@@ -43,40 +52,71 @@ def command(
         refuse_unused(f"in --format {output_format}", {"--aligned": aligned})
     text = given.read()
     comparison = compare(named.load(), text, specials, add_special)
-    if export or output_format in ("table", "markdown"):
-        from inspector.display.cells import Look
-        from inspector.display.compare.comparison import ComparisonReport, as_markdown
     if export:
-        save_export(export, lambda colours: ComparisonReport(comparison, Look(colours), aligned=aligned), given.file)
+        save_export(export, partial(_report, comparison, aligned=aligned), given.file)
     if output_format == "ids":
-        sys.stdout.writelines(",".join(map(str, tokens.ids)) + "\n" for tokens in comparison.tokens)
+        for tokens in comparison.tokens:
+            print(",".join(map(str, tokens.ids)))
     elif output_format == "json":
-        sys.stdout.write(_as_json(comparison))
+        print(_as_json(comparison))
     elif output_format == "markdown":
+        from inspector.display.compare.comparison import as_markdown
+
         sys.stdout.write(as_markdown(comparison))
     else:
-        show(ComparisonReport(comparison, Look(palette()), aligned=aligned))
+        show(_report(comparison, palette(), aligned=aligned))
 
 
-def _tokens_json(tokenizer: Tokenizer, tokens: Tokens) -> str:
-    """Written by hand because an object for each of a million tokens takes longer than encoding them."""
-    vocabulary = tokenizer.vocabulary
+def _report(comparison: Comparison, colours: Palette, *, aligned: bool) -> RenderableType:
+    """Rich is slow to import, and scripts that ask for ids never need it."""
+    from inspector.display.cells import Look
+    from inspector.display.compare.comparison import ComparisonReport
 
-    @cache
-    def template(id: int) -> str:
-        score = f', "score": {json.dumps(vocabulary.score(id))}' if tokenizer.spec.model.scores else ""
-        place = f'"start": %d, "end": %d, "rank": {json.dumps(vocabulary.rank(id))}'
-        return f'{{"id": {id}, "bytes": "{vocabulary.bytes_of(id).hex()}", {place}{score}}}'
-
-    return ", ".join(map(mod, map(template, tokens.ids), zip(tokens.starts, tokens.ends)))
+    return ComparisonReport(comparison, Look(colours), aligned=aligned)
 
 
 def _as_json(comparison: Comparison) -> str:
-    def family(tokenizer: Tokenizer, tokens: Tokens, cost: Cost) -> str:
-        dropped = json.dumps([{"start": start, "end": end} for start, end in tokens.dropped])
-        head = f'"name": {json.dumps(tokenizer.name)}, "count": {len(tokens)}'
-        return f'{{{head}, "tokens": [{_tokens_json(tokenizer, tokens)}], "dropped": {dropped}, "lost": {cost.lost}}}'
+    """Written by hand, because an object for each of a million tokens takes longer than encoding them."""
+    families = map(_family_json, comparison.tokenizers, comparison.tokens, comparison.costs)
+    disagreements = [
+        {"start": start, "end": end, "kind": comparison.kind(start, end)} for start, end in comparison.disagreements
+    ]
+    return _object(families=_array(families), disagreements=json.dumps(disagreements))
 
-    families = ", ".join(map(family, comparison.tokenizers, comparison.tokens, comparison.costs))
-    disagreements = [{"start": a, "end": b, "kind": comparison.kind(a, b)} for a, b in comparison.disagreements]
-    return f'{{"families": [{families}], "disagreements": {json.dumps(disagreements)}}}\n'
+
+def _family_json(tokenizer: Tokenizer, tokens: Tokens, cost: Cost) -> str:
+    # Each different id is written once, with gaps for its offsets.
+    templates = map(cache(partial(_token_template, tokenizer)), tokens.ids)
+    spans = zip(tokens.starts, tokens.ends)
+    dropped = [{"start": start, "end": end} for start, end in tokens.dropped]
+    return _object(
+        name=json.dumps(tokenizer.name),
+        count=str(len(tokens)),
+        tokens=_array(map(mod, templates, spans)),
+        dropped=json.dumps(dropped),
+        lost=str(cost.lost),
+    )
+
+
+def _token_template(tokenizer: Tokenizer, id: int) -> str:
+    vocabulary = tokenizer.vocabulary
+    fields = {
+        "id": str(id),
+        "bytes": f'"{vocabulary.bytes_of(id).hex()}"',
+        "start": "%d",
+        "end": "%d",
+        "rank": json.dumps(vocabulary.rank(id)),
+    }
+    if tokenizer.spec.model.scores:
+        fields["score"] = json.dumps(vocabulary.score(id))
+    return _object(**fields)
+
+
+def _object(**fields: str) -> str:
+    """The values are JSON already."""
+    members = [f'"{key}": {value}' for key, value in fields.items()]
+    return f"{{{', '.join(members)}}}"
+
+
+def _array(values: Iterable[str]) -> str:
+    return f"[{', '.join(values)}]"

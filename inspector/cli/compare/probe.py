@@ -36,5 +36,11 @@ def command(named: Named, output_format: str) -> None:
     if output_format == "json":
         print_json({"families": [{"name": name, **found._asdict()} for name, found in probes]})
     else:
-        rows = ([name, *(v if isinstance(v, str) else "yes" if v else "no" for v in found)] for name, found in probes)
+        rows = [[name, *map(_in_words, found)] for name, found in probes]
         show(table(_HEADERS, rows, palette()))
+
+
+def _in_words(finding: object) -> str:
+    if isinstance(finding, str):
+        return finding
+    return "yes" if finding else "no"
