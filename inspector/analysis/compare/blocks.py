@@ -1,0 +1,125 @@
+"""A buffer divided at cuts (see `engine/cuts.py`), so that each block can be encoded alone.
+
+It starts as one block. A cut is looked for only when someone asks for the text near it, so opening 50 MB costs nothing.
+"""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.costs import Cost
+from inspector.analysis.compare.lineup import Passage
+from inspector.engine.cuts import CONTEXT, PLACES_TRIED, CutTest, find_cut
+from inspector.text.buffer import MAX_CHARACTER_BYTES, Buffer, Change
+
+_CONTEXT_BYTES = MAX_CHARACTER_BYTES * CONTEXT
+# Encoding more than this takes longer than a key should.
+LONG_BLOCK_BYTES = 12_000
+# Where there is no cut, the next try is this many times as far away.
+_WIDENING = 4
+
+
+class Totals(NamedTuple):
+    size: int
+    costs: list[Cost]
+    disagreements: int
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "Totals":
+        return cls(len(comparison.data), comparison.costs, len(comparison.disagreements))
+
+    def plus(self, other: "Totals") -> "Totals":
+        costs = list(map(Cost.plus, self.costs, other.costs))
+        return Totals(self.size + other.size, costs, self.disagreements + other.disagreements)
+
+    def minus(self, other: "Totals") -> "Totals":
+        costs = list(map(Cost.minus, self.costs, other.costs))
+        return Totals(self.size - other.size, costs, self.disagreements - other.disagreements)
+
+
+@dataclass(eq=False)
+class Block:
+    """It stands for one stretch of text for life: an edit or a new cut puts other blocks in its place."""
+
+    # None until it is counted. They outlive the comparison, which is let go to save memory.
+    totals: Totals | None = None
+    comparison: Comparison | None = None
+    # No cut was found in it, as in a run of 100,000 letters. It stays so after an edit, until cuts are sought again.
+    is_long: bool = False
+
+
+class BlockList:
+    def __init__(self, buffer: Buffer, is_cut: CutTest) -> None:
+        self.starts = [0]
+        self.blocks = [Block()]
+        self._buffer = buffer
+        self._is_cut = is_cut
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def end(self, index: int) -> int:
+        if index + 1 < len(self.starts):
+            return self.starts[index + 1]
+        return len(self._buffer)
+
+    def size(self, index: int) -> int:
+        return self.end(index) - self.starts[index]
+
+    def passage(self, index: int) -> Passage:
+        text = self._buffer.text(self.starts[index], self.end(index))
+        return Passage(text, is_first=index == 0, is_last=index == len(self.blocks) - 1)
+
+    def join_around(self, change: Change) -> tuple[int, list[Block]]:
+        """Cuts near an edit may no longer hold, so the blocks that they divided become one.
+
+        Returns that block's index, and the blocks that it replaces.
+        """
+        removed_until = change.start + len(change.removed)
+        first = max(bisect_left(self.starts, change.start - _CONTEXT_BYTES) - 1, 0)
+        after = bisect_right(self.starts, removed_until + _CONTEXT_BYTES)
+        replaced = self.blocks[first:after]
+        self.blocks[first:after] = [Block(is_long=any(block.is_long for block in replaced))]
+        growth = len(change.inserted) - len(change.removed)
+        self.starts[first + 1 :] = [start + growth for start in self.starts[after:]]
+        return first, replaced
+
+    def cut_down(self, offset: int, reach: int) -> int:
+        """The index of the block that holds an offset. One that is not counted is first cut, about `reach` each way."""
+        index = self.index_at(offset)
+        if self.blocks[index].totals:
+            return index
+        start = self.starts[index]
+        end = self.end(index)
+        for direction in (1, -1):
+            if cut := self._cut_near(offset, direction * reach, start, end):
+                self.starts.insert(index + 1, cut)
+                self.blocks[index : index + 1] = [Block(), Block()]
+        index = self.index_at(offset)
+        self.blocks[index].is_long = self.size(index) > LONG_BLOCK_BYTES
+        return index
+
+    def _cut_near(self, offset: int, distance: int, start: int, end: int) -> int | None:
+        """A cut between `start` and `end`, about this far to one side of `offset`, or further if there is none."""
+        while True:
+            near = offset + distance
+            # A cut must not leave a sliver at either end.
+            margin = abs(distance) // 2
+            if not start + margin < near < end - margin:
+                return None
+            cut = self._cut_after(near)
+            if cut is not None and cut < end and (distance > 0 or cut <= offset):
+                return cut
+            distance *= _WIDENING
+
+    def _cut_after(self, offset: int) -> int | None:
+        """`find_cut` counts characters, so it is given a small window of the text."""
+        offset = self._buffer.character_start(offset)
+        before = self._buffer.text_near(offset - _CONTEXT_BYTES - MAX_CHARACTER_BYTES, offset)
+        after = self._buffer.text_near(offset, offset + PLACES_TRIED + _CONTEXT_BYTES)
+        place = find_cut(self._is_cut, before + after, len(before))
+        if place is None:
+            return None
+        skipped = after[: place - len(before)]
+        return offset + len(skipped.encode())
