@@ -42,6 +42,10 @@ class Headway(NamedTuple):
     done: int
     total: int | None
 
+    @property
+    def share(self) -> float | None:
+        return self.done / self.total if self.total else None
+
 
 class Outcome(NamedTuple):
     result: Any = None
