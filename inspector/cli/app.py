@@ -9,9 +9,11 @@ import click
 from inspector.catalog.rules import NO_RULES
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input
+from inspector.cli.output import FAILED
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.text.buffer import check_size
+from inspector.ui.navigation import ScreenName
 
 if TYPE_CHECKING:
     from inspector.ui.session import Session
@@ -35,15 +37,26 @@ def command(
       tokview -f prompt.txt
       git log -1 | tokview
     """
-    chunks, parts, size = given.chunks(), [], 0
-    for chunk in chunks or ():
-        check_size(size := size + len(chunk.encode()))
-        parts.append(chunk)
-    session = new_session(None if chunks is None else "".join(parts), named)
-    session.specials, session.add_special = specials, add_special
-    session.notices += filter(None, [given.file_hint])
-    del parts
+    session = new_session(_text_of(given), named)
+    session.specials = specials
+    session.add_special = add_special
+    if given.file_hint:
+        session.notices.append(given.file_hint)
     return launch(session)
+
+
+def _text_of(given: Given) -> str | None:
+    """Too large a text is refused before it is all read."""
+    chunks = given.chunks()
+    if chunks is None:
+        return None
+    parts = []
+    size = 0
+    for chunk in chunks:
+        size += len(chunk.encode())
+        check_size(size)
+        parts.append(chunk)
+    return "".join(parts)
 
 
 def new_session(text: str | None, named: Named) -> Session:
@@ -58,29 +71,43 @@ def new_session(text: str | None, named: Named) -> Session:
     if named.rules == NO_RULES:
         session.wanted = [name for name in named.names if needs_download(name)]
     here = [name for name in named.names if name not in session.wanted]
-    for name, tokenizer in zip(here, named._replace(names=here, split=None).load_quietly()):
+    # The session applies --split itself, also to what is opened later.
+    tokenizers = named._replace(names=here, split=None).load_quietly()
+    for name, tokenizer in zip(here, tokenizers):
         session.add(name, tokenizer)
     if not named.names:
         session.open_remembered()
     return session
 
 
-def launch(session: Session, screen: str = "compare") -> int:
+def launch(session: Session, screen: ScreenName = ScreenName.COMPARE) -> int:
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         raise TokviewError("the app needs a terminal; in a script or a pipe, use `tokview encode`")
     if has_piped_input() or sys.stdin is None:
         _read_keys_from_terminal()
     # The library's warnings would be written over the screen.
     os.environ["HF_HUB_VERBOSITY"] = "error"
-    from inspector.ui.app import run_app
+    from inspector.ui.app import Tokview
 
-    return run_app(session, screen)
+    app = Tokview(session, screen)
+    app.run()
+    while app.has_failed:
+        from inspector.cli.recovery import wants_to_go_back
+
+        if not wants_to_go_back(session.texts):
+            return FAILED
+        session.texts.forget_screens()
+        # On Compare, since the screen that failed may well fail again.
+        app = Tokview(session)
+        app.run()
+    return 0
 
 
 def _read_keys_from_terminal() -> None:
     """The text came through stdin, so the terminal has to be put back there."""
     try:
-        terminal = os.open("CONIN$" if sys.platform == "win32" else os.ttyname(sys.stdout.fileno()), os.O_RDWR)
+        path = "CONIN$" if sys.platform == "win32" else os.ttyname(sys.stdout.fileno())
+        terminal = os.open(path, os.O_RDWR)
     except OSError as error:
         raise TokviewError(f"cannot read keys from the terminal ({error.strerror}); use -f FILE") from None
     os.dup2(terminal, 0)

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from inspector.analysis.chat.conversation import read_conversation
-from inspector.analysis.chat.review import review_chat
+from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingReview, Review
 from inspector.catalog.files import naming
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
@@ -50,30 +50,42 @@ def command(
     messages = given.read("list of messages")
     with naming(given.file or "the messages"):
         conversation = read_conversation(messages)
-    if generation_prompt is None:
-        generation_prompt = conversation.messages[-1]["role"] != "assistant"
-    source, tokenizer = read_file(template) if template else None, named.load_one()
-    review = review_chat(
-        tokenizer, conversation, source, generation_prompt=generation_prompt, specials=specials, add_special=add_special
-    )
+    own_template = ChatTemplate(read_file(template)) if template else None
+    tokenizer = named.load_one()
+    chat_options = ChatOptions(own_template, generation_prompt, specials, add_special)
+    review = PendingReview(tokenizer, conversation, chat_options).result()
     if review.template_note:
         hint(f"{tokenizer.name}: {review.template_note}")
-    rendered = review.rendering.text
     if output_format == "text":
-        sys.stdout.buffer.write((safe(rendered) if sys.stdout.isatty() else rendered).encode())
+        _write_text(review.rendering.text)
     elif output_format == "json":
-        tokens = [
-            {
-                "id": t.id,
-                "bytes": t.bytes.hex(),
-                "start": t.start,
-                "end": t.end,
-                "origin": review.origin(t.start, t.end),
-            }
-            for t in review.tokens
-        ]
-        problems = [problem._asdict() for problem in review.problems]
-        print_json({"text": rendered, "ids": list(review.tokens.ids), "tokens": tokens, "problems": problems})
+        print_json(_as_json(review))
     else:
         show(ChatReport(review, Look(palette())))
-    return int(bool(review.problems))
+    return 1 if review.problems else 0
+
+
+def _write_text(text: str) -> None:
+    """Exactly, unless a terminal would obey it."""
+    if sys.stdout.isatty():
+        text = safe(text)
+    sys.stdout.buffer.write(text.encode())
+
+
+def _as_json(review: Review) -> dict[str, object]:
+    tokens = [
+        {
+            "id": token.id,
+            "bytes": token.bytes.hex(),
+            "start": token.start,
+            "end": token.end,
+            "origin": review.rendering.origin(token.start, token.end),
+        }
+        for token in review.tokens
+    ]
+    return {
+        "text": review.rendering.text,
+        "ids": list(review.tokens.ids),
+        "tokens": tokens,
+        "problems": [problem._asdict() for problem in review.problems],
+    }

@@ -1,10 +1,13 @@
 """A rendered conversation: the template's tokens in one colour, the messages' in others."""
 
+from collections.abc import Iterator
+
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.text import Text
 
-from inspector.analysis.chat.review import Review, would_double_bos
+from inspector.analysis.chat.render import Origin
+from inspector.analysis.chat.review import Review
 from inspector.analysis.compare.costs import cost_of
 from inspector.display.cells import Cell, Look, paint, token_cells
 from inspector.display.compare.costs import cost_text
@@ -12,40 +15,53 @@ from inspector.display.palette import Ink
 from inspector.display.rows import wrapped
 from inspector.display.text import heading, say
 
+_BOS_ADVICE = "The template writes BOS itself, so encode it without added specials, or BOS is doubled."
+
 
 class ChatReport:
     def __init__(self, review: Review, look: Look) -> None:
-        self._review, self._look = review, look
+        self._review = review
+        # The template's tokens all have one colour, so only bars can tell them apart.
+        self._look = look._replace(bars=True)
+        self._data = review.rendering.text.encode()
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        review = self._review
+        yield self._heading()
+        flags = sorted(problem.start for problem in review.problems if problem.end)
+        cells = token_cells(review.tokenizer, review.tokens, self._data, self._look, flags=flags)
+        for row in wrapped(map(self._recoloured, cells), options.max_width):
+            yield from paint(row.cells, self._look.palette)
+            yield Segment.line()
+        yield Text()
+        yield from self._verdicts()
+
+    def _heading(self) -> Text:
+        review = self._review
+        from_content = review.content_token_count
+        from_template = len(review.tokens) - from_content
+        origins = f"{from_template:,} from the template, {from_content:,} from content (underlined)"
+        cost = cost_of(review.tokenizer, self._data, review.tokens.records)
+        return heading(review.tokenizer.name, self._look.palette, f"{cost_text(cost)} · {origins}")
 
     def _recoloured(self, cell: Cell) -> Cell:
-        if self._review.origin(cell.start, cell.end) == "content":
-            return cell._replace(disputed=cell.shape.ink != Ink.FLAG)
-        if cell.shape.ink in (Ink.SPECIAL, Ink.FLAG):
+        ink = cell.shape.ink
+        if ink == Ink.FLAG:
+            return cell
+        if self._review.rendering.origin(cell.start, cell.end) is Origin.CONTENT:
+            # This is what underlines a cell.
+            return cell._replace(disputed=True)
+        if ink == Ink.SPECIAL:
             return cell
         return cell._replace(shape=cell.shape._replace(ink=Ink.PLAIN))
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        review, palette = self._review, self._look.palette
-        tokens = review.tokens
-        from_content = sum(review.origin(*span) == "content" for span in zip(tokens.starts, tokens.ends))
-        split = f"{len(tokens) - from_content:,} from the template, {from_content:,} from content (underlined)"
-        cost = cost_of(review.tokenizer, review.rendering.text.encode(), tokens.records)
-        yield heading(review.tokenizer.name, palette, f"{cost_text(cost)} · {split}")
-        flags = sorted(problem.start for problem in review.problems if problem.end)
-        cells = token_cells(
-            review.tokenizer, tokens, review.rendering.text.encode(), self._look._replace(bars=True), flags=flags
-        )
-        for row in wrapped(map(self._recoloured, cells), options.max_width):
-            yield from paint(row.cells, palette)
-            yield Segment.line()
-        yield Text()
-        for problem in review.problems:
-            yield say(f"⚑ {problem.kind}: ", f"bold {palette.bad}") + say(
-                problem.detail.replace("\n", "↵"), f"not bold {palette.text}"
-            )
-        if not review.problems:
+    def _verdicts(self) -> Iterator[Text]:
+        palette = self._look.palette
+        for problem in self._review.problems:
+            kind = say(f"⚑ {problem.kind}: ", f"bold {palette.bad}")
+            detail = say(problem.detail.replace("\n", "↵"), f"not bold {palette.text}")
+            yield kind + detail
+        if not self._review.problems:
             yield say("✓ No problems found.", palette.good)
-        if would_double_bos(review):
-            yield say(
-                "The template writes BOS itself, so encode it without added specials, or BOS is doubled.", palette.muted
-            )
+        if self._review.would_double_bos:
+            yield say(_BOS_ADVICE, palette.muted)

@@ -1,69 +1,104 @@
 """A BPE as it is learned, and a real one as it grows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.analysis.learn.train import Pair, Trainer
+from inspector.analysis.learn.train import Learned, Pair
 from inspector.display.palette import Palette
 from inspector.display.text import bar, chip, plural, say, table
 
-_HEIGHTS = " ▁▂▃▄▅▆▇█"
+# A cell filled to none of its eighths, to one, and so on.
+_FILLED = " ▁▂▃▄▅▆▇█"
+_EIGHTHS = 8
+_WIDEST_COLUMN = 7
+# What the count and the pointer take from a row of the pairs' chart.
+_COUNT_CELLS = 6
+_THOUSAND = 1000
 
 
-def progress_line(trainer: Trainer) -> str:
-    compression = trainer.byte_count / max(trainer.token_count, 1)
-    sizes = f"{plural(len(trainer.merges), 'merge')} · vocabulary {len(trainer.entries):,}"
-    return f"{sizes} · {plural(trainer.token_count, 'token')} · {compression:.2f} bytes each"
+def progress_line(learned: Learned) -> str:
+    compression = learned.byte_count / max(learned.token_count, 1)
+    sizes = f"{plural(len(learned.merges), 'merge')} · vocabulary {learned.vocabulary_size:,}"
+    return f"{sizes} · {plural(learned.token_count, 'token')} · {compression:.2f} bytes each"
 
 
 def _halves(pair: Pair, palette: Palette) -> Text:
-    return Text.assemble(chip(pair.left, palette), (" + ", palette.muted), chip(pair.right, palette, 1))
+    left = chip(pair.left, palette)
+    right = chip(pair.right, palette, 1)
+    return Text.assemble(left, (" + ", palette.muted), right)
 
 
-def pair_chart(trainer: Trainer, wanted: int, palette: Palette, width: int) -> RenderableType:
-    pairs = trainer.commonest(wanted)
+def pair_chart(pairs: Sequence[Pair], palette: Palette, width: int) -> RenderableType:
+    """The first pair is the one that is merged next."""
+    if not pairs:
+        return say("No pair is left.", palette.muted)
+    half_width = width // 2
     chart = Table.grid(padding=(0, 1))
     for justify in ("left", "left", "right", "left"):
-        chart.add_column(justify=justify, no_wrap=True, max_width=max(width // 2, 6))
-    for n, pair in enumerate(pairs):
-        share = bar(pair.occurrences / pairs[0].occurrences, width // 2 - 6, palette.accent if n else palette.warning)
-        chart.add_row(
-            say(" " if n else "▶", palette.warning), _halves(pair, palette), say(f"{pair.occurrences:,}"), share
-        )
-    return chart if pairs else say("No pair is left.", palette.muted)
+        chart.add_column(justify=justify, no_wrap=True, max_width=max(half_width, _COUNT_CELLS))
+    most = pairs[0].occurrences
+    for place, pair in enumerate(pairs):
+        pointer = " "
+        colour = palette.accent
+        if place == 0:
+            pointer = "▶"
+            colour = palette.warning
+        share = bar(pair.occurrences / most, half_width - _COUNT_CELLS, colour)
+        count = say(f"{pair.occurrences:,}")
+        chart.add_row(say(pointer, palette.warning), _halves(pair, palette), count, share)
+    return chart
 
 
-def learned_merges(trainer: Trainer, ranks: Sequence[int], palette: Palette) -> RenderableType:
-    merges = ((rank, trainer.merges[rank]) for rank in ranks)
-    rows = ((str(rank), _halves(m, palette), chip(m.left + m.right, palette, 2), m.occurrences) for rank, m in merges)
+def learned_merges(learned: Learned, ranks: Iterable[int], palette: Palette) -> RenderableType:
+    rows = []
+    for rank in ranks:
+        merge = learned.merges[rank]
+        token = chip(merge.left + merge.right, palette, 2)
+        rows.append([str(rank), _halves(merge, palette), token, merge.occurrences])
     return table([">rank", "pair", "token", ">count"], rows, palette)
 
 
-def _short(number: int) -> str:
-    return f"{number // 1000}k" if number >= 1000 else str(number)
-
-
 def curve_chart(
-    stops: Sequence[int], counts: Sequence[int], current: int, palette: Palette, width: int, height: int
+    stops: Sequence[int], counts: Sequence[int], current: int, palette: Palette, *, width: int, height: int
 ) -> RenderableType:
     """Token count against the number of merges, a column for each stop."""
-    top = max(*counts, 1)
-    margin = len(f"{top:,}") + 1
-    step = max(min((width - margin) // len(stops), 7), 1)
+    most = max(*counts, 1)
+    scale = {0: "0", height - 1: f"{most:,}"}
+    margin = len(f"{most:,} ")
+    room_for_each = (width - margin) // len(stops)
+    column_cells = max(min(room_for_each, _WIDEST_COLUMN), 1)
+    # One cell is the gap, if there is room for one.
+    bar_cells = max(column_cells - 1, 1)
+    eighths = [round(count / most * height * _EIGHTHS) for count in counts]
+
     lines = []
     for row in reversed(range(height)):
-        line = say((f"{top:,}" if row == height - 1 else "" if row else "0").rjust(margin - 1) + " ", palette.muted)
-        for at, count in enumerate(counts):
-            block = _HEIGHTS[max(0, min(round(count / top * height * 8) - row * 8, 8))]
-            line.append(
-                block * max(step - 1, 1) + " " * (step > 1), palette.warning if at == current else palette.accent
-            )
+        line = say(f"{scale.get(row, '')} ".rjust(margin), palette.muted)
+        for index, tall in enumerate(eighths):
+            colour = palette.warning if index == current else palette.accent
+            column = _cell(tall, row) * bar_cells
+            line.append(column.ljust(column_cells), colour)
         lines.append(line)
-    every = 1 if step > 4 else 2 if step > 2 else 5
-    axis = "".join(_short(stop).ljust(step * every) for stop in stops[::every])
-    pointer = " " * (margin + current * step) + "▲" * max(step - 1, 1)
-    lines += say(pointer, palette.warning), say(" " * margin + axis.rstrip(), palette.muted)
+    pointer_indent = " " * (margin + current * column_cells)
+    lines.append(say(pointer_indent + "▲" * bar_cells, palette.warning))
+    lines.append(say(" " * margin + _axis(stops, column_cells), palette.muted))
     return Group(Text("\n", no_wrap=True, overflow="crop").join(lines))
+
+
+def _cell(eighths: int, row: int) -> str:
+    """One row of a column that is so many eighths of a cell tall."""
+    in_this_row = eighths - row * _EIGHTHS
+    return _FILLED[max(0, min(in_this_row, _EIGHTHS))]
+
+
+def _axis(stops: Sequence[int], column_cells: int) -> str:
+    """A label such as "100k " needs five cells, so under narrow columns only some stops get one."""
+    columns_per_label = {1: 5, 2: 5, 3: 2, 4: 2}.get(column_cells, 1)
+    labels = []
+    for stop in stops[::columns_per_label]:
+        label = f"{stop // _THOUSAND}k" if stop >= _THOUSAND else str(stop)
+        labels.append(label.ljust(column_cells * columns_per_label))
+    return "".join(labels).rstrip()

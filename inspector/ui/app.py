@@ -1,197 +1,221 @@
-"""The app: it moves between screens, holds the toggles, and turns errors into notices."""
+"""The app: it moves between screens, opens families and holds the toggles."""
 
 import asyncio
 import gc
-import importlib
 import signal
 import sys
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from time import monotonic
-from typing import Any, ClassVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from inspector.display.escape import safe
 from inspector.display.palette import DARK, LIGHT
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
-from inspector.ui.compare.screen import CompareScreen
-from inspector.ui.navigation import SCREENS
-from inspector.ui.opener import Opener
+from inspector.ui.background import Background
+from inspector.ui.choices import next_of
+from inspector.ui.messages import FamiliesChanged, FamilyPicked, ScreenChosen, SessionChanged, TextSent
+from inspector.ui.navigation import SCREENS, ScreenName
+from inspector.ui.notices import complain, tell, warn
 from inspector.ui.screen import ToolScreen
+from inspector.ui.screens import new_screen
 from inspector.ui.session import Session
 from inspector.ui.settings import remember
+from inspector.ui.sturdy import SturdyApp
 from inspector.ui.themes import theme_of
 
-_SPECIALS = get_args(Specials)
-_NOTICE_SECONDS = 12
+if TYPE_CHECKING:
+    from inspector.ui.audits import Audits
+
 _SECOND_PRESS_SECONDS = 2
-_RESTARTS = 20
-_MODULES = {"compare": "compare.screen", "vocabulary": "vocab.screen", "learn": "learn.tour"}
-_MODULES |= {"train": "learn.train", "dial": "learn.dial"}
+# What is not needed for the first picture waits this long.
+_STARTING_SECONDS = 0.2
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
-class Tokview(App[None]):
+def _screen_bindings() -> list[Binding]:
+    return [
+        Binding(info.key, f"go('{name}')", tooltip=f"{info.title}: {info.purpose}") for name, info in SCREENS.items()
+    ]
+
+
+class Tokview(SturdyApp):
     TITLE = "tokview"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", tooltip="Help"),
         Binding("f2", "choose_screen", tooltip="Go to another screen"),
-        *(
-            Binding(info.key, f"go('{name}')", tooltip=f"{info.title}: {info.purpose}")
-            for name, info in SCREENS.items()
-        ),
+        *_screen_bindings(),
         Binding("ctrl+o", "pick_families", tooltip="Add, remove and reorder families"),
         Binding("ctrl+s", "cycle_specials", tooltip="Added tokens in the text: parse, text or ordinary"),
-        Binding("ctrl+e", "flip('add_special')", tooltip="Add BOS and EOS, or stop"),
+        Binding("ctrl+e", "toggle_add_special", tooltip="Add BOS and EOS, or stop"),
         Binding("ctrl+p", "command_palette", tooltip="Every action by name, themes too", priority=True),
         Binding("ctrl+q", "quit", tooltip="Quit", priority=True),
     ]
 
-    def __init__(self, session: Session, first_screen: str = "compare") -> None:
+    def __init__(self, session: Session, first_screen: ScreenName = ScreenName.COMPARE) -> None:
         super().__init__()
-        self.session, self._first_screen = session, first_screen
-        self.opener = Opener(self)
-        self.tools: dict[str, ToolScreen] = {}
-        self._last_interrupt = -_SECOND_PRESS_SECONDS - 1.0
+        self.session = session
+        self._first_screen = first_screen
+        self._tools: dict[ScreenName, ToolScreen] = {}
+        self._second_press_until = 0.0
         for palette in (DARK, LIGHT):
             self.register_theme(theme_of(palette))
         self.theme = theme_of(session.palette).name
 
-    def tool(self, name: str) -> Any:
-        if name not in self.tools:
-            module = importlib.import_module(f"inspector.ui.{_MODULES.get(name, name)}")
-            screen = self.tools[name] = getattr(module, f"{name.title()}Screen")(self.session)
-            self.add_mode(name, lambda: screen)
-        return self.tools[name]
+    # Starting and ending
 
     async def on_mount(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
         await self.action_go(self._first_screen)
-        self.set_timer(0.2, self._finish_starting)
-
-    def show_notices(self) -> None:
-        while self.session.notices:
-            self.notify(safe(self.session.notices.pop()), severity="warning", markup=False, timeout=_NOTICE_SECONDS)
+        self.set_timer(_STARTING_SECONDS, self._finish_starting)
 
     def _finish_starting(self) -> None:
-        self.show_notices()
         while self.session.wanted:
-            self.opener.open(self.session.wanted.pop(0), is_picked=False)
-        self.opener.audit_new_families()
+            self._open(self.session.wanted.pop(0), is_picked=False)
+        self.post_message(FamiliesChanged(is_picked=False))
         if not self.is_headless:
             gc.freeze()
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
-    async def run_action(self, *arguments: Any, **options: Any) -> bool:
-        try:
-            return await super().run_action(*arguments, **options)
-        except TokviewError as error:
-            self.complain(error)
-            return True
+    def action_help_quit(self) -> None:
+        """Ctrl+C also copies, so one stray press must not lose the text."""
+        if monotonic() < self._second_press_until:
+            self.exit()
+        self._second_press_until = monotonic() + _SECOND_PRESS_SECONDS
+        self.notify("Press Ctrl+C again, or Ctrl+Q, to quit.", timeout=_SECOND_PRESS_SECONDS)
 
-    def panic(self, *renderables: object) -> None:
-        """Textual gives up when the terminal sends a byte that is not UTF-8; `run_app` then starts again."""
-        self.exit(return_code=1)
+    # Screens
 
-    def complain(self, error: Exception) -> None:
-        self.notify(safe(str(error)), severity="error", markup=False, timeout=8)
+    @property
+    def _current(self) -> ToolScreen:
+        """Also while a dialog is open over it."""
+        return self._tools[ScreenName(self.current_mode)]
 
-    def update(self) -> None:
-        """The session has changed."""
+    def _tool(self, name: ScreenName) -> ToolScreen:
+        if name not in self._tools:
+            screen = new_screen(name, self.session)
+            self._tools[name] = screen
+            self.add_mode(name, lambda: screen)
+        return self._tools[name]
+
+    def _update_screens(self) -> None:
         for screen in self.screen_stack:
-            if callable(update := getattr(screen, "update", None)):
-                update()
+            screen.post_message(SessionChanged())
 
     async def action_go(self, name: str) -> None:
-        self.tool(name)
-        await self.switch_mode(name)
+        await self.switch_mode(self._tool(ScreenName(name)).NAME)
 
-    def explain(self, text: str, offset: int) -> None:
-        self.tool("explain").open_on(text, offset, came_from=self.current_mode)
-        self.call_later(self.action_go, "explain")
+    async def on_screen_chosen(self, event: ScreenChosen) -> None:
+        await self.action_go(event.name)
 
-    async def compare(self, text: str) -> None:
-        await self.action_go("compare")
-        screen: CompareScreen = self.tool("compare")
-        screen.show_text(text)
+    async def on_text_sent(self, event: TextSent) -> None:
+        try:
+            self._tool(event.destination).receive(event.text, event.offset, sender=self._current.NAME)
+        except TokviewError as error:
+            complain(self, error)
+            return
+        await self.action_go(event.destination)
 
     def action_choose_screen(self) -> None:
         from inspector.ui.dialogs.prompts import choose
 
-        keys = {name: info.key.upper().replace("ESCAPE", "Esc") for name, info in SCREENS.items()}
-        choices = {name: f"{keys[name]:<4} {info.title:<11} {info.purpose}" for name, info in SCREENS.items()}
-        choose(self, "Screens", choices, partial(self.call_later, self.action_go), self.current_mode)
-
-    def action_pick_families(self) -> None:
-        from inspector.ui.dialogs.picker import Picker
-
-        self.push_screen(Picker(self))
+        choices = {}
+        for name, info in SCREENS.items():
+            key = "Esc" if info.key == "escape" else info.key.upper()
+            choices[name] = f"{key:<4} {info.title:<11} {info.purpose}"
+        choose(self, "Screens", choices, lambda name: self.post_message(ScreenChosen(name)), self._current.NAME)
 
     def action_help(self) -> None:
         from inspector.ui.commands import key_sections
         from inspector.ui.dialogs.help import Help
 
-        self.push_screen(Help(key_sections(self), self.session.palette))
+        self.push_screen(Help(key_sections(self, self._current), self.session.palette))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from inspector.ui.commands import palette_commands
 
-        return palette_commands(self)
+        return palette_commands(self, self._current)
+
+    # Families
+
+    def action_pick_families(self) -> None:
+        from inspector.ui.dialogs.picker import Picker
+
+        self.push_screen(Picker(self.session))
+
+    def on_family_picked(self, event: FamilyPicked) -> None:
+        self._open(event.name, is_picked=True)
+
+    def _open(self, name: str, *, is_picked: bool) -> None:
+        from inspector.ui.opener import open_family
+
+        async def open_and_tell() -> None:
+            await open_family(self.session, name, self._update_screens)
+            self.post_message(FamiliesChanged(is_picked))
+
+        if name not in self.session.loading:
+            self.session.loading[name] = "opening…"
+            self._update_screens()
+            Background(self, partial(complain, self)).start(open_and_tell)
+
+    @cached_property
+    def _audits(self) -> "Audits":
+        from inspector.ui.audits import Audits
+
+        return Audits(self, self._update_screens)
+
+    def on_families_changed(self, event: FamiliesChanged) -> None:
+        families = self.session.families
+        if event.is_picked:
+            self._remember(families=[family.reference for family in families if family.reference])
+        while self.session.notices:
+            warn(self, self.session.notices.pop())
+        self._audits.follow(families)
+        self._update_screens()
+
+    # Toggles
 
     def action_cycle_specials(self) -> None:
-        self.session.specials = _SPECIALS[(_SPECIALS.index(self.session.specials) + 1) % len(_SPECIALS)]
-        self.update()
+        self.session.specials = next_of(get_args(Specials), self.session.specials)
+        self._update_screens()
 
-    def action_flip(self, switch: str) -> None:
-        """Turn one of the session's switches over."""
-        setattr(self.session, switch, not getattr(self.session, switch))
-        if switch == "is_dark":
-            self.theme = theme_of(self.session.palette).name
-            self.remember(theme=self.session.palette.name)
-        self.update()
+    def action_toggle_add_special(self) -> None:
+        self.session.add_special = not self.session.add_special
+        self._update_screens()
 
-    def remember(self, **settings: object) -> None:
+    def action_toggle_escaped(self) -> None:
+        self.session.escaped = not self.session.escaped
+        self._update_screens()
+
+    def action_toggle_bars(self) -> None:
+        self.session.bars = not self.session.bars
+        self._update_screens()
+
+    def action_toggle_dark(self) -> None:
+        self.session.is_dark = not self.session.is_dark
+        self.theme = theme_of(self.session.palette).name
+        self._remember(theme=self.session.palette.name)
+        self._update_screens()
+
+    def _remember(self, **settings: object) -> None:
         try:
             remember(**settings)
         except OSError as error:
-            self.notify(f"This choice cannot be remembered: {error.strerror}.", severity="warning", markup=False)
-
-    def action_help_quit(self) -> None:
-        """Ctrl+C also copies, so one stray press must not lose the text."""
-        if monotonic() - self._last_interrupt < _SECOND_PRESS_SECONDS:
-            self.exit()
-        self._last_interrupt = monotonic()
-        self.notify("Press Ctrl+C again, or Ctrl+Q, to quit.", timeout=_SECOND_PRESS_SECONDS)
+            warn(self, f"This choice cannot be remembered: {error.strerror}.")
 
     def copy_to_clipboard(self, text: str) -> None:
         from inspector.ui.files import copy_with_system
 
         if copy_with_system(text):
             self._clipboard = text
-            self.notify("Copied.")
+            tell(self, "Copied.")
         else:
             super().copy_to_clipboard(text)
-            self.notify("Sent to the terminal, which copies it if it supports OSC 52.")
-
-
-def run_app(session: Session, screen: str = "compare") -> int:
-    """Textual cannot carry on after an unforeseen error, so the app is started again on the same text."""
-    for _ in range(_RESTARTS):
-        app = Tokview(session, screen)
-        app.run()
-        if not app.return_code:
-            return 0
-        screen = "compare"
-        session.buffer.listeners.clear()
-        session.loading.clear()
-        session.notices.append("tokview hit an error and restarted. Your text is as you left it.")
-        for family in session.families:
-            family.is_being_audited = family.flagger is not None
-    return 2
+            tell(self, "Sent to the terminal, which copies it if it supports OSC 52.")

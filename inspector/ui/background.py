@@ -1,64 +1,60 @@
-"""Slow work, kept off the thread that follows the keyboard."""
+"""How a screen waits for a job (see `jobs.py`) while it goes on following the keyboard."""
 
 import asyncio
-import atexit
-import subprocess
-import sys
-import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-import msgspec
+from textual.dom import DOMNode
+from textual.worker import Worker
 
-from inspector.analysis.vocab.audit import Audit, stored_audit
-from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
+from inspector.jobs import Headway, Job
 
 Result = TypeVar("Result")
 
-# One audit at a time leaves a core for typing.
-_AUDITING = threading.Lock()
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
-async def in_thread(work: Callable[[], Result]) -> Result:
-    """Like `asyncio.to_thread`, but quitting does not wait for it."""
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[Result] = loop.create_future()
+class Background:
+    """A place for one async task. A newer task replaces a stale one, and so cancels any job that it was awaiting.
 
-    def settle(outcome: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # The app has closed.
-            loop.call_soon_threadsafe(lambda: None if future.done() else outcome())
+    The task ends with its owner. A TokviewError goes to `on_error`; any other error is a bug, and stops the app.
+    """
 
-    def run() -> None:
+    def __init__(self, owner: DOMNode, on_error: Callable[[TokviewError], None]) -> None:
+        self._owner = owner
+        self._on_error = on_error
+        self._task: Worker[None] | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._task is not None and not self._task.is_finished
+
+    def start(self, work: Callable[[], Awaitable[None]]) -> None:
+        self.cancel()
+        self._task = self._owner.run_worker(partial(self._guarded, work))
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = None
+
+    async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
         try:
-            result = work()
-        except Exception as error:
-            settle(partial(future.set_exception, error))
-        else:
-            settle(partial(future.set_result, result))
-
-    threading.Thread(target=run, daemon=True).start()
-    return await future
+            await work()
+        except TokviewError as error:
+            self._on_error(error)
 
 
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    worker.kill()
-    worker.wait()
-
-
-def audit_elsewhere(spec: Spec) -> Audit:
-    """A busy thread would double the time from key to paint, so a new audit gets a process."""
-    if audit := stored_audit(spec):
-        return audit
-    command = [sys.executable, "-P", "-m", "inspector.analysis.vocab.audit"]
-    with (
-        _AUDITING,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker,
-    ):
-        atexit.register(_stop, worker)
-        output, _ = worker.communicate(msgspec.msgpack.encode(spec))
-    if worker.returncode:
-        raise TokviewError("its audit failed; `tokview audit` will say why")
-    return msgspec.msgpack.decode(output, type=Audit)
+async def watched(job: Job[Result], show: Callable[[Headway], None]) -> Result:
+    """Await a job, and show its headway a few times a second."""
+    waiting = asyncio.wrap_future(job)
+    try:
+        while not waiting.done():
+            if job.headway:
+                show(job.headway)
+            await asyncio.wait([waiting], timeout=_SECONDS_BETWEEN_LOOKS)
+        return waiting.result()
+    finally:
+        waiting.cancel()

@@ -4,22 +4,22 @@ import asyncio
 import json
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from inspector.analysis.chat.conversation import read_conversation
-from inspector.analysis.chat.review import Review, review_chat
+from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingReview, Review, borrowed_template
 from inspector.display.chat import ChatReport
 from inspector.display.text import say
+from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer
-from inspector.ui.background import in_thread
 from inspector.ui.dialogs.prompts import ask_for_path
 from inspector.ui.files import read_text_file
+from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
@@ -36,95 +36,111 @@ _EXAMPLES = (
     [_QUESTION, {"role": "assistant", "content": "\n85"}],
     {"messages": [_QUESTION], "tools": [_TOOL]},
 )
+# A bundled family, whose template stands in for a family that has none.
 _LENDER = "smollm2"
-_PAUSE_SECONDS = 0.12
+_TYPING_PAUSE_SECONDS = 0.12
 _MAX_BYTES = 200_000
 
 
+class _Question(NamedTuple):
+    """All that a review depends on."""
+
+    tokenizer: Tokenizer
+    messages: bytes
+    options: ChatOptions
+
+
+def _example_text(number: int) -> str:
+    return json.dumps(_EXAMPLES[number % len(_EXAMPLES)], indent=1)
+
+
 class ChatScreen(ToolScreen):
-    NAME = "chat"
+    NAME = ScreenName.CHAT
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "next_example", "example", tooltip="Next example conversation"),
         Binding("ctrl+f", "next_family", "family", tooltip="Next family"),
-        Binding("ctrl+t", "flip_prompt", "prompt", tooltip="Generation prompt on or off"),
+        Binding("ctrl+t", "toggle_prompt", "prompt", tooltip="Generation prompt on or off"),
         Binding("ctrl+l", "load_template", "template", tooltip="Use a template from a file"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the messages and the result"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = Editor(session, Buffer(json.dumps(_EXAMPLES[0], indent=1)), "Messages", classes="side")
+        self.editor = Editor(session, self.own_buffer(_example_text(0)), "Messages", classes="side")
         self.report = Report(classes="main")
-        self._example, self._generation_prompt = 0, True
-        self._template: tuple[str, str] | None = None
-        self._asked: tuple[object, ...] = ()
-        self._result: tuple[Review, str] | TokviewError | None = None
-        if templated := [family for family in session.families if family.tokenizer.spec.chat_templates]:
-            session.active = session.active if session.active in templated else templated[0]
+        self._reviewing = self.new_background()
+        self._example_number = 0
+        self._template_from_file: ChatTemplate | None = None
+        # None until the user chooses; the conversation then decides, as it does for the command.
+        self._generation_prompt: bool | None = None
+        self._has_prompt = True
+        self._question: _Question | None = None
+        self._review: Review | None = None
+        self._instead_of_review = "Rendering…"
+        templated = [family for family in session.families if family.tokenizer.spec.chat_templates]
+        if templated and session.active not in templated:
+            session.active = templated[0]
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.editor, self.report, classes="columns")
 
     def redraw(self) -> None:
-        session, tokenizer = self.session, self.session.active.tokenizer
-        self.editor.note = f"prompt {'on' if self._generation_prompt else 'off'}"
+        session = self.session
+        tokenizer = session.active.tokenizer
+        options = ChatOptions(self._template(tokenizer), self._generation_prompt, session.specials, session.add_special)
+        question = _Question(tokenizer, bytes(self.editor.buffer.data), options)
+        if question != self._question:
+            self._question = question
+            self._reviewing.start(partial(self._answer, question))
+        self.editor.note = "prompt on" if self._has_prompt else "prompt off"
         self.editor.redraw()
-        asked = (
-            tokenizer,
-            bytes(self.editor.buffer.data),
-            self._template,
-            self._generation_prompt,
-            session.specials,
-            session.add_special,
-        )
-        if asked != self._asked:
-            self._asked = asked
-            self.in_background(self._review, "review")
-        if isinstance(self._result, tuple):
-            review, note = self._result
-            note = note or review.template_note
-            self.report.update(
-                Group(*[say(note, self.palette.warning)] * bool(note), ChatReport(review, session.look())), self.palette
-            )
-        else:
-            self.report.update(say(self._result or "Rendering…", self.palette.warning), self.palette)
+        self.report.update(self._result(), self.palette)
 
-    async def _review(self) -> None:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        session, tokenizer = self.session, self.session.active.tokenizer
-        template, note = self._template or (None, "")
-        if template is None and not tokenizer.spec.chat_templates:
-            template = session.tokenizer_of(_LENDER).spec.chat_templates["default"]
-            note = f"{tokenizer.name} comes with no template, so this is {_LENDER}'s."
+    def _template(self, tokenizer: Tokenizer) -> ChatTemplate | None:
+        if self._template_from_file or tokenizer.spec.chat_templates:
+            return self._template_from_file
+        return borrowed_template(tokenizer, self.session.tokenizer_of(_LENDER))
+
+    def _result(self) -> RenderableType:
+        if self._review is None:
+            return say(self._instead_of_review, self.palette.warning)
+        report = ChatReport(self._review, self.session.look())
+        if self._review.template_note:
+            return Group(say(self._review.template_note, self.palette.warning), report)
+        return report
+
+    async def _answer(self, question: _Question) -> None:
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         try:
-            if len(self.editor.buffer) > _MAX_BYTES:
+            if len(question.messages) > _MAX_BYTES:
                 raise TokviewError(f"this screen takes up to {_MAX_BYTES:,} bytes; `tokview chat` takes more")
-            review = partial(review_chat, tokenizer, read_conversation(self.editor.buffer.text()), template)
-            options = self._generation_prompt, session.specials, session.add_special
-            self._result = (
-                await in_thread(
-                    lambda: review(generation_prompt=options[0], specials=options[1], add_special=options[2])
-                ),
-                note,
-            )
+            conversation = read_conversation(question.messages.decode())
+            self._has_prompt = question.options.prompts_after(conversation)
+            pending = PendingReview(question.tokenizer, conversation, question.options)
+            await pending.job
+            self._review = pending.result()
         except TokviewError as error:
-            self._result = TokviewError(f"These messages: {error}")
+            self._review = None
+            self._instead_of_review = f"These messages: {error}"
         self.update()
 
     def action_next_example(self) -> None:
-        self._example = (self._example + 1) % len(_EXAMPLES)
-        self.editor.set_text(json.dumps(_EXAMPLES[self._example], indent=1))
+        self._example_number += 1
+        self._generation_prompt = None
+        self.editor.set_text(_example_text(self._example_number))
 
-    def action_flip_prompt(self) -> None:
-        self._generation_prompt = not self._generation_prompt
+    def action_toggle_prompt(self) -> None:
+        self._has_prompt = not self._has_prompt
+        self._generation_prompt = self._has_prompt
         self.update()
 
     def action_load_template(self) -> None:
-        def use(path: Path) -> None:
-            self._template = read_text_file(path), f"The template is {path.name}; Ctrl+L goes back to the family's own."
-
-        if self._template:
-            self._template = None
+        if self._template_from_file:
+            self._template_from_file = None
             self.update()
         else:
-            ask_for_path(self.tokview, "The path of a Jinja template", "", use)
+            ask_for_path(self.app, "The path of a Jinja template", "", self._use_template_file)
+
+    def _use_template_file(self, path: Path) -> None:
+        note = f"The template is {path.name}; Ctrl+L goes back to the family's own."
+        self._template_from_file = ChatTemplate(read_text_file(path), note)

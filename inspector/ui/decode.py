@@ -7,25 +7,29 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.analysis.decode.decoding import decode_ids, rank_families
+from inspector.analysis.decode.decoding import DecodedBatch, decode_batch
 from inspector.catalog.families import installed_families
 from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.text import heading, plural, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer
 from inspector.text.pasted_ids import parse_ids
+from inspector.ui.choices import next_of
+from inspector.ui.messages import TextSent
+from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
 _SAMPLE = "tensor([[15496, 11, 616, 3797, 318, 13328, 234, 104, 0, -100, -100]])"
-_IDS_DECODED, _STEPS_SHOWN, _GUESSES_SHOWN = 5000, 60, 3
+_IDS_DECODED = 5000
+_IDS_LISTED = 60
+_GUESSES_SHOWN = 3
 
 
 class DecodeScreen(ToolScreen):
-    NAME = "decode"
+    NAME = ScreenName.DECODE
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+f", "next_family", "family", tooltip="Next family, or the most plausible one"),
         Binding("ctrl+g", "compare", "compare", tooltip="Send the text to Compare"),
@@ -34,9 +38,11 @@ class DecodeScreen(ToolScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = Editor(session, Buffer(_SAMPLE), "Ids")
-        self.editor.is_placeholder, self.editor.note = True, "paste them in any form"
+        self.editor = Editor(session, self.own_buffer(_SAMPLE), "Ids")
+        self.editor.is_placeholder = not session.texts.is_own(self.NAME)
+        self.editor.note = "paste them in any form"
         self.report = Report()
+        # None stands for the most plausible family.
         self._chosen: Tokenizer | None = None
         self._text = ""
 
@@ -45,38 +51,49 @@ class DecodeScreen(ToolScreen):
         yield self.report
 
     def _tokenizers(self) -> list[Tokenizer]:
-        return list(dict.fromkeys([*self.session.tokenizers, *map(self.session.tokenizer_of, installed_families())]))
+        installed = map(self.session.tokenizer_of, installed_families())
+        return list(dict.fromkeys([*self.session.tokenizers, *installed]))
 
     def redraw(self) -> None:
-        palette, rows = self.palette, parse_ids(self.editor.buffer.text())
-        if not (ids := [id for row in rows for id in row]):
+        rows = parse_ids(self.editor.buffer.text())
+        if not any(rows):
             raise TokviewError("Paste ids: 1, 2, 3 or [1, 2, 3], a tensor, or a whole log line.")
-        guesses = [] if self._chosen else rank_families(self._tokenizers(), ids)
-        tokenizer = self._chosen or guesses[0].tokenizer
-        decoded = decode_ids(tokenizer, rows[0][:_IDS_DECODED])
-        self._text = decoded.text
-        notes = [plural(len(ids), "id"), *["the most plausible family"] * bool(guesses)]
-        notes += [f"the first {len(decoded.steps):,} shown; `tokview decode` takes all"] * (
-            len(decoded.steps) < len(ids)
-        )
+        tokenizers = [self._chosen] if self._chosen else self._tokenizers()
+        batch = decode_batch(rows, tokenizers, guess_family=self._chosen is None, limit=_IDS_DECODED)
+        self._text = batch.rows[0].decoded.text
+        self.report.update(self._result(batch), self.palette)
+
+    def _result(self, batch: DecodedBatch) -> RenderableType:
+        palette = self.palette
+        family, decoded = batch.rows[0]
+        notes = [plural(batch.ids_given, "id")]
+        if batch.guesses:
+            notes.append("the most plausible family")
+        if batch.ids_decoded < batch.ids_given:
+            notes.append(f"the first {batch.ids_decoded:,} shown; `tokview decode` takes all")
         parts: list[RenderableType] = [
-            heading(tokenizer.name, palette, " · ".join(notes)),
+            heading(family, palette, " · ".join(notes)),
             labelled_text(decoded, palette),
+            reencoding_note(decoded, palette),
+            Text(),
         ]
-        parts += [reencoding_note(decoded, palette), Text()]
-        parts += [guess_table(guesses[:_GUESSES_SHOWN], palette), Text()] if guesses else []
-        first = max((decoded.differs_at or 0) - _STEPS_SHOWN // 2, 0)
-        self.report.update(Group(*parts, stream_table(decoded.steps[first : first + _STEPS_SHOWN], palette)), palette)
+        if batch.guesses:
+            parts.append(guess_table(batch.guesses[:_GUESSES_SHOWN], palette))
+            parts.append(Text())
+        # The ids that are listed are those around the first that does not encode back to itself.
+        middle = decoded.differs_at or 0
+        first = max(middle - _IDS_LISTED // 2, 0)
+        parts.append(stream_table(decoded.steps[first : first + _IDS_LISTED], palette))
+        return Group(*parts)
 
     def show_error(self, error: TokviewError) -> None:
         self._text = ""
         self.report.update(say(error, self.palette.warning), self.palette)
 
     def action_next_family(self) -> None:
-        choices = [None, *self._tokenizers()]
-        self._chosen = choices[(choices.index(self._chosen) + 1) % len(choices) if self._chosen in choices else 0]
+        self._chosen = next_of([None, *self._tokenizers()], self._chosen)
         self.update()
 
-    async def action_compare(self) -> None:
+    def action_compare(self) -> None:
         if self._text:
-            await self.tokview.compare(self._text)
+            self.post_message(TextSent(ScreenName.COMPARE, self._text))

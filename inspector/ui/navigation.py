@@ -1,21 +1,35 @@
-"""The screens. Each is imported when it is first shown."""
+"""The screens' names and keys. `screens.py` makes the screens themselves."""
 
+from enum import StrEnum
 from typing import NamedTuple
+
+
+class ScreenName(StrEnum):
+    COMPARE = "compare"
+    EXPLAIN = "explain"
+    VOCABULARY = "vocabulary"
+    DECODE = "decode"
+    CHAT = "chat"
+    TRAIN = "train"
+    DIAL = "dial"
+    LEARN = "learn"
 
 
 class ScreenInfo(NamedTuple):
     title: str
     key: str
     purpose: str
+    # For a narrow bar, if the title is long.
+    short_title: str = ""
 
 
 SCREENS = {
-    "compare": ScreenInfo("Compare", "escape", "type, and see how each family cuts it"),
-    "explain": ScreenInfo("Explain", "f3", "step through the stages and merges of one piece"),
-    "vocabulary": ScreenInfo("Vocabulary", "f4", "search the slots, and see which are dead"),
-    "decode": ScreenInfo("Decode", "f5", "turn pasted ids into text"),
-    "chat": ScreenInfo("Chat", "f6", "see what a chat template makes of messages"),
-    "train": ScreenInfo("Train", "f7", "learn a BPE from your text, a merge at a time"),
-    "dial": ScreenInfo("Dial", "f8", "see what a bigger vocabulary buys"),
-    "learn": ScreenInfo("Learn", "f9", "take the ten-minute tour"),
+    ScreenName.COMPARE: ScreenInfo("Compare", "escape", "type, and see how each family cuts it"),
+    ScreenName.EXPLAIN: ScreenInfo("Explain", "f3", "step through the stages and merges of one piece"),
+    ScreenName.VOCABULARY: ScreenInfo("Vocabulary", "f4", "search the slots, and see which are dead", "Vocab"),
+    ScreenName.DECODE: ScreenInfo("Decode", "f5", "turn pasted ids into text"),
+    ScreenName.CHAT: ScreenInfo("Chat", "f6", "see what a chat template makes of messages"),
+    ScreenName.TRAIN: ScreenInfo("Train", "f7", "learn a BPE from your text, a merge at a time"),
+    ScreenName.DIAL: ScreenInfo("Dial", "f8", "see what a bigger vocabulary buys"),
+    ScreenName.LEARN: ScreenInfo("Learn", "f9", "take the ten-minute tour"),
 }

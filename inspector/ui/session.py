@@ -1,9 +1,6 @@
-"""What all screens share: the text, the open families and the toggles."""
-
-from __future__ import annotations
+"""What all screens share: the texts, the open families and the toggles. It outlives the app, should that fail."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,63 +14,69 @@ from inspector.display.palette import DARK, LIGHT, Palette, without_colour
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer
+from inspector.ui.families import OpenFamily
+from inspector.ui.navigation import ScreenName
 from inspector.ui.settings import RememberedFamily, read_settings
+from inspector.ui.texts import Texts
 
 if TYPE_CHECKING:
-    from inspector.analysis.compare.flags import Flagger
     from inspector.analysis.learn.lessons import Lesson
 
 MAX_FAMILIES = 8
 SAMPLE = "47 + 38 = 85, said NaOH's strawberry.\n    猫 🍓 ที่ <|im_end|>"
 
 
-@dataclass(eq=False)
-class OpenFamily:
-    # What to load it by next time; nothing for one that was trained here.
-    reference: RememberedFamily | None
-    tokenizer: Tokenizer
-    flagger: Flagger | None = None
-    is_being_audited: bool = False
-
-    @property
-    def name(self) -> str:
-        return self.tokenizer.name
-
-
 def _lasting_name(name: str) -> str:
     """The one name of a family or a path that holds in any folder."""
-    target = resolved.target if (resolved := family_or_path(name)) else None
-    if isinstance(target, Family):
-        return target.name
-    return str(target.absolute()) if isinstance(target, Path) else name
+    resolved = family_or_path(name)
+    if resolved and isinstance(resolved.target, Family):
+        return resolved.target.name
+    if resolved and isinstance(resolved.target, Path):
+        return str(resolved.target.absolute())
+    return name
 
 
 class Session:
     def __init__(self, text: str | None = None, rules: UserRules = NO_RULES, split: str | None = None) -> None:
-        self.buffer = Buffer(SAMPLE if text is None else text)
-        self.shows_sample = text is None
+        self.texts = Texts()
+        if text is not None:
+            self.texts.give(ScreenName.COMPARE, text)
+        # The text on Compare.
+        self.buffer = self.texts.buffer_for(ScreenName.COMPARE, SAMPLE)
+
+        self.families: list[OpenFamily] = []
+        self._active: OpenFamily | None = None
+        self._unopened: dict[str, Tokenizer] = {}
         self.rules = rules
         # What --split names, which every open family takes in the place of its own.
         self.split = split
-        self._chain = None if split is None else split_called(split)
-        self.families: list[OpenFamily] = []
+        self._split_steps = None if split is None else split_called(split)
         # Names to download once the app is up, and how far each download is.
         self.wanted: list[str] = []
         self.loading: dict[str, str] = {}
+        # To be shown once the app is up.
         self.notices: list[str] = []
+
         self.lessons: list[Lesson] | None = None
-        self.specials: Specials = "parse"
-        self.add_special = self.escaped = self.bars = False
+        self.lesson_number = 0
+
         self.settings = read_settings()
-        self.is_dark = self.settings.theme != "light"
-        self._active: OpenFamily | None = None
-        self._others: dict[str, Tokenizer] = {}
+        self.is_dark = self.settings.theme != LIGHT.name
+        self.specials: Specials = "parse"
+        self.add_special = False
+        self.escaped = False
+        self.bars = False
+
+    @property
+    def shows_sample(self) -> bool:
+        return not self.texts.is_own(ScreenName.COMPARE)
 
     @property
     def palette(self) -> Palette:
         palette = DARK if self.is_dark else LIGHT
-        return without_colour(palette) if os.environ.get("NO_COLOR") else palette
+        if os.environ.get("NO_COLOR"):
+            return without_colour(palette)
+        return palette
 
     def look(self, view: View = View.TEXT) -> Look:
         return Look(self.palette, view, self.escaped, self.bars)
@@ -87,36 +90,45 @@ class Session:
         """The family that a screen about one family is about."""
         if not self.families:
             raise TokviewError("no family is open yet; Ctrl+O chooses one")
-        return self._active if self._active and self._active in self.families else self.families[0]
+        if self._active and self._active in self.families:
+            return self._active
+        return self.families[0]
 
     @active.setter
     def active(self, family: OpenFamily) -> None:
         self._active = family
 
     def find(self, name: str) -> OpenFamily | None:
-        wanted = _lasting_name(name)
-        return next((f for f in self.families if (f.reference.name if f.reference else f.name) == wanted), None)
+        key = _lasting_name(name)
+        for family in self.families:
+            if family.key == key:
+                return family
+        return None
 
     def check_room(self) -> None:
         if len(self.families) >= MAX_FAMILIES:
             raise TokviewError(f"up to {MAX_FAMILIES} families can be open; remove one first")
 
     def add(self, name: str | None, tokenizer: Tokenizer) -> None:
+        """A family that was trained here has no name to be loaded by, and keeps its own split."""
         self.check_room()
-        source = tokenizer.spec.source
-        reference = RememberedFamily(_lasting_name(name), source.like, source.pattern) if name else None
-        if name and self._chain is not None:
-            tokenizer = with_split(tokenizer, self._chain)
+        reference = None
+        if name:
+            source = tokenizer.spec.source
+            reference = RememberedFamily(_lasting_name(name), source.like, source.pattern)
+            if self._split_steps is not None:
+                tokenizer = with_split(tokenizer, self._split_steps)
         self.families.append(OpenFamily(reference, tokenizer))
         self.notices += [f"{tokenizer.name}: {note}" for note in tokenizer.notes]
 
     def tokenizer_of(self, name: str) -> Tokenizer:
         """A family that is on this computer, whether or not it is open, with its own split."""
-        if self._chain is None and (family := self.find(name)):
+        family = self.find(name)
+        if family and self._split_steps is None:
             return family.tokenizer
-        if name not in self._others:
-            self._others[name] = load_tokenizer(name)
-        return self._others[name]
+        if name not in self._unopened:
+            self._unopened[name] = load_tokenizer(name)
+        return self._unopened[name]
 
     def open_remembered(self) -> None:
         """Starting the app never downloads anything by itself."""
@@ -128,5 +140,6 @@ class Session:
                 self.add(reference.name, load_tokenizer(reference.name, rules, may_download=False))
             except TokviewError as error:
                 self.notices.append(str(error))
-        for name in () if self.families else DEFAULT_FAMILIES:
-            self.add(name, load_tokenizer(name))
+        if not self.families:
+            for name in DEFAULT_FAMILIES:
+                self.add(name, load_tokenizer(name))

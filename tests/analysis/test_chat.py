@@ -6,7 +6,7 @@ from transformers import PreTrainedTokenizerFast
 import inspector
 from inspector import TokviewError
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.review import review_chat
+from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingReview
 from tests.support import llama_cpp, sources
 from tests.support.command import tokview
 from tests.support.sources import load
@@ -25,6 +25,10 @@ TEMPLATES = {
     "namespace": "{%- set ns = namespace(n=0) -%}{%- for m in messages[::-1] -%}{%- set ns.n = ns.n + 1 -%}"
     "{{- ns.n ~ m['content'] -}}{%- if loop.index > 1 %}{% break %}{% endif -%}{%- endfor -%}{{ missing }}",
 }
+
+
+def review_chat(tokenizer, conversation, template=None, **options):
+    return PendingReview(tokenizer, conversation, ChatOptions(template and ChatTemplate(template), **options)).result()
 
 
 def kinds(name, messages, template=None, **options):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from inspector import TokviewError
 from inspector.analysis.learn.dial import Dial
 from inspector.analysis.learn.lessons import read_lesson, read_lessons, with_figures
-from inspector.analysis.learn.train import SPLITS, Trainer
+from inspector.analysis.learn.train import SPLITS, Trainer, train
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 from tests.support import oracles, sources, texts
@@ -53,17 +53,16 @@ def test_kept_counts_equal_counts_made_afresh(text, count):
     trainer = Trainer(text, ())
     trainer.go_to(count + 3)
     trainer.go_to(count)
-    assert (trainer.merges, trainer.token_count) == slow_training(text, count)
+    assert (trainer.merges, trainer.learned().token_count) == slow_training(text, count)
 
 
 @pytest.mark.parametrize("split", SPLITS)
 def test_tokenizers_gives_the_same_ids_with_a_saved_result(split):
-    trainer = Trainer(texts.source_code()[:30_000], SPLITS[split])
-    trainer.go_to(300)
-    library = tokenizers.Tokenizer.from_str(write_tokenizer_json(trainer.spec()).decode())
-    assert len(library.encode(texts.source_code()[:30_000]).ids) == trainer.token_count
+    learned = train(texts.source_code()[:30_000], SPLITS[split], 300)
+    library = tokenizers.Tokenizer.from_str(write_tokenizer_json(learned.spec()).decode())
+    assert len(library.encode(texts.source_code()[:30_000]).ids) == learned.token_count
     text = texts.source_code()[-5000:] + "".join(texts.AWKWARD)
-    assert Tokenizer(trainer.spec()).encode(text) == library.encode(text).ids
+    assert Tokenizer(learned.spec()).encode(text) == library.encode(text).ids
     assert library.decode(library.encode(text).ids) == text
 
 

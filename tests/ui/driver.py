@@ -3,6 +3,8 @@
 from contextlib import asynccontextmanager
 
 from inspector.ui.app import Tokview
+from inspector.ui.families import AuditState
+from inspector.ui.navigation import ScreenName
 from inspector.ui.session import Session
 from tests.support import sources
 
@@ -11,17 +13,22 @@ def app_with(text=None, families=("qwen3", "gpt2"), screen="compare"):
     session = Session(text)
     for name in families:
         session.add(str(name), sources.load(name))
-    return Tokview(session, screen)
+    return Tokview(session, ScreenName(screen))
 
 
 async def settled(pilot):
     """Until audits, counts and other background work are done and drawn."""
-    await pilot.pause()
-    while not all(family.is_being_audited for family in pilot.app.session.families) or any(
-        not w.is_finished for w in pilot.app.workers
-    ):
-        await pilot.pause(0.02)
-    await pilot.pause()
+    while True:
+        await pilot.pause()
+        was_busy = is_busy(pilot.app)
+        await pilot.pause(0.02 if was_busy else None)
+        if not was_busy and not is_busy(pilot.app):
+            return
+
+
+def is_busy(app):
+    is_auditing = any(family.audit_state is AuditState.PENDING for family in app.session.families)
+    return is_auditing or not all(worker.is_finished for worker in app.workers)
 
 
 class Driver:

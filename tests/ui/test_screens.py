@@ -65,7 +65,7 @@ async def test_chat_flags_an_injected_token_and_survives_broken_json():
 async def test_train_steps_back_saves_and_joins_compare(tmp_path):
     async with running("aaabdaaabac", screen="train") as app:
         await app.press("m", "home", *["right"] * 4, "left")
-        assert [left + right for left, right, _ in app.app.screen.trainer.merges] == [b"aa", b"aaa", b"aaab"]
+        assert [left + right for left, right, _ in app.app.screen.learned.merges] == [b"aa", b"aaa", b"aaab"]
         await app.press("w", "enter")
         assert tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json")).encode("aaab").ids == [258]
         await app.press("c")
@@ -116,7 +116,7 @@ KEYS = [
 @pytest.mark.parametrize("screen", SCREENS)
 async def test_a_monkey_cannot_break_it(screen, monkeypatch):
     """It may pick a family that is not here, so the network is switched off."""
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     chance = random.Random(screen)
     names = chance.sample(sources.BUNDLED, 3)
     async with running("".join(chance.sample(texts.AWKWARD, 60)), names, screen, (80, 24)) as app:

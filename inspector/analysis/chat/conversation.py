@@ -14,18 +14,26 @@ class Conversation(NamedTuple):
     # More variables for the template, such as enable_thinking.
     variables: dict[str, Any] = {}  # noqa: RUF012
 
+    @property
+    def awaits_reply(self) -> bool:
+        last_role: str = self.messages[-1]["role"]
+        return last_role != "assistant"
+
 
 def read_conversation(text: str) -> Conversation:
     document = parse_json(text)
-    document = {"messages": document} if isinstance(document, list) else document
-    if not isinstance(document, dict) or not isinstance(document.get("messages"), list) or not document["messages"]:
+    if not isinstance(document, dict):
+        document = {"messages": document}
+    messages = document.get("messages")
+    if not isinstance(messages, list) or not messages:
         raise TokviewError('expected a list of messages such as [{"role": "user", "content": "Hi"}]')
-    for number, message in enumerate(document["messages"], 1):
+    for number, message in enumerate(messages, 1):
         if not isinstance(message, dict) or not isinstance(message.get("role"), str):
             raise TokviewError(f'message {number} needs a "role"')
-    tools, variables = document.get("tools"), document.get("chat_template_kwargs", {})
+    tools = document.get("tools")
+    variables = document.get("chat_template_kwargs", {})
     if not isinstance(tools, list | None) or not isinstance(variables, dict):
         raise TokviewError('"tools" must be a list, and "chat_template_kwargs" an object')
     if "documents" in document:
         variables = {"documents": document["documents"], **variables}
-    return Conversation(document["messages"], tools, variables)
+    return Conversation(messages, tools, variables)

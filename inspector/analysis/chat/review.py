@@ -1,29 +1,35 @@
-"""The tokens of a rendered conversation, and the mistakes that fine-tuners trip over."""
+"""What a conversation becomes in one family: its text, its tokens and its problems."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.render import Rendering, render, template_of
-from inspector.analysis.compare.comparison import tokens_within
-from inspector.analysis.decode.decoding import first_difference
+from inspector.analysis.chat.problems import Problem, problems_in
+from inspector.analysis.chat.render import Origin, Rendering, start_rendering
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
-
-_MARKER = re.compile(
-    r"<(?:\||｜)[^\s<>]{1,80}>|<[^\s<>]{1,40}\|>|<</?SYS>>|\[/?[A-Z][A-Z_]{2,30}\]|</?(?:s|bos|eos|think|\w+_of_\w+)>".encode()
-)
+from inspector.errors import TokviewError
 
 
-class Problem(NamedTuple):
-    kind: Literal["doubled BOS", "control token in content", "split marker", "not a prefix"]
-    detail: str
-    start: int = 0
-    end: int = 0
+class ChatTemplate(NamedTuple):
+    source: str
+    # Why it may not be the one that the user has in mind.
+    note: str = ""
+
+
+class ChatOptions(NamedTuple):
+    # By default the family's own.
+    template: ChatTemplate | None = None
+    # By default there is one, unless the last message is the assistant's.
+    generation_prompt: bool | None = None
+    specials: Specials = "parse"
+    add_special: bool = False
+
+    def prompts_after(self, conversation: Conversation) -> bool:
+        if self.generation_prompt is None:
+            return conversation.awaits_reply
+        return self.generation_prompt
 
 
 @dataclass
@@ -32,94 +38,53 @@ class Review:
     rendering: Rendering
     tokens: Tokens
     problems: list[Problem]
-    # Why the template may not be the one that the user has in mind.
-    template_note: str = ""
+    template_note: str
 
-    def origin(self, start: int, end: int) -> Literal["template", "content"]:
-        """A token that has any of the content in it counts as content."""
-        at = bisect_right(self.rendering.content, (end, 0)) - 1
-        return "content" if at >= 0 and self.rendering.content[at][1] > start and end > start else "template"
+    @property
+    def content_token_count(self) -> int:
+        origins = map(self.rendering.origin, self.tokens.starts, self.tokens.ends)
+        return list(origins).count(Origin.CONTENT)
 
-
-def review_chat(
-    tokenizer: Tokenizer,
-    conversation: Conversation,
-    template: str | None = None,
-    *,
-    generation_prompt: bool = False,
-    specials: Specials = "parse",
-    add_special: bool = False,
-) -> Review:
-    template_note = tokenizer.spec.source.template_note if template is None else ""
-    template = template_of(tokenizer.spec, conversation, tokenizer.name) if template is None else template
-    rendering = render(tokenizer.spec, template, conversation, generation_prompt=generation_prompt)
-    tokens = tokenizer.tokenize(rendering.text, specials=specials, add_special=add_special)
-    review = Review(tokenizer, rendering, tokens, [], template_note)
-    review.problems += [
-        *_doubled_bos(review),
-        *_injected(review),
-        *_split_markers(review),
-        *_not_a_prefix(review, specials),
-    ]
-    return review
+    @property
+    def would_double_bos(self) -> bool:
+        """Whether adding specials to this text, as `tokenizer(text)` does by default, would double its BOS."""
+        prefix = self.tokenizer.spec.prefix_ids
+        if not prefix or not self.tokens:
+            return False
+        first = self.tokens[0]
+        is_in_the_text = first.end > 0
+        return first.id == prefix[0] and is_in_the_text
 
 
-def would_double_bos(review: Review) -> bool:
-    """Whether encoding this text with specials added, as `tokenizer(text)` does by default, would double its BOS."""
-    prefix, ids = review.tokenizer.spec.prefix_ids, review.tokens.ids
-    return bool(prefix and ids) and ids[0] == prefix[0] and review.tokens.ends[0] > 0
+class PendingReview:
+    """Rendering starts at once, as a job. A screen awaits `job` before it asks for the `result`; a command need not."""
+
+    def __init__(self, tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions) -> None:
+        self._tokenizer = tokenizer
+        self._options = options
+        self._template = options.template or _own_template(tokenizer, conversation)
+        prompts = options.prompts_after(conversation)
+        self.job = start_rendering(self._template.source, conversation, tokenizer.spec.roles, generation_prompt=prompts)
+
+    def result(self) -> Review:
+        rendering = self.job.result()
+        specials = self._options.specials
+        tokens = self._tokenizer.tokenize(rendering.text, specials=specials, add_special=self._options.add_special)
+        problems = problems_in(self._tokenizer, rendering, tokens, specials)
+        return Review(self._tokenizer, rendering, tokens, problems, self._template.note)
 
 
-def _doubled_bos(review: Review) -> Iterator[Problem]:
-    spec, first = review.tokenizer.spec, review.tokens[:2]
-    if len(first) == 2 and first[0].id == first[1].id:
-        name = first[0].bytes.decode(errors="replace")
-        if first[0].id in spec.prefix_ids or name == spec.roles.get("bos_token"):
-            why = (
-                "the template writes one and the tokenizer adds another" if first[0].end == 0 else "it is written twice"
-            )
-            yield Problem("doubled BOS", f"the prompt starts with two {name}: {why}", 0, first[1].end)
+def borrowed_template(borrower: Tokenizer, lender: Tokenizer) -> ChatTemplate:
+    note = f"{borrower.name} comes with no template, so this is {lender.name}'s."
+    return ChatTemplate(lender.spec.chat_templates["default"], note)
 
 
-def _injected(review: Review) -> Iterator[Problem]:
-    tokens, added = review.tokens, review.tokenizer.vocabulary.added
-    for start, end in review.rendering.content:
-        for token in map(tokens.__getitem__, tokens_within(tokens, start, end)):
-            is_unknown = token.id == review.tokenizer.spec.model.unknown_id
-            if (
-                token.id in added
-                and not is_unknown
-                and token.end > start
-                and (added[token.id].special or _is_marker(token.bytes))
-            ):
-                detail = f"a message contains {token.bytes.decode()}, which becomes control token {token.id}"
-                yield Problem("control token in content", detail, token.start, token.end)
-
-
-def _is_marker(data: bytes) -> bool:
-    return bool(_MARKER.fullmatch(data)) and b"think" not in data
-
-
-def _split_markers(review: Review) -> Iterator[Problem]:
-    seen = set()
-    for found in _MARKER.finditer(review.rendering.text.encode()):
-        count = sum(
-            review.tokens.starts[at] < review.tokens.ends[at] for at in tokens_within(review.tokens, *found.span())
-        )
-        if count > 1 and found[0] not in seen and review.origin(*found.span()) == "template":
-            seen.add(found[0])
-            detail = f"{review.tokenizer.name} has no token for {found[0].decode()} and cuts it into {count} pieces"
-            yield Problem("split marker", detail, *found.span())
-
-
-def _not_a_prefix(review: Review, specials: Specials) -> Iterator[Problem]:
-    if not review.rendering.prompt_and_reply:
-        return
-    prompt_text, whole_text = review.rendering.prompt_and_reply
-    prompt, whole = (review.tokenizer.encode(text, specials=specials) for text in (prompt_text, whole_text))
-    if (at := first_difference(prompt, whole[: len(prompt)])) is not None:
-        ends, goes_on = (review.tokenizer.decode(ids[at : at + 4]) for ids in (prompt, whole))
-        why = "the reply merges with the prompt's end" if whole_text.startswith(prompt_text) else "the texts differ"
-        change = f"at index {at}, “{ends}” becomes “{goes_on}”"
-        detail = f"the prompt's ids are not a prefix of prompt plus reply, since {why}: {change}"
-        yield Problem("not a prefix", detail)
+def _own_template(tokenizer: Tokenizer, conversation: Conversation) -> ChatTemplate:
+    templates = tokenizer.spec.chat_templates
+    source = templates.get("default")
+    if conversation.tools is not None and templates.get("tool_use"):
+        source = templates["tool_use"]
+    if not source:
+        advice = "Open the model's folder, repo or GGUF, or give --template."
+        raise TokviewError(f"{tokenizer.name} comes with no chat template. {advice}")
+    return ChatTemplate(source, tokenizer.spec.source.template_note)

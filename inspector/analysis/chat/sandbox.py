@@ -1,7 +1,4 @@
-"""Renders a template as transformers does. It runs as a process of its own, so that it can be limited and stopped.
-
-It reads {"template", "contexts"} as JSON and writes, for each context, {"text"} or {"error"}.
-"""
+"""Renders a template as transformers does. A template is a stranger's program, so this runs as a job, within limits."""
 
 import json
 import sys
@@ -14,9 +11,12 @@ from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-MAX_CHARACTERS = 10_000_000
-_MAX_MEMORY = 600 << 20
+from inspector.errors import TokviewError
+
+_MAX_CHARACTERS = 10_000_000
+_MAX_MEMORY_BYTES = 600 * 1024 * 1024
 _MAX_CPU_SECONDS = 10
+_MAX_ERROR_CHARACTERS = 500
 
 
 class _Generation(Extension):
@@ -31,6 +31,35 @@ class _Generation(Extension):
 
     def _body(self, caller: Any) -> Any:
         return caller()
+
+
+def render_each(source: str, contexts: list[dict[str, Any]]) -> list[str | None]:
+    """A text for each context. If the first fails, that is an error; any other that fails gives None."""
+    _limit_this_process()
+    first, *others = contexts
+    try:
+        template = _compiled(source)
+        texts: list[str | None] = [_rendered(template, first)]
+    except Exception as error:  # A template can raise anything.
+        raise TokviewError(f"the chat template failed: {_problem(error)}") from None
+    for context in others:
+        try:
+            texts.append(_rendered(template, context))
+        except Exception:
+            texts.append(None)
+    return texts
+
+
+def _limit_this_process() -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limits = {resource.RLIMIT_AS: _MAX_MEMORY_BYTES, resource.RLIMIT_CPU: _MAX_CPU_SECONDS}
+    for kind, most in limits.items():
+        # macOS refuses the first, and a lower limit may be in force already.
+        with suppress(ValueError, OSError):
+            resource.setrlimit(kind, (most, most))
 
 
 def _raise_exception(message: str) -> NoReturn:
@@ -53,38 +82,21 @@ def _compiled(source: str) -> Template:
 
 
 def _rendered(template: Template, context: dict[str, Any]) -> str:
-    parts, size = [], 0
+    parts = []
+    size = 0
     for part in template.generate(context):
-        if (size := size + len(part)) > MAX_CHARACTERS:
-            raise TemplateError(f"it writes more than {MAX_CHARACTERS:,} characters")
+        size += len(part)
+        if size > _MAX_CHARACTERS:
+            raise TemplateError(f"it writes more than {_MAX_CHARACTERS:,} characters")
         parts.append(part)
-    return "".join(parts).encode().decode()
+    text = "".join(parts)
+    text.encode()  # A lone surrogate fails here, as the template's error.
+    return text
 
 
 def _problem(error: Exception) -> str:
     if isinstance(error, TemplateSyntaxError):
         return f"line {error.lineno}: {error.message}"
-    return "it uses too much memory" if isinstance(error, MemoryError) else str(error)[:500] or type(error).__name__
-
-
-def main() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        for limit, most in ((resource.RLIMIT_AS, _MAX_MEMORY), (resource.RLIMIT_CPU, _MAX_CPU_SECONDS)):
-            # macOS refuses the first, and a lower limit may be in force already.
-            with suppress(ValueError, OSError):
-                resource.setrlimit(limit, (most, most))
-    request = json.load(sys.stdin)
-    template, results = None, []
-    for context in request["contexts"]:
-        try:
-            template = template or _compiled(request["template"])
-            results.append({"text": _rendered(template, context)})
-        except Exception as error:  # A template can raise anything.
-            results.append({"error": _problem(error)})
-    json.dump(results, sys.stdout)
-
-
-if __name__ == "__main__":
-    main()
+    if isinstance(error, MemoryError):
+        return "it uses too much memory"
+    return str(error)[:_MAX_ERROR_CHARACTERS] or type(error).__name__

@@ -6,6 +6,7 @@ from inspector.analysis.learn.lessons import read_lessons
 from inspector.cli import options
 from inspector.cli.app import launch, new_session
 from inspector.cli.inputs import Named
+from inspector.ui.navigation import ScreenName
 
 
 @click.command("learn")
@@ -21,4 +22,4 @@ def command(lessons: Path | None) -> int:
     own = read_lessons(lessons) if lessons else None
     session = new_session(None, Named())
     session.lessons = own
-    return launch(session, "learn")
+    return launch(session, ScreenName.LEARN)

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from inspector.analysis.learn.train import Trainer
+from inspector.analysis.learn.train import FIRST_LEARNED_ID, Learned, train
 from inspector.catalog.splits import split_called
 from inspector.cli import options
 from inspector.cli.inputs import Given, refuse_unused
@@ -15,7 +15,6 @@ from inspector.formats.write_tokenizer_json import write_tokenizer_json
 
 _MERGES_AT_EACH_END = 25
 _MAX_MERGES = 1_000_000
-_PROGRESS_EVERY = 200
 
 
 @click.command("train", cls=options.StrictCommand)
@@ -56,30 +55,40 @@ def command(
     if no_split:
         refuse_unused("beside --no-split", {"--split": split not in (None, "none")})
         split = "none"
-    trainer = Trainer(given.read(), split_called("gpt2" if split is None else split))
-    with progress_bar() as report:
-        for done in range(_PROGRESS_EVERY, wanted, _PROGRESS_EVERY):
-            trainer.go_to(done)
-            report("training", done, wanted)
-    trainer.go_to(wanted)
+    text = given.read()
+    splits = split_called("gpt2" if split is None else split)
+    with progress_bar() as progress:
+        learned = train(text, splits, wanted, progress)
     if output:
-        save(output, write_tokenizer_json(trainer.spec()), inputs=(given.file,))
+        save(output, write_tokenizer_json(learned.spec()), inputs=(given.file,))
     if output_format == "json":
-        merges = [
-            {
-                "rank": rank,
-                "id": 256 + rank,
-                "left": a.hex(),
-                "right": b.hex(),
-                "bytes": (a + b).hex(),
-                "text": label(a + b),
-                "count": count,
-            }
-            for rank, (a, b, count) in enumerate(trainer.merges)
-        ]
-        print_json({"bytes": trainer.byte_count, "tokens": trainer.token_count, "merges": merges})
+        print_json(_as_json(learned))
         return
-    ranks, colours = range(len(trainer.merges)), palette()
-    shown = sorted({*ranks[:_MERGES_AT_EACH_END], *ranks[-_MERGES_AT_EACH_END:]})
-    notes = ["No pair is left to merge."] * (len(ranks) < wanted) + [f"Saved to {output}."] * bool(output)
-    show(learned_merges(trainer, shown, colours), Text(), heading(progress_line(trainer), colours), *map(say, notes))
+    _show_merges(learned)
+    if len(learned.merges) < wanted:
+        show(say("No pair is left to merge."))
+    if output:
+        show(say(f"Saved to {output}."))
+
+
+def _show_merges(learned: Learned) -> None:
+    colours = palette()
+    ranks = range(len(learned.merges))
+    at_the_ends = {*ranks[:_MERGES_AT_EACH_END], *ranks[-_MERGES_AT_EACH_END:]}
+    show(learned_merges(learned, sorted(at_the_ends), colours), Text(), heading(progress_line(learned), colours))
+
+
+def _as_json(learned: Learned) -> dict[str, object]:
+    merges = [
+        {
+            "rank": rank,
+            "id": FIRST_LEARNED_ID + rank,
+            "left": pair.left.hex(),
+            "right": pair.right.hex(),
+            "bytes": (pair.left + pair.right).hex(),
+            "text": label(pair.left + pair.right),
+            "count": pair.occurrences,
+        }
+        for rank, pair in enumerate(learned.merges)
+    ]
+    return {"bytes": learned.byte_count, "tokens": learned.token_count, "merges": merges}

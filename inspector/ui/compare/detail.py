@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -12,105 +13,195 @@ from inspector.display.cells import priority_text
 from inspector.display.escape import code_points, label, one_line
 from inspector.display.vocab import status_name
 from inspector.engine.spec import Specials
-from inspector.engine.tokenizer import Tokenizer
 from inspector.text.buffer import Span
 from inspector.ui.compare.panes import Scene
+from inspector.ui.families import OpenFamily
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
-_HEADERS = ("family", "token", "id", "bytes", "spelling", "rank", "code points", "slot")
-_SHARES = (11, 13, 12, 15, 11, 10, 15, 13)
-# The ids matter most.
-_BORROWERS = (2, 1, 3, 5, 4, 6, 0)
-_SLOT_FROM_WIDTH = 100
-_TOKENS_LISTED = 12
-_CONTEXT_BEFORE, _CONTEXT_AFTER = 120, 24
 
+class _Column(NamedTuple):
+    header: str
+    # Of the width, against the other columns' shares.
+    share: int
+
+
+_COLUMNS = (
+    _Column("family", 11),
+    _Column("token", 13),
+    _Column("id", 12),
+    _Column("bytes", 15),
+    _Column("spelling", 11),
+    _Column("rank", 10),
+    _Column("code points", 15),
+    _Column("slot", 13),
+)
+_HEADERS = [column.header for column in _COLUMNS]
+# The order in which columns get the room that others do not need.
+_BORROWERS = [
+    _HEADERS.index(header) for header in ("id", "token", "bytes", "rank", "spelling", "code points", "family")
+]
+_LAST_COLUMN_FROM_WIDTH = 100
+# The title, and the headers.
+_HEADING_ROWS = 2
+_FEW_FAMILIES = 4
+
+_TOKENS_LISTED = 12
+_BYTES_OF_A_TOKEN_LISTED = 64
+_BYTES_AS_CODE_POINTS = 32
+
+# A little context decides the stage, and keeps finding it quick enough for every key.
+_CONTEXT_BEFORE = 120
+_LEAST_CONTEXT_BEFORE = 8
+_LONGEST_STRETCH = 120
+_CONTEXT_AFTER = 24
 _first_stage = lru_cache(maxsize=64)(first_stage_between)
 
 
+class _Entry(NamedTuple):
+    """One family's row."""
+
+    cells: list[str]
+    has_tokens: bool
+    # It takes the place of as many of the last cells as it needs.
+    note: str
+    note_colour: str
+
+
 class Detail(Lines):
+    def make_room_for(self, families: int) -> None:
+        self.styles.height = _HEADING_ROWS + families
+        self.styles.max_height = "35%" if families <= _FEW_FAMILIES else "28%"
+
     def update(self, scene: Scene, active: int) -> None:
-        palette, width = scene.look.palette, self.size.width
-        base, block = scene.live.block_at(scene.lit[0])
-        span = scene.lit[0] - base, min(scene.lit[1] - base, len(block.data))
-        table = [_cells(scene, block, family, span) for family in range(len(scene.families))]
-        widths = _widths([_HEADERS, *table], width)
-        room = max(self.size.height - 2, 1)
-        first = max(min(active - room // 2, len(table) - room), 0)
-        rows = [self._row(scene, block, n, span, table[n], widths) for n in range(len(table))[first : first + room]]
-        title, verdict = _verdict(scene, base, block, span)
-        colour, detail = (palette.warning, verdict) if verdict else (palette.muted, f"byte {scene.lit[0]:,}")
-        headers = [Segment(" ".join(map(fitted, _HEADERS, widths)), palette.on_base(palette.muted))]
-        self.show([title_line(title, detail, width, palette, is_active=False, colour=colour), headers, *rows])
+        lit_start, lit_end = scene.lit
+        base, block = scene.live.block_at(lit_start)
+        span = (lit_start - base, min(lit_end - base, len(block.data)))
+        entries = [_entry(scene, block, family, span) for family in range(len(scene.families))]
+        table = [entry.cells for entry in entries]
+        widths = _widths([_HEADERS, *table], self.size.width)
 
-    def _row(
-        self, scene: Scene, block: Comparison, family: int, span: Span, cells: Sequence[str], widths: Sequence[int]
-    ) -> Line:
-        palette, flagger = scene.look.palette, scene.families[family].flagger
-        name, *values = (fitted(cell, width) + " " for cell, width in zip(cells, widths))
-        note, colour = (
-            "" if cells[2] or span[0] >= len(block.data) else "∅ dropped: no token stands for this",
-            palette.muted,
-        )
-        flags = flagger.flags(block.text, block.tokens[family]) if flagger else []
-        if flagger and (flag := next((f for f in flags if f.start < span[1] and f.end > span[0]), None)):
-            note, colour = f"⚑ {flagger.explanation(flag.slot)}", palette.bad
-        while note and values and (not cells[2] or cell_len("".join([name, *values, note])) > self.size.width):
-            values.pop()
-        styles = palette.on_base(palette.text, True), palette.base, palette.on_base(colour)
-        return list(map(Segment, (name, "".join(values), note), styles))
+        # If not all fit, the active family is kept in the middle.
+        room = max(self.size.height - _HEADING_ROWS, 1)
+        first = min(active - room // 2, len(entries) - room)
+        first = max(first, 0)
+        rows = [self._row(scene, entry, widths) for entry in entries[first : first + room]]
+
+        palette = scene.look.palette
+        headers = " ".join(map(fitted, _HEADERS, widths))
+        header_row = [Segment(headers, palette.on_base(palette.muted))]
+        self.show([self._title(scene, base, block, span), header_row, *rows])
+
+    def _title(self, scene: Scene, base: int, block: Comparison, span: Span) -> Line:
+        palette = scene.look.palette
+        index = _disagreement_at(block, span)
+        if index is None:
+            title = "At the cursor"
+            detail = f"byte {base + span[0]:,}"
+            colour = palette.muted
+        else:
+            start, end = block.disagreements[index]
+            stage = _stage(block, start, end, scene.live.lineup.specials)
+            title = f"Disagreement{_place(scene, base, index)}"
+            detail = f"{block.kind(start, end)} · first differs in the {stage}"
+            colour = palette.warning
+        return title_line(title, detail, self.size.width, palette, is_active=False, colour=colour)
+
+    def _row(self, scene: Scene, entry: _Entry, widths: Sequence[int]) -> Line:
+        name, *values = [fitted(cell, width) + " " for cell, width in zip(entry.cells, widths)]
+        if entry.note:
+            room = self.size.width - cell_len(name + entry.note) if entry.has_tokens else 0
+            while values and cell_len("".join(values)) > room:
+                values.pop()
+        palette = scene.look.palette
+        return [
+            Segment(name, palette.on_base(palette.text, bold=True)),
+            Segment("".join(values), palette.base),
+            Segment(entry.note, palette.on_base(entry.note_colour)),
+        ]
 
 
-def _cells(scene: Scene, block: Comparison, family: int, span: Span) -> Sequence[str]:
-    tokenizer, tokens, flagger = block.tokenizers[family], block.tokens[family], scene.families[family].flagger
-    ids = [tokens.ids[at] for at in tokens_within(tokens, *span)[:_TOKENS_LISTED]]
-    data = [tokenizer.vocabulary.bytes_of(id)[:64] for id in ids]
-    return (
-        one_line(tokenizer.name),
-        "│".join(label(part, scene.look.escaped) for part in data),
+def _entry(scene: Scene, block: Comparison, family: int, span: Span) -> _Entry:
+    start, end = span
+    palette = scene.look.palette
+    tokens = block.tokens[family]
+    indexes = tokens_within(tokens, start, end)[:_TOKENS_LISTED]
+    ids = [tokens.ids[index] for index in indexes]
+    cells = _cells(scene.families[family], ids, escaped=scene.look.escaped)
+    if flagger := scene.families[family].flagger:
+        for flag in flagger.flags(block.text, tokens):
+            if flag.start < end and flag.end > start:
+                return _Entry(cells, bool(ids), f"⚑ {flagger.explanation(flag.slot)}", palette.bad)
+    if not ids and start < len(block.data):
+        return _Entry(cells, bool(ids), "∅ dropped: no token stands for this", palette.muted)
+    return _Entry(cells, bool(ids), "", palette.muted)
+
+
+def _cells(family: OpenFamily, ids: list[int], *, escaped: bool) -> list[str]:
+    vocabulary = family.tokenizer.vocabulary
+    token_bytes = [vocabulary.bytes_of(id)[:_BYTES_OF_A_TOKEN_LISTED] for id in ids]
+    return [
+        one_line(family.name),
+        "│".join(label(data, escaped) for data in token_bytes),
         " ".join(map(str, ids)),
-        "│".join(part.hex(" ") for part in data),
-        " ".join(label(tokenizer.vocabulary.spelling(id)) for id in ids),
-        " ".join(priority_text(tokenizer, id) for id in ids),
-        code_points(b"".join(data)[:32]),
-        " ".join(dict.fromkeys(status_name(flagger.audit.status(id)) if flagger else "…" for id in ids)),
-    )
+        "│".join(data.hex(" ") for data in token_bytes),
+        " ".join(label(vocabulary.spelling(id)) for id in ids),
+        " ".join(priority_text(family.tokenizer, id) for id in ids),
+        code_points(b"".join(token_bytes)[:_BYTES_AS_CODE_POINTS]),
+        _statuses(family, ids),
+    ]
+
+
+def _statuses(family: OpenFamily, ids: list[int]) -> str:
+    if not family.flagger:
+        return family.audit_note or "…"
+    statuses = dict.fromkeys(map(family.flagger.audit.status, ids))
+    return " ".join(map(status_name, statuses))
 
 
 def _widths(table: Sequence[Sequence[str]], width: int) -> list[int]:
     """Columns keep their places unless one overflows; it then borrows what the others do not need."""
-    shares = _SHARES if width >= _SLOT_FROM_WIDTH else _SHARES[:-1]
-    widths = [share * (width + 1) // sum(shares) - 1 for share in shares]
-    needs = [max(cell_len(row[column]) for row in table) + 1 for column in range(len(widths))]
-    for column in _BORROWERS:
+    columns = _COLUMNS if width >= _LAST_COLUMN_FROM_WIDTH else _COLUMNS[:-1]
+    all_shares = sum(column.share for column in columns)
+    widths = []
+    needs = []
+    for column, cells in zip(columns, zip(*table)):
+        # A space follows each column but the last.
+        widths.append(column.share * (width + 1) // all_shares - 1)
+        needs.append(max(map(cell_len, cells)) + 1)
+    for borrower in _BORROWERS:
         for lender in reversed(range(len(widths))):
-            loan = max(min(needs[column] - widths[column], widths[lender] - needs[lender]), 0)
-            widths[column], widths[lender] = widths[column] + loan, widths[lender] - loan
+            wanted = needs[borrower] - widths[borrower]
+            spare = widths[lender] - needs[lender]
+            if wanted > 0 and spare > 0:
+                loan = min(wanted, spare)
+                widths[borrower] += loan
+                widths[lender] -= loan
     return widths
 
 
-def _verdict(scene: Scene, base: int, block: Comparison, span: Span) -> tuple[str, str]:
-    found = next(((n, d) for n, d in enumerate(block.disagreements) if d[0] < span[1] and d[1] > span[0]), None)
-    if not found:
-        return "At the cursor", ""
-    index, (start, end) = found
-    before, total = scene.live.disagreements_before(base), scene.live.disagreement_count
-    place = "" if before is None else f" {before + index + 1:,} of {total:,}{'…' * (not scene.live.is_counted)}"
-    stage = _stage(tuple(block.tokenizers), block.data, start, end, scene.live.specials)
-    return f"Disagreement{place}", f"{block.kind(start, end)} · first differs in the {stage}"
+def _disagreement_at(block: Comparison, span: Span) -> int | None:
+    lit_start, lit_end = span
+    for index, (start, end) in enumerate(block.disagreements):
+        if start < lit_end and end > lit_start:
+            return index
+    return None
 
 
-def _stage(tokenizers: tuple[Tokenizer, ...], data: bytes, start: int, end: int, specials: Specials) -> str:
-    """A little context decides the stage, and keeps this quick enough for every key."""
-    before = data[max(start - _CONTEXT_BEFORE, data.rfind(b"\n", 0, max(start - 8, 0)) + 1) : start].decode(
-        errors="ignore"
-    )
-    end = min(end, start + _CONTEXT_BEFORE)
+def _place(scene: Scene, base: int, index: int) -> str:
+    """As in " 3 of 12", once the text before it is counted."""
+    before = scene.live.disagreements_before(base)
+    if before is None:
+        return ""
+    place = f" {before + index + 1:,} of {scene.live.totals.disagreements:,}"
+    return place if scene.live.is_counted else f"{place}…"
+
+
+def _stage(block: Comparison, start: int, end: int, specials: Specials) -> str:
+    data = block.data
+    line_start = data.rfind(b"\n", 0, max(start - _LEAST_CONTEXT_BEFORE, 0)) + 1
+    context_start = max(start - _CONTEXT_BEFORE, line_start)
+    size = min(end - start, _LONGEST_STRETCH)
+    before = data[context_start:start].decode(errors="ignore")
+    rest = data[start : start + size + _CONTEXT_AFTER].decode(errors="ignore")
     offset = len(before.encode())
-    return _first_stage(
-        tokenizers,
-        before + data[start : end + _CONTEXT_AFTER].decode(errors="ignore"),
-        offset,
-        offset + end - start,
-        specials,
-    )
+    return _first_stage(tuple(block.tokenizers), before + rest, offset, offset + size, specials)

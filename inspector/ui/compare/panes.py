@@ -12,7 +12,7 @@ from inspector.analysis.compare.live import LiveComparison
 from inspector.display.cells import TABLE_HEADER, Cell, Look, View, paint, token_cells
 from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.text.buffer import Span
-from inspector.ui.session import OpenFamily
+from inspector.ui.families import OpenFamily
 from inspector.ui.widgets.flow import Flow
 from inspector.ui.widgets.lines import Line, title_line
 

@@ -1,66 +1,115 @@
 """The main screen, and what its keys do."""
 
-import asyncio
-from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from inspector.analysis.compare.comparison import Comparison
+from inspector import jobs
+from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_nearby
 from inspector.display.cells import View
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
+from inspector.ui.background import watched
+from inspector.ui.choices import next_of
 from inspector.ui.compare.live_view import LiveView
-
-_VIEWS = list(View)
+from inspector.ui.compare.share import TITLES, Share, choose_what_to_share, share
+from inspector.ui.families import AuditState
+from inspector.ui.messages import TextSent
+from inspector.ui.navigation import ScreenName
+from inspector.ui.notices import tell
+from inspector.ui.session import Session
 
 
 class CompareScreen(LiveView):
-    NAME = "compare"
+    NAME = ScreenName.COMPARE
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+n", "seek('disagreement', 1)", "next", tooltip="Next disagreement"),
+        Binding("ctrl+n", "next_disagreement", "next", tooltip="Next disagreement"),
         Binding("ctrl+o", "app.pick_families", "families", tooltip="Add, remove and reorder families"),
         Binding("ctrl+t", "cycle_view", "view", tooltip="Next view: text, ids, bytes, ranks, table"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the piece at the cursor"),
         Binding("ctrl+l", "toggle_aligned", "align", tooltip="Aligned view on or off"),
-        Binding("ctrl+f", "seek('flag', 1)", "flag", tooltip="Next dead-slot flag"),
-        Binding("ctrl+r", "seek('disagreement', -1)", "previous", tooltip="Previous disagreement"),
-        Binding("ctrl+d", "share", "copy", tooltip="Copy ids, tokens or Markdown, or export"),
+        Binding("ctrl+f", "next_flag", "flag", tooltip="Next dead-slot flag"),
+        Binding("ctrl+r", "previous_disagreement", "previous", tooltip="Previous disagreement"),
+        Binding("ctrl+d", "choose_what_to_share", "copy", tooltip="Copy ids, tokens or Markdown, or export"),
         Binding("shift+tab", "next_family", show=False, tooltip="Make the next family the active one"),
         Binding("f10", "insert_dead_slots", show=False, tooltip="Insert examples of the families' dead slots"),
     ]
+    PALETTE_ACTIONS: ClassVar[dict[str, str]] = {title: f"share('{what}')" for what, title in TITLES.items()}
 
-    def _flags(self, block: Comparison) -> list[Span]:
-        flaggers = [(family.flagger, tokens) for family, tokens in zip(self.scene.families, block.tokens)]
-        return sorted(
-            {flag[:2] for flagger, tokens in flaggers if flagger for flag in flagger.flags(block.text, tokens)}
-        )
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._seeking = self.new_background()
+        session.buffer.listeners.append(lambda _change: self._seeking.cancel())
 
-    def action_seek(self, what: str, direction: int) -> None:
-        spans_of: Callable[[Comparison], list[Span]] = (
-            self._flags if what == "flag" else lambda block: block.disagreements
-        )
+    def receive(self, text: str, offset: int, sender: ScreenName) -> None:
+        self.editor.set_text(text)
+        tell(self.app, "Ctrl+Z brings your own text back.")
 
-        async def seek() -> None:
-            buffer, cursor, edit = self.session.buffer, self.editor.cursor, self.last_key
-            is_on_one = self.chosen is not None and self.chosen[0] == cursor
-            # From the cursor to one end, and then round from the other.
-            for origin in (cursor, -1 if direction > 0 else len(buffer) + 1):
-                for base, block in self.scene.live.blocks_from(min(max(origin, 0), len(buffer)), direction):
-                    for start, end in spans_of(block)[::direction]:
-                        distance = (buffer.character_start(base + start) - origin) * direction
-                        if distance > 0 or (distance == 0 and not is_on_one):
-                            return self.choose((base + start, base + end))
-                    await asyncio.sleep(0)
-                    if edit != self.last_key:
-                        return None
-            is_waiting = what == "flag" and not all(family.flagger for family in self.scene.families)
-            return self.notify("The audits are still running." if is_waiting else f"This text has no {what}s.")
+    def action_next_disagreement(self) -> None:
+        self._go_to(self._seek_from_cursor())
 
-        self.in_background(seek, "seek")
+    def action_previous_disagreement(self) -> None:
+        self._go_to(self._seek_from_cursor()._replace(backwards=True))
+
+    def action_next_flag(self) -> None:
+        flaggers = [family.flagger for family in self.scene.families]
+        self._go_to(self._seek_from_cursor()._replace(flaggers=flaggers))
+
+    def _seek_from_cursor(self) -> Seek:
+        cursor = self.editor.cursor
+        is_on_a_find = self.chosen is not None and self.chosen[0] == cursor
+        return Seek(cursor, backwards=False, skips_cursor=is_on_a_find)
+
+    def _go_to(self, seek: Seek) -> None:
+        self._seeking.cancel()
+        try:
+            self._arrive(seek, seek_nearby(self.scene.live, seek))
+        except TooFar:
+            self._seeking.start(partial(self._go_far, seek))
+
+    async def _go_far(self, seek: Seek) -> None:
+        scene = self.scene
+
+        def is_still_wanted() -> bool:
+            return self.editor.cursor == seek.cursor and self.scene is scene
+
+        def show(headway: jobs.Headway) -> None:
+            if not is_still_wanted():
+                self._seeking.cancel()
+            self.show_busy(f"{headway.task}… {headway.share:.0%}")
+
+        job = jobs.start(seek_anywhere, self.session.buffer.text(), scene.live.lineup, seek, jobs.report)
+        try:
+            found = await watched(job, show)
+        finally:
+            self.show_busy("")
+        if is_still_wanted():
+            self._arrive(seek, found)
+
+    def _arrive(self, seek: Seek, found: Span | None) -> None:
+        if found:
+            self.choose(found)
+        elif seek.flaggers is None:
+            tell(self.app, "This text has no disagreements.")
+        else:
+            tell(self.app, self._missing_audits() or "This text has no flags.")
+
+    def _missing_audits(self) -> str:
+        unready = [family for family in self.scene.families if family.audit_state is not AuditState.READY]
+        return " ".join(family.why_no_audit for family in unready)
+
+    def action_insert_dead_slots(self) -> None:
+        examples = []
+        for family in self.scene.families:
+            if family.flagger:
+                examples += family.flagger.examples()
+        if not examples:
+            raise TokviewError(self._missing_audits() or "no open family has a dead slot that text can spell")
+        self.editor.action_type("\n".join(examples) + "\n")
 
     def action_cycle_view(self) -> None:
-        self.scene.look = self.session.look(_VIEWS[(_VIEWS.index(self.scene.look.view) + 1) % len(_VIEWS)])
+        self.scene.look = self.session.look(next_of(list(View), self.scene.look.view))
         self.update()
 
     def action_toggle_aligned(self) -> None:
@@ -69,21 +118,12 @@ class CompareScreen(LiveView):
         self.update()
 
     def action_explain(self) -> None:
-        base, block = self.scene.live.block_at(self.scene.lit[0])
-        self.tokview.explain(block.text, self.scene.lit[0] - base)
+        lit_start, _ = self.scene.lit
+        base, block = self.scene.live.block_at(lit_start)
+        self.post_message(TextSent(ScreenName.EXPLAIN, block.text, lit_start - base))
 
-    def action_insert_dead_slots(self) -> None:
-        if not (
-            examples := [text for family in self.scene.families if family.flagger for text in family.flagger.examples()]
-        ):
-            raise TokviewError("no open family has a dead slot that text can spell, or their audits are still running")
-        self.editor.action_type("\n".join(examples) + "\n")
+    def action_choose_what_to_share(self) -> None:
+        choose_what_to_share(self)
 
-    def action_share(self, choice: str = "") -> None:
-        from inspector.ui.compare.share import share
-
-        share(self, choice)
-
-    def show_text(self, text: str) -> None:
-        self.editor.set_text(text)
-        self.notify("Ctrl+Z brings your own text back.")
+    def action_share(self, what: str) -> None:
+        share(self, Share(what))

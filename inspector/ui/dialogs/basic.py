@@ -1,7 +1,7 @@
-"""Small modal screens."""
+"""A frame for any dialog, a menu, and a prompt for one line."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,12 +12,14 @@ from textual.widgets import Input, OptionList
 
 from inspector.display.text import say
 
+Answer = TypeVar("Answer")
+
 # An Input sends what it holds to the terminal as it is.
 PRINTABLE = r"[^\x00-\x1f\x7f-\x9f]*"
 
 
-class Dialog(ModalScreen[str]):
-    """Its result is empty if it was cancelled."""
+class Dialog(ModalScreen[Answer]):
+    """Its answer is None if it was cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", show=False)]
     HINT = "enter choose · esc cancel"
@@ -31,33 +33,35 @@ class Dialog(ModalScreen[str]):
 
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
-            frame.border_title, frame.border_subtitle = say(self._heading), say(self.HINT)
+            frame.border_title = say(self._heading)
+            frame.border_subtitle = say(self.HINT)
             yield from self.contents()
 
-    def action_close(self, result: str = "") -> None:
+    def action_close(self, answer: Answer | None = None) -> None:
         if self.is_active:
-            self.dismiss(result)
+            self.dismiss(answer)
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_close()
 
 
-class Menu(Dialog):
-    def __init__(self, title: str, choices: Mapping[str, str], current: str = "") -> None:
+class Menu(Dialog[int]):
+    def __init__(self, title: str, labels: Sequence[str], highlighted: int) -> None:
         super().__init__(title)
-        self._choices, self._current = choices, current
+        self._labels = labels
+        self._highlighted = highlighted
 
     def contents(self) -> ComposeResult:
-        options = OptionList(*map(say, self._choices.values()), compact=True)
-        options.highlighted = list(self._choices).index(self._current) if self._current in self._choices else 0
+        options = OptionList(*map(say, self._labels), compact=True)
+        options.highlighted = self._highlighted
         yield options
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_close(list(self._choices)[event.option_index])
+        self.action_close(event.option_index)
 
 
-class Prompt(Dialog):
+class Prompt(Dialog[str]):
     HINT = "enter accept · esc cancel"
 
     def __init__(self, title: str, value: str = "") -> None:
@@ -68,4 +72,4 @@ class Prompt(Dialog):
         yield Input(self._value, compact=True, restrict=PRINTABLE)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.action_close(event.value.strip())
+        self.action_close(event.value.strip() or None)

@@ -2,49 +2,58 @@
 
 from typing import ClassVar
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.display.cells import MARKS
+from inspector.display.faces import Mark
 from inspector.display.palette import Ink, Palette
 from inspector.display.text import grid, heading, say
 from inspector.ui.dialogs.basic import Dialog
 from inspector.ui.widgets.bars import key_name
 from inspector.ui.widgets.report import Report
 
+_KEY_CELLS = 9
 
-class Help(Dialog):
+
+class Help(Dialog[None]):
     HINT = "↑↓ scroll · esc close"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f1", "close", show=False)]
 
     def __init__(self, sections: dict[str, list[Binding]], palette: Palette) -> None:
         super().__init__("Help · ^ is Ctrl")
-        self._sections, self._palette, self._report = sections, palette, Report()
+        self._sections = sections
+        self._palette = palette
+        self._report = Report()
 
     def contents(self) -> ComposeResult:
         yield self._report
 
     def on_lines_resized(self) -> None:
-        palette, style = self._palette, self._palette.style
-        marks = [
-            (Text("· ↵ → ␍", style(0, True)), "space, line feed, tab and other controls"),
-            (Text("‹e7 8c›", style(1, True)), "part of a character, in hex"),
-            (Text("47", style(2, disputed=True)), "underlined: the families disagree here"),
-            (Text(MARKS["special"] + "<s>", style(Ink.SPECIAL)), "an added or special token"),
-            (Text(MARKS["normalised"] + "hello", style(3, rewritten=True)), "the normaliser changed this text"),
-            (Text(MARKS["unknown"] + "[UNK]", style(Ink.UNKNOWN)), "the unknown token"),
-            (Text(MARKS["dropped"] + "␄", style(Ink.DROPPED)), "dropped: no token stands for these bytes"),
-            (Text(MARKS["flag"], style(Ink.FLAG)), "this spells a dead slot, or needs whole-piece lookup"),
-        ]
-        tables = {
-            title: [(say(key_name(b).ljust(9), palette.warning), b.tooltip) for b in keys]
-            for title, keys in self._sections.items()
-        }
-        parts = (
-            part
-            for title, rows in (tables | {"Marks": marks}).items()
-            for part in (heading(title, palette), grid(rows, palette), Text())
-        )
-        self._report.update(Group(*parts), palette)
+        parts: list[RenderableType] = []
+        for title, bindings in self._sections.items():
+            parts += self._section(title, list(map(self._key_row, bindings)))
+        parts += self._section("Marks", _mark_rows(self._palette))
+        self._report.update(Group(*parts), self._palette)
+
+    def _section(self, title: str, rows: list[tuple[Text, str]]) -> list[RenderableType]:
+        return [heading(title, self._palette), grid(rows, self._palette), Text()]
+
+    def _key_row(self, binding: Binding) -> tuple[Text, str]:
+        key = key_name(binding).ljust(_KEY_CELLS)
+        return say(key, self._palette.warning), binding.tooltip
+
+
+def _mark_rows(palette: Palette) -> list[tuple[Text, str]]:
+    style = palette.style
+    return [
+        (Text("· ↵ → ␍", style(0, faint=True)), "space, line feed, tab and other controls"),
+        (Text("‹e7 8c›", style(1, faint=True)), "part of a character, in hex"),
+        (Text("47", style(2, disputed=True)), "underlined: the families disagree here"),
+        (Text(f"{Mark.SPECIAL}<s>", style(Ink.SPECIAL)), "an added or special token"),
+        (Text(f"{Mark.NORMALISED}hello", style(3, rewritten=True)), "the normaliser changed this text"),
+        (Text(f"{Mark.UNKNOWN}[UNK]", style(Ink.UNKNOWN)), "the unknown token"),
+        (Text(f"{Mark.DROPPED}␄", style(Ink.DROPPED)), "dropped: no token stands for these bytes"),
+        (Text(f"{Mark.FLAG}", style(Ink.FLAG)), "this spells a dead slot, or needs whole-piece lookup"),
+    ]

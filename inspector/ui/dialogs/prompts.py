@@ -1,51 +1,62 @@
 """Asks the user something, and goes on with the answer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
 from rich.console import RenderableType
+from textual.app import App
 
-from inspector.display.escape import safe
 from inspector.display.export import exported
+from inspector.display.palette import Palette
 from inspector.errors import TokviewError
 from inspector.ui.dialogs.basic import Dialog, Menu, Prompt
 from inspector.ui.files import save_new_file, typed_path
+from inspector.ui.notices import complain, tell
 
-if TYPE_CHECKING:
-    from inspector.ui.app import Tokview
+Answer = TypeVar("Answer")
+Choice = TypeVar("Choice")
 
 
-def _ask(app: Tokview, dialog: Dialog, use: Callable[[str], object]) -> None:
-    def answered(answer: str | None) -> None:
+def _ask(app: App[Any], dialog: Dialog[Answer], use: Callable[[Answer], object]) -> None:
+    def answered(answer: Answer | None) -> None:
+        if answer is None:
+            return
         try:
-            if answer:
-                use(answer)
+            use(answer)
         except TokviewError as error:
-            app.complain(error)
+            complain(app, error)
 
     app.push_screen(dialog, answered)
 
 
 def choose(
-    app: Tokview, title: str, choices: Mapping[str, str], use: Callable[[str], object], current: str = ""
+    app: App[Any],
+    title: str,
+    labels: Mapping[Choice, str],
+    use: Callable[[Choice], object],
+    current: Choice | None = None,
 ) -> None:
-    _ask(app, Menu(title, choices, current), use)
+    choices = list(labels)
+    highlighted = 0
+    for index, choice in enumerate(choices):
+        if choice == current:
+            highlighted = index
+    menu = Menu(title, list(labels.values()), highlighted)
+    _ask(app, menu, lambda index: use(choices[index]))
 
 
-def ask_for_path(app: Tokview, title: str, default: str, use: Callable[[Path], None]) -> None:
+def ask_for_path(app: App[Any], title: str, default: str, use: Callable[[Path], None]) -> None:
     _ask(app, Prompt(title, default), lambda name: use(typed_path(name)))
 
 
-def ask_to_save(app: Tokview, title: str, default: str, content: Callable[[Path], bytes]) -> None:
+def ask_to_save(app: App[Any], title: str, default: str, content: Callable[[Path], bytes]) -> None:
     def save(path: Path) -> None:
         save_new_file(path, content(path))
-        app.notify(safe(f"Saved {path.absolute()}"), markup=False)
+        tell(app, f"Saved {path.absolute()}")
 
     ask_for_path(app, title, default, save)
 
 
-def ask_to_export(app: Tokview, default: str, picture: RenderableType) -> None:
-    ask_to_save(app, "Export as .svg or .html", default, lambda path: exported(picture, app.session.palette, path))
+def ask_to_export(app: App[Any], default: str, picture: RenderableType, palette: Palette) -> None:
+    ask_to_save(app, "Export as .svg or .html", default, lambda path: exported(picture, palette, path))

@@ -1,10 +1,10 @@
 """A real family with only its first N merges, from bare bytes up to the whole vocabulary."""
 
 import asyncio
-from functools import lru_cache
-from typing import ClassVar
+from functools import lru_cache, partial
+from typing import ClassVar, NamedTuple
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,87 +16,102 @@ from inspector.display.compare.costs import cost_text
 from inspector.display.excerpt import Excerpt
 from inspector.display.learn import curve_chart
 from inspector.display.text import heading, plural, say
+from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer
-from inspector.ui.screen import ToolScreen
-from inspector.ui.session import Session
+from inspector.ui.learn.opening import opening_of
+from inspector.ui.navigation import ScreenName
+from inspector.ui.screen import FAR, ToolScreen
+from inspector.ui.session import MAX_FAMILIES, Session
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
 _SAMPLE = "The cat sleeps in the garden.\nEl gato duerme en el jardín.\nКошка спит в саду.\n猫在花园里睡觉。"
 _MAX_CHARACTERS = 2000
 _LINES_SHOWN = 20
-_PAUSE_SECONDS = 0.1
+_TYPING_PAUSE_SECONDS = 0.1
 _FIRST_STOP = 10
-_FAR = 99
+_LEAST_CHART_ROWS = 3
+
+
+class _Curve(NamedTuple):
+    dial: Dial
+    text: str
+    # The number of tokens at each stop.
+    counts: list[int]
 
 
 class DialScreen(ToolScreen):
-    NAME = "dial"
+    NAME = ScreenName.DIAL
+    WAY_BACK_FROM_EDITOR = "back to the dial"
     AUTO_FOCUS = "Report"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "turn(1)", "merges", key_display="←→", tooltip="More merges; ← gives fewer"),
         Binding("left", "turn(-1)", show=False, tooltip="Fewer merges"),
         Binding("f,ctrl+f", "next_family", "family", tooltip="Next family"),
         Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the dial"),
-        Binding("home", f"turn({-_FAR})", "none", tooltip="No merges"),
-        Binding("end", f"turn({_FAR})", "all", tooltip="All merges"),
+        Binding("home", f"turn({-FAR})", "none", tooltip="No merges"),
+        Binding("end", f"turn({FAR})", "all", tooltip="All merges"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = Editor(session, Buffer(_SAMPLE), "Text")
+        # A text that is already here outlived an error, and Compare's must not replace it.
+        self._from_compare = ""
+        if session.texts.is_own(self.NAME):
+            self._from_compare = opening_of(session.buffer, _MAX_CHARACTERS)
+        self.editor = Editor(session, self.own_buffer(_SAMPLE), "Text")
         self.report = Report()
         self.stop = _FIRST_STOP
-        self._from_compare = ""
-        self._dial_of = lru_cache(maxsize=8)(Dial)
-        self._curve: tuple[Dial | None, str, list[int]] = None, "", []
+        self._dial_of = lru_cache(maxsize=MAX_FAMILIES)(Dial)
+        self._curve: _Curve | None = None
+        self._measuring = self.new_background()
 
     def body(self) -> ComposeResult:
         yield self.editor
         yield self.report
 
-    def shown_bindings(self) -> list[Binding]:
-        return (
-            [Binding("tab", "app.focus_next", "back to the dial")]
-            if self.editor.has_focus
-            else super().shown_bindings()
-        )
-
     def on_screen_resume(self) -> None:
-        text = self.session.buffer.text_near(0, 4 * _MAX_CHARACTERS)[:_MAX_CHARACTERS]
+        text = opening_of(self.session.buffer, _MAX_CHARACTERS)
         if text and text != self._from_compare and not self.session.shows_sample:
             self._from_compare = text
             self.editor.set_text(text)
 
     def redraw(self) -> None:
-        palette, family = self.palette, self.session.active
-        dial, text = (
-            self._dial_of(family.tokenizer),
-            self.editor.buffer.text_near(0, 4 * _MAX_CHARACTERS)[:_MAX_CHARACTERS],
-        )
+        family = self.session.active
+        dial = self._dial_of(family.tokenizer)
+        text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
+        if not self._curve or self._curve.dial is not dial or self._curve.text != text:
+            self._measuring.start(partial(self._measure, dial, text))
+
         self.stop = max(0, min(self.stop, len(dial.stops) - 1))
-        if self._curve[:2] != (dial, text):
-            self.in_background(lambda: self._measure(dial, text), "curve")
-        tokenizer = dial.at(dial.stops[self.stop])
-        records = tokenizer.records(text, self.session.specials)
-        count = cost_text(cost_of(tokenizer, text.encode(), records))
-        detail = f"the first {dial.stops[self.stop]:,} of {plural(dial.merge_count, 'merge')} · {count}"
+        merges = dial.stops[self.stop]
+        tokenizer = dial.at(merges)
+        cost = cost_of(tokenizer, text.encode(), tokenizer.records(text, self.session.specials))
+        detail = f"the first {merges:,} of {plural(dial.merge_count, 'merge')} · {cost_text(cost)}"
+        title = heading(family.name, self.palette, detail)
+        self.report.update(Group(title, self._chart(dial), Text(), self._lines(tokenizer, text)), self.palette)
+
+    def _chart(self, dial: Dial) -> RenderableType:
+        """While the text is being typed, the last curve stays."""
+        counts = [0] * len(dial.stops)
+        if self._curve and self._curve.dial is dial:
+            counts = self._curve.counts
+        height = max(self.report.size.height // 3, _LEAST_CHART_ROWS)
+        return curve_chart(dial.stops, counts, self.stop, self.palette, width=self.report.text_width, height=height)
+
+    def _lines(self, tokenizer: Tokenizer, text: str) -> RenderableType:
+        """Each line's count, and its tokens."""
         lines = Table.grid(padding=(0, 2), expand=True)
-        lines.add_column(justify="right", style=palette.muted)
+        lines.add_column(justify="right", style=self.palette.muted)
         lines.add_column(ratio=1)
         for line in text.split("\n")[:_LINES_SHOWN]:
             excerpt = Excerpt(tokenizer, line, self.session.look(), self.session.specials)
             lines.add_row(say(len(excerpt.tokens)), excerpt)
-        counts = self._curve[2] if self._curve[0] is dial else [0] * len(dial.stops)
-        chart = curve_chart(
-            dial.stops, counts, self.stop, palette, self.report.text_width, max(self.report.size.height // 3, 3)
-        )
-        self.report.update(Group(heading(family.name, palette, detail), chart, Text(), lines), palette)
+        return lines
 
     async def _measure(self, dial: Dial, text: str) -> None:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        self._curve = dial, text, dial.curve(text)
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+        self._curve = _Curve(dial, text, dial.curve(text))
         self.update()
 
     def show_error(self, error: TokviewError) -> None:

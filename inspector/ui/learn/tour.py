@@ -15,7 +15,7 @@ from inspector.analysis.compare.costs import cost_of
 from inspector.analysis.compare.flags import Flagger
 from inspector.analysis.explain.trace import Explanation, trace_piece
 from inspector.analysis.learn.lessons import Lesson, read_lessons, with_figures
-from inspector.analysis.learn.train import SPLITS, Trainer
+from inspector.analysis.learn.train import SPLITS, train_on_repeats
 from inspector.analysis.vocab.audit import audit_of
 from inspector.display.cells import View
 from inspector.display.compare.costs import cost_text
@@ -25,7 +25,10 @@ from inspector.display.explain.stepper import merge_list
 from inspector.display.learn import learned_merges
 from inspector.display.text import heading, say
 from inspector.engine.tokenizer import Tokenizer
-from inspector.text.buffer import Buffer
+from inspector.ui.learn.opening import opening_of
+from inspector.ui.messages import ScreenChosen, TextSent
+from inspector.ui.navigation import ScreenName
+from inspector.ui.notices import tell
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
@@ -36,8 +39,14 @@ _LONGEST_TRACED = 60
 _MERGES_LEARNED = 8
 
 
+@lru_cache(maxsize=8)
+def _flagger_of(tokenizer: Tokenizer) -> Flagger:
+    """Lessons use only bundled families, whose audits are stored."""
+    return Flagger(tokenizer, audit_of(tokenizer))
+
+
 class LearnScreen(ToolScreen):
-    NAME = "learn"
+    NAME = ScreenName.LEARN
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "advance", "reveal, then next", tooltip="Show the answer, then go to the next lesson"),
         Binding("ctrl+r", "turn(-1)", "back", tooltip="Previous lesson"),
@@ -48,98 +57,122 @@ class LearnScreen(ToolScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.lessons = session.lessons or read_lessons()
-        self.number, self.is_revealed = 0, False
-        self.editor = Editor(session, Buffer(self.lesson.text), "Example")
-        self.editor.cursor = self.editor.selection_anchor = len(self.editor.buffer)
+        self.is_revealed = False
+        self.editor = Editor(session, self.own_buffer(self.lesson.text), "Example")
+        self.editor.cursor = len(self.editor.buffer)
+        self.editor.selection_anchor = self.editor.cursor
         self.editor.note = "type to change it"
-        self.prose, self.example = Report(id="prose"), Report(id="example")
-        self._flagger_of = lru_cache(maxsize=8)(lambda tokenizer: Flagger(tokenizer, audit_of(tokenizer)))
-        self._drawn: tuple[object, ...] = ()
+        self.prose = Report(id="prose")
+        self.example = Report(id="example")
+        # What the prose was last drawn for. Typing must not scroll it back.
+        self._prose_state: tuple[object, ...] = ()
 
     @property
     def lesson(self) -> Lesson:
-        return self.lessons[self.number]
+        return self.lessons[self.session.lesson_number]
+
+    @property
+    def _is_last_lesson(self) -> bool:
+        return self.lesson is self.lessons[-1]
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.prose, Vertical(self.editor, self.example, classes="main"), classes="columns")
 
     def shown_bindings(self) -> list[Binding]:
-        is_last = self.number == len(self.lessons) - 1
-        first, *others = super().shown_bindings()
-        return [
-            Binding(
-                first.key, first.action, ("finish" if is_last else "next lesson") if self.is_revealed else "reveal"
-            ),
-            *others,
-        ]
+        advance, *others = super().shown_bindings()
+        if not self.is_revealed:
+            description = "reveal"
+        elif self._is_last_lesson:
+            description = "finish"
+        else:
+            description = "next lesson"
+        return [Binding(advance.key, advance.action, description), *others]
 
-    def _markdown(self, text: str) -> Markdown:
-        return Markdown(safe(with_figures(text, self.session.tokenizer_of)), hyperlinks=False)
+    def redraw(self) -> None:
+        prose_state = (self.session.lesson_number, self.is_revealed, self.prose.size, self.palette)
+        if prose_state != self._prose_state:
+            self._prose_state = prose_state
+            self._draw_prose()
+        text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
+        if self.lesson.show == "training":
+            example = self._training(text)
+        else:
+            tokenizers = map(self.session.tokenizer_of, self.lesson.families)
+            example = Group(*[self._tokens(tokenizer, text) for tokenizer in tokenizers])
+        self.example.update(example, self.palette)
 
     def _draw_prose(self) -> None:
-        lesson, palette = self.lesson, self.palette
-        parts: list[RenderableType] = [heading(lesson.title, palette, f"{self.number + 1}/{len(self.lessons)}"), Text()]
-        parts += [
+        lesson = self.lesson
+        palette = self.palette
+        place = f"{self.session.lesson_number + 1}/{len(self.lessons)}"
+        parts: list[RenderableType] = [
+            heading(lesson.title, palette, place),
+            Text(),
             self._markdown(lesson.body),
             Text(),
             say("Predict", f"bold {palette.warning}"),
             self._markdown(lesson.question),
             Text(),
         ]
-        parts += (
-            [say("Answer", f"bold {palette.good}"), self._markdown(lesson.answer)]
-            if self.is_revealed
-            else [say("Make a guess, then press Ctrl+N.", palette.muted)]
-        )
-        with self.app.console.use_theme(Theme({"markdown.code": f"{palette.accent} on {palette.surface}"})):
+        if self.is_revealed:
+            parts.append(say("Answer", f"bold {palette.good}"))
+            parts.append(self._markdown(lesson.answer))
+            scroll = self.prose.scroll_end
+        else:
+            parts.append(say("Make a guess, then press Ctrl+N.", palette.muted))
+            scroll = self.prose.scroll_home
+        theme = Theme({"markdown.code": f"{palette.accent} on {palette.surface}"})
+        with self.app.console.use_theme(theme):
             self.prose.update(Group(*parts), palette)
-        self.call_after_refresh(self.prose.scroll_end if self.is_revealed else self.prose.scroll_home, animate=False)
+        self.call_after_refresh(scroll, animate=False)
 
-    def _demonstration(self, tokenizer: Tokenizer, text: str) -> RenderableType:
-        lesson, palette = self.lesson, self.palette
-        if lesson.show == "training":
-            trainer = Trainer(text, SPLITS[lesson.split])
-            while len(trainer.merges) < _MERGES_LEARNED and any(pair.occurrences > 1 for pair in trainer.commonest(1)):
-                trainer.step()
-            excerpt = Excerpt(Tokenizer(trainer.spec()), text, self.session.look())
-            return Group(excerpt, Text(), learned_merges(trainer, range(len(trainer.merges)), palette))
-        excerpt = Excerpt(tokenizer, text, self.session.look(), self.session.specials, self._flagger_of(tokenizer))
+    def _markdown(self, text: str) -> Markdown:
+        return Markdown(safe(with_figures(text, self.session.tokenizer_of)), hyperlinks=False)
+
+    def _training(self, text: str) -> RenderableType:
+        learned = train_on_repeats(text, SPLITS[self.lesson.split], _MERGES_LEARNED)
+        excerpt = Excerpt(Tokenizer(learned.spec()), text, self.session.look())
+        merges = learned_merges(learned, range(len(learned.merges)), self.palette)
+        return Group(excerpt, Text(), merges)
+
+    def _tokens(self, tokenizer: Tokenizer, text: str) -> RenderableType:
+        session = self.session
+        excerpt = Excerpt(tokenizer, text, session.look(), session.specials, _flagger_of(tokenizer))
         cost = cost_of(tokenizer, text.encode(), excerpt.tokens.records)
-        parts: list[RenderableType] = [heading(tokenizer.name, palette, cost_text(cost)), excerpt]
-        explanation = Explanation(tokenizer, text, self.session.specials)
-        if lesson.show == "merges" and explanation.pieces and tokenizer.vocabulary.has_merges:
-            piece = explanation.pieces[explanation.index_at(self.editor.cursor)]
-            if piece.added_id is None and len(piece.text) <= _LONGEST_TRACED:
-                parts += [Text(), merge_list(trace_piece(tokenizer, piece), palette)]
-        elif lesson.show in ("ids", "bytes", "ranks"):
-            parts.append(Excerpt(tokenizer, text, self.session.look(View(lesson.show)), self.session.specials))
+        parts: list[RenderableType] = [heading(tokenizer.name, self.palette, cost_text(cost)), excerpt]
+        match self.lesson.show:
+            case "merges":
+                parts += self._merges_at_cursor(tokenizer, text)
+            case "ids" | "bytes" | "ranks":
+                look = session.look(View(self.lesson.show))
+                parts.append(Excerpt(tokenizer, text, look, session.specials))
         return Group(*parts, Text())
 
-    def redraw(self) -> None:
-        if (drawn := (self.number, self.is_revealed, self.prose.size, self.palette)) != self._drawn:
-            self._drawn = drawn
-            self._draw_prose()
-        text = self.editor.buffer.text_near(0, 4 * _MAX_CHARACTERS)[:_MAX_CHARACTERS]
-        names = self.lesson.families[: 1 if self.lesson.show == "training" else None]
-        self.example.update(
-            Group(*(self._demonstration(self.session.tokenizer_of(name), text) for name in names)), self.palette
-        )
+    def _merges_at_cursor(self, tokenizer: Tokenizer, text: str) -> list[RenderableType]:
+        explanation = Explanation(tokenizer, text, self.session.specials)
+        if not explanation.pieces or not tokenizer.vocabulary.has_merges:
+            return []
+        piece = explanation.pieces[explanation.index_at(self.editor.cursor)]
+        if piece.added_id is not None or len(piece.text) > _LONGEST_TRACED:
+            return []
+        return [Text(), merge_list(trace_piece(tokenizer, piece), self.palette)]
 
-    async def action_advance(self) -> None:
+    def action_advance(self) -> None:
         if not self.is_revealed:
             self.is_revealed = True
             self.editor.set_text(self.lesson.reveal or self.editor.buffer.text())
-        elif self.number + 1 < len(self.lessons):
-            self.action_turn(1)
+        elif self._is_last_lesson:
+            self.post_message(ScreenChosen(ScreenName.COMPARE))
+            tell(self.app, "That was the last lesson. Now try your own text; F2 lists the other screens.")
         else:
-            await self.tokview.action_go("compare")
-            self.app.notify("That was the last lesson. Now try your own text; F2 lists the other screens.")
+            self.action_turn(1)
 
     def action_turn(self, direction: int) -> None:
-        self.number, self.is_revealed = max(self.number + direction, 0), False
+        self.session.lesson_number = max(self.session.lesson_number + direction, 0)
+        self.is_revealed = False
         self.editor.set_text(self.lesson.text)
 
     def action_explain(self) -> None:
         if family := self.session.find(self.lesson.families[0]):
             self.session.active = family
-        self.tokview.explain(self.editor.buffer.text(), self.editor.cursor)
+        self.post_message(TextSent(ScreenName.EXPLAIN, self.editor.buffer.text(), self.editor.cursor))

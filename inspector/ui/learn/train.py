@@ -1,8 +1,7 @@
 """Learns a BPE from the Compare screen's text or from a file, a merge at a time."""
 
-import asyncio
+from functools import partial
 from pathlib import Path
-from time import monotonic
 from typing import ClassVar
 
 from rich.console import Group
@@ -10,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from inspector.analysis.learn.train import SPLITS, Trainer
+from inspector.analysis.learn.train import SPLITS, Learned, Trainer
 from inspector.display.excerpt import Excerpt
 from inspector.display.learn import learned_merges, pair_chart, progress_line
 from inspector.display.text import heading, say
@@ -18,10 +17,13 @@ from inspector.engine.spec import TRAINED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
-from inspector.ui.background import in_thread
+from inspector.jobs import Worker
+from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import ask_for_path, ask_to_save
 from inspector.ui.files import read_text_file
-from inspector.ui.screen import ToolScreen
+from inspector.ui.messages import FamiliesChanged, ScreenChosen
+from inspector.ui.navigation import ScreenName
+from inspector.ui.screen import FAR, ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.report import Report
 
@@ -30,12 +32,13 @@ _SAMPLE = (
     "the wider the river, the slower the water; the slower the water, the lower the flower.\n"
 )
 _CHARACTERS_SHOWN = 1500
-_SLICE_SECONDS = 0.1
-_FAR = 1 << 30
+_SECONDS_BETWEEN_PICTURES = 0.1
+# A list's heading, and a row to spare.
+_ROWS_AROUND_A_LIST = 2
 
 
 class TrainScreen(ToolScreen):
-    NAME = "train"
+    NAME = ScreenName.TRAIN
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "merge(1)", "merge", key_display="←→", tooltip="Learn one merge; ← takes it back"),
@@ -46,105 +49,120 @@ class TrainScreen(ToolScreen):
         Binding("w", "save", "save", tooltip="Save the result as a tokenizer.json"),
         Binding("o", "open_file", "open", tooltip="Train on a file"),
         Binding("h", "merge(100)", "×100", tooltip="Learn a hundred merges"),
-        Binding("home", f"merge({-_FAR})", "reset", tooltip="Start again"),
+        Binding("home", f"merge({-FAR})", "reset", tooltip="Start again"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tokens, self._pairs, self._learned = Report(id="tokens"), Report(), Report()
-        for report in (self._tokens, self._pairs, self._learned):
+        self._tokens = Report(id="tokens")
+        self._pairs = Report()
+        self._merges = Report()
+        for report in (self._tokens, self._pairs, self._merges):
             report.can_focus = False
-        self.trainer: Trainer | None = None
-        self._text, self._origin, self._split = "", "", "gpt2"
-        self._from_compare: bytes | None = None
-        self._wanted = 0
+        self._text = ""
+        self._origin = ""
+        self._split = "gpt2"
+        self._from_compare: str | None = None
+        self._training = self.new_background()
+        self._trainer = Worker(partial(Trainer, "", ()))
+        # The keys move this, and the trainer follows as fast as it can.
+        self._merges_wanted = 0
+        self.learned: Learned | None = None
 
     def body(self) -> ComposeResult:
         yield self._tokens
-        yield Horizontal(self._pairs, self._learned, classes="columns")
+        yield Horizontal(self._pairs, self._merges, classes="columns")
 
     def on_screen_resume(self) -> None:
-        session = self.session
-        if self._from_compare != bytes(session.buffer.data):
-            self._from_compare = bytes(session.buffer.data)
-            is_own = len(session.buffer) > 1 and not session.shows_sample
-            self._start(
-                *(
-                    (session.buffer.text(), "the text on Compare")
-                    if is_own
-                    else (_SAMPLE, "a sample; type on Compare for your own")
-                )
-            )
+        text = self.session.buffer.text()
+        if text == self._from_compare:
+            return
+        self._from_compare = text
+        if self.session.shows_sample or len(self.session.buffer) <= 1:
+            self._start(_SAMPLE, "a sample; type on Compare for your own")
+        else:
+            self._start(text, "the text on Compare")
+
+    def on_unmount(self) -> None:
+        self._trainer.stop()
 
     def _start(self, text: str, origin: str) -> None:
-        self._text, self._origin, self._wanted, self.trainer = text, origin, 0, None
+        self._text = text
+        self._origin = origin
+        self._merges_wanted = 0
+        self.learned = None
+        self._trainer.stop()
+        self._trainer = Worker(partial(Trainer, text, SPLITS[self._split]))
+        self._training.start(self._catch_up)
 
-        async def count_pairs() -> None:
-            self.trainer = await in_thread(lambda: Trainer(text, SPLITS[self._split]))
+    async def _catch_up(self) -> None:
+        while True:
+            learned = await self._trainer.start(Trainer.go_towards, self._merges_wanted, _SECONDS_BETWEEN_PICTURES)
+            self.learned = learned
             self.update()
-
-        self.in_background(count_pairs, "train")
+            if not learned.candidates:
+                self._merges_wanted = min(self._merges_wanted, len(learned.merges))
+            if len(learned.merges) == self._merges_wanted:
+                return
 
     def redraw(self) -> None:
-        palette, trainer = self.palette, self.trainer
+        palette = self.palette
         title = heading(f"Training on {self._origin}", palette, f"split: {self._split}")
-        if not trainer:
+        if not self.learned:
             self._tokens.update(Group(title, say("Counting pairs…", palette.muted)), palette)
             return
-        excerpt = Excerpt(Tokenizer(trainer.spec()), self._text[:_CHARACTERS_SHOWN], self.session.look())
-        self._tokens.update(Group(title, say(progress_line(trainer), "bold"), excerpt), palette)
-        rows = max(self._pairs.size.height - 2, 1)
-        chart = pair_chart(trainer, rows, palette, self._pairs.text_width)
-        self._pairs.update(Group(heading("Commonest pairs", palette, "▶ goes next"), chart), palette)
-        latest = learned_merges(trainer, range(len(trainer.merges))[::-1][: max(rows - 1, 1)], palette)
-        hint = say("Nothing yet. Press → to merge the commonest pair.", palette.muted)
-        self._learned.update(
-            Group(heading("Learned", palette, "newest first"), latest if trainer.merges else hint), palette
-        )
+        tokenizer = Tokenizer(self.learned.spec())
+        excerpt = Excerpt(tokenizer, self._text[:_CHARACTERS_SHOWN], self.session.look())
+        progress = say(progress_line(self.learned), "bold")
+        self._tokens.update(Group(title, progress, excerpt), palette)
+        rows = max(self._pairs.size.height - _ROWS_AROUND_A_LIST, 1)
+        self._draw_pairs(self.learned, rows)
+        # Its table has a row of headers.
+        self._draw_merges(self.learned, max(rows - 1, 1))
 
-    def _ready(self) -> Trainer:
-        if not self.trainer:
+    def _draw_pairs(self, learned: Learned, rows: int) -> None:
+        title = heading("Commonest pairs", self.palette, "▶ goes next")
+        chart = pair_chart(learned.candidates[:rows], self.palette, self._pairs.text_width)
+        self._pairs.update(Group(title, chart), self.palette)
+
+    def _draw_merges(self, learned: Learned, rows: int) -> None:
+        title = heading("Learned", self.palette, "newest first")
+        newest_ranks = range(len(learned.merges))[-rows:]
+        if newest_ranks:
+            body = learned_merges(learned, reversed(newest_ranks), self.palette)
+        else:
+            body = say("Nothing yet. Press → to merge the commonest pair.", self.palette.muted)
+        self._merges.update(Group(title, body), self.palette)
+
+    def _result(self) -> Learned:
+        if not self.learned:
             raise TokviewError("the pairs are still being counted")
-        return self.trainer
+        return self.learned
 
     def action_merge(self, count: int) -> None:
-        trainer = self._ready()
-        self._wanted = max(self._wanted + count, 0)
-
-        async def learn() -> None:
-            if self._wanted < len(trainer.merges):
-                trainer.go_to(0)
-            shown = monotonic()
-            while len(trainer.merges) < self._wanted and trainer.step():
-                if monotonic() - shown > _SLICE_SECONDS:
-                    self.update()
-                    await asyncio.sleep(0.01)
-                    shown = monotonic()
-            self._wanted = len(trainer.merges)
-            self.update()
-
-        self.in_background(learn, "train")
+        self._merges_wanted = max(self._merges_wanted + count, 0)
+        if not self._training.is_running:
+            self._training.start(self._catch_up)
 
     def action_next_split(self) -> None:
-        names = list(SPLITS)
-        self._split = names[(names.index(self._split) + 1) % len(names)]
+        self._split = next_of(list(SPLITS), self._split)
         self._start(self._text, self._origin)
         self.update()
 
     def action_open_file(self) -> None:
-        def use(path: Path) -> None:
-            self._start(read_text_file(path), path.name)
+        ask_for_path(self.app, "The path of a text file", "", self._start_on_file)
 
-        ask_for_path(self.tokview, "The path of a text file", "", use)
+    def _start_on_file(self, path: Path) -> None:
+        self._start(read_text_file(path), path.name)
 
-    async def action_compare(self) -> None:
-        tokenizer = Tokenizer(self._ready().spec(), TRAINED)
+    def action_compare(self) -> None:
+        tokenizer = Tokenizer(self._result().spec(), TRAINED)
         if earlier := self.session.find(TRAINED):
             self.session.families.remove(earlier)
         self.session.add(None, tokenizer)
-        self.tokview.opener.families_changed(is_picked=False)
-        await self.tokview.action_go("compare")
+        self.post_message(FamiliesChanged(is_picked=False))
+        self.post_message(ScreenChosen(ScreenName.COMPARE))
 
     def action_save(self) -> None:
-        spec = self._ready().spec()
-        ask_to_save(self.tokview, "Save as a tokenizer.json", "tokenizer.json", lambda _: write_tokenizer_json(spec))
+        spec = self._result().spec()
+        ask_to_save(self.app, "Save as a tokenizer.json", "tokenizer.json", lambda _path: write_tokenizer_json(spec))

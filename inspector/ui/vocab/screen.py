@@ -2,35 +2,53 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
-from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from inspector.analysis.vocab.audit import Audit, Status
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.scripts import SCRIPTS
-from inspector.display.escape import label, one_line
 from inspector.display.text import plural
-from inspector.display.vocab import evidence, status_colour, status_name
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer
-from inspector.ui.background import in_thread
+from inspector.jobs import Worker
 from inspector.ui.dialogs.prompts import choose
-from inspector.ui.screen import ToolScreen
-from inspector.ui.session import OpenFamily, Session
+from inspector.ui.families import OpenFamily
+from inspector.ui.messages import TextSent
+from inspector.ui.navigation import ScreenName
+from inspector.ui.screen import FAR, ToolScreen
+from inspector.ui.session import MAX_FAMILIES, Session
+from inspector.ui.vocab.description import slot_description
 from inspector.ui.vocab.slots import IdMap, SlotChosen, SlotList
 from inspector.ui.widgets.editor import Editor
-from inspector.ui.widgets.lines import Line, Lines, title_line
+from inspector.ui.widgets.lines import Lines
 
-_ALL = "all"
-_FAR = 1 << 30
+
+class _StatusFilter(NamedTuple):
+    name: str
+    # With none, every slot passes.
+    statuses: tuple[Status, ...]
+
+
+_ANY_STATUS = _StatusFilter("", ())
+_DEAD = _StatusFilter("dead", tuple(status for status in Status if status.is_dead))
+
+
+class _Search(NamedTuple):
+    """All that the list of found slots depends on."""
+
+    browser: Browser
+    query: str
+    audit: Audit | None
+    statuses: tuple[Status, ...]
+    script: str | None
+    order: Order
 
 
 class VocabularyScreen(ToolScreen):
-    NAME = "vocabulary"
+    NAME = ScreenName.VOCABULARY
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "enter", "show_witness", "try", priority=True, tooltip="Send the slot's witness, or its text, to Compare"
@@ -42,169 +60,177 @@ class VocabularyScreen(ToolScreen):
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the slot's text"),
         Binding("up", "move(-1)", show=False, priority=True),
         Binding("down", "move(1)", show=False, priority=True),
-        Binding("pageup", "move(-1, True)", show=False, priority=True),
-        Binding("pagedown", "move(1, True)", show=False, priority=True),
-        Binding("ctrl+home", f"move({-_FAR})", show=False, priority=True, tooltip="First slot"),
-        Binding("ctrl+end", f"move({_FAR})", show=False, priority=True, tooltip="Last slot"),
+        Binding("pageup", "turn_page(-1)", show=False, priority=True),
+        Binding("pagedown", "turn_page(1)", show=False, priority=True),
+        Binding("ctrl+home", f"move({-FAR})", show=False, priority=True, tooltip="First slot"),
+        Binding("ctrl+end", f"move({FAR})", show=False, priority=True, tooltip="Last slot"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.search = Editor(session, Buffer(), "Search")
-        self._map, self._list, self._detail = IdMap(), SlotList(), Lines(id="slot")
+        self.search = Editor(session, self.own_buffer(""), "Search")
+        self._map = IdMap()
+        self._list = SlotList()
+        self._detail = Lines(id="slot")
         self.found: Sequence[int] = ()
         self.index = 0
-        self._filters = {"status": _ALL, "script": _ALL}
+        self._status_filter = _ANY_STATUS
+        self._script: str | None = None
         self._order: Order = "id"
+        self._last_search: _Search | None = None
+        self._search_problem = ""
         self._browsers: dict[Tokenizer, Browser] = {}
+        # The browsers that have their search tables, and the one whose tables are being made.
         self._prepared: set[Browser] = set()
-        self._searched: tuple[object, ...] = ()
-        self._problem = ""
-        self._regions = lru_cache(maxsize=8)(Browser.regions)
+        self._being_prepared: Browser | None = None
+        self._preparing = self.new_background()
+        self._regions = lru_cache(maxsize=MAX_FAMILIES)(Browser.regions)
 
     def body(self) -> ComposeResult:
         yield from (self._map, self.search, self._list, self._detail)
 
-    def _browser(self, family: OpenFamily) -> Browser:
-        if family.tokenizer not in self._browsers:
-            self._browsers = {t: browser for t, browser in self._browsers.items() if t in self.session.tokenizers}
-            self._browsers[family.tokenizer] = Browser(family.tokenizer)
-        return self._browsers[family.tokenizer]
-
     @property
     def _audit(self) -> Audit | None:
-        return flagger.audit if (flagger := self.session.active.flagger) else None
+        flagger = self.session.active.flagger
+        return flagger.audit if flagger else None
 
-    def _prepare(self, browser: Browser) -> None:
-        async def prepare() -> None:
-            browser.use(await in_thread(browser.search_tables))
-            self._prepared = {ready for ready in (*self._prepared, browser) if ready in self._browsers.values()}
-            self.update()
+    @property
+    def _current_id(self) -> int | None:
+        return self.found[self.index] if self.found else None
 
-        if not any(worker.group == f"prepare {id(browser)}" for worker in self.workers):
-            self.in_background(prepare, f"prepare {id(browser)}")
+    def _browser(self, tokenizer: Tokenizer) -> Browser:
+        for closed in self._browsers.keys() - self.session.tokenizers:
+            self._prepared.discard(self._browsers.pop(closed))
+        if tokenizer not in self._browsers:
+            self._browsers[tokenizer] = Browser(tokenizer)
+        browser = self._browsers[tokenizer]
+        if browser not in self._prepared and browser is not self._being_prepared:
+            self._being_prepared = browser
+            self._preparing.start(partial(self._prepare, browser))
+        return browser
 
-    def _search(self, browser: Browser) -> None:
-        query, audit, (status, script) = self.search.buffer.text(), self._audit, self._filters.values()
-        wanted = browser, query, status, script, self._order, status != _ALL and audit
-        if wanted == self._searched:
-            return
-        statuses = [each for each in Status if status == each or (status == "dead" and each.is_dead)]
-        self._searched, self._problem, self.index = wanted, "", 0
+    async def _prepare(self, browser: Browser) -> None:
+        worker = Worker(partial(Browser, browser.tokenizer))
         try:
-            found = browser.search(query)
-            self.found = browser.narrowed(found, audit, statuses, None if script == _ALL else script, self._order)
-        except TokviewError as error:
-            self.found, self._problem = (), str(error)
+            browser.use(await worker.start(Browser.search_tables))
+        finally:
+            worker.stop()
+        self._prepared.add(browser)
+        self.update()
 
     def redraw(self) -> None:
-        family, audit, palette = self.session.active, self._audit, self.palette
-        browser = self._browser(family)
-        if browser not in self._prepared:
-            self._prepare(browser)
-        self._search(browser)
+        family = self.session.active
+        browser = self._browser(family.tokenizer)
+        self._search_again(browser)
         self.index = max(min(self.index, len(self.found) - 1), 0)
-        current = self.found[self.index] if self.found else None
-        regions = self._regions(browser, max(self._map.size.width, 1), audit) if browser in self._prepared else []
-        state = f"{audit.dead_count:,} dead" if audit else "auditing…"
-        self._map.update(
-            family.name,
-            f"{plural(browser.size, 'slot')} · {state}" + " · mapping…" * (not regions),
-            regions,
-            current,
-            palette,
-        )
-        filters = [value for value in self._filters.values() if value != _ALL] + ["longest first"] * (
-            self._order == "length"
-        )
-        is_narrowed = filters or len(self.search.buffer)
-        self.search.note = self._problem or (
-            " · ".join([f"{len(self.found):,} found", *filters])
-            if is_narrowed
-            else "text, id, hex, stored spelling or /regex/"
-        )
+        self._draw_map(family, browser)
+        self.search.note = self._search_note()
         self.search.redraw()
-        self._list.update(browser, audit, self.found, self.index, palette)
-        self._detail.show([] if current is None else self._describe(family, current))
+        self._list.update(browser, self._audit, self.found, self.index, self.palette)
+        description = []
+        if self._current_id is not None:
+            description = slot_description(self.session, self._current_id, self._detail.size.width)
+        self._detail.show(description)
 
-    def _describe(self, family: OpenFamily, id: int) -> list[Line]:
-        palette, audit, vocabulary = self.palette, self._audit, family.tokenizer.vocabulary
-        title = title_line(
-            f"Slot {id}",
-            f"stored as {label(vocabulary.spelling(id))}",
-            self._detail.size.width,
-            palette,
-            is_active=False,
-        )
-        if not audit:
-            return [title, [Segment("The audit is still running.", palette.on_base(palette.muted))]]
-        status = audit.status(id)
-        meaning = "" if status.is_dead or status is Status.UNKNOWN else f"{status.meaning}; "
-        verdict = Segment(f"{status_name(status)}  ", palette.on_base(status_colour(status, palette), True))
-        others = " · ".join(
-            f"{other.name} {_same_bytes(other.tokenizer, vocabulary.bytes_of(id))}"
-            for other in self.session.families
-            if other is not family
-        )
-        elsewhere = [
-            Segment("elsewhere  " * bool(others), palette.on_base(palette.muted)),
-            Segment(one_line(others), palette.base),
-        ]
-        return [
-            title,
-            [verdict, Segment(one_line(meaning + evidence(family.tokenizer, audit, id)), palette.base)],
-            elsewhere,
-        ]
+    def _search_again(self, browser: Browser) -> None:
+        statuses = self._status_filter.statuses
+        # The audit's arrival must not send the list back to its top, unless it changes the list.
+        audit = self._audit if statuses else None
+        search = _Search(browser, self.search.buffer.text(), audit, statuses, self._script, self._order)
+        if search == self._last_search:
+            return
+        self._last_search = search
+        self._search_problem = ""
+        self.index = 0
+        try:
+            ids = browser.search(search.query)
+            self.found = browser.narrowed(ids, audit, statuses, search.script, search.order)
+        except TokviewError as error:
+            self.found = ()
+            self._search_problem = str(error)
+
+    def _draw_map(self, family: OpenFamily, browser: Browser) -> None:
+        notes = [plural(browser.size, "slot")]
+        if self._audit:
+            notes.append(f"{self._audit.dead_count:,} dead")
+        else:
+            notes.append(family.audit_note or "auditing…")
+        regions = []
+        if browser in self._prepared:
+            regions = self._regions(browser, max(self._map.size.width, 1), self._audit)
+        else:
+            notes.append("mapping…")
+        self._map.update(family.name, " · ".join(notes), regions, self._current_id, self.palette)
+
+    def _search_note(self) -> str:
+        if self._search_problem:
+            return self._search_problem
+        filters = []
+        if self._status_filter.statuses and self._audit:
+            filters.append(self._status_filter.name)
+        elif self._status_filter.statuses:
+            filters.append(f"not only {self._status_filter.name}, for want of the audit")
+        if self._script:
+            filters.append(self._script)
+        if self._order == "length":
+            filters.append("longest first")
+        if filters or len(self.search.buffer):
+            return " · ".join([f"{len(self.found):,} found", *filters])
+        return "text, id, hex, stored spelling or /regex/"
 
     def on_slot_chosen(self, event: SlotChosen) -> None:
-        if event.id is not None and self.found:
-            self.index = min(range(len(self.found)), key=lambda at: abs(self.found[at] - (event.id or 0)))
-        self.action_move(0 if event.index is None else event.index - self.index)
-
-    def action_move(self, count: int, by_page: bool = False) -> None:
-        self.index += count * (self._list.row_count if by_page else 1)
+        if event.index is not None:
+            self.index = event.index
+        elif event.id is not None and self.found:
+            distances = [abs(id - event.id) for id in self.found]
+            self.index = distances.index(min(distances))
         self.redraw_safely()
+
+    def action_move(self, rows: int) -> None:
+        self.index += rows
+        self.redraw_safely()
+
+    def action_turn_page(self, direction: int) -> None:
+        self.action_move(direction * self._list.row_count)
 
     def action_flip_order(self) -> None:
         self._order = "length" if self._order == "id" else "id"
         self.update()
 
-    def _filter(self, kind: str, value: str) -> None:
-        self._filters[kind] = value
+    def action_choose_status(self) -> None:
+        labels = {_ANY_STATUS: "all", _DEAD: "every dead slot"}
+        for status in Status:
+            count = f"{self._audit.count(status):,}" if self._audit else ""
+            labels[_StatusFilter(status, (status,))] = f"{status:<16}{count:>8}  {status.meaning}"
+        choose(self.app, "Status", labels, self._filter_by_status, self._status_filter)
+
+    def _filter_by_status(self, status_filter: _StatusFilter) -> None:
+        self._status_filter = status_filter
         self.update()
 
-    def action_choose_status(self) -> None:
-        audit = self._audit
-        choices = {_ALL: "all", "dead": "every dead slot"}
-        choices |= {s: f"{s:<16}{f'{audit.count(s):,}' if audit else '':>8}  {s.meaning}" for s in Status}
-        choose(self.tokview, "Status", choices, partial(self._filter, "status"), self._filters["status"])
-
     def action_choose_script(self) -> None:
-        choices = {name: name for name in (_ALL, *SCRIPTS)}
-        choose(self.tokview, "Script", choices, partial(self._filter, "script"), self._filters["script"])
+        labels: dict[str | None, str] = {None: "all"}
+        labels.update({script: script for script in SCRIPTS})
+        choose(self.app, "Script", labels, self._filter_by_script, self._script)
+
+    def _filter_by_script(self, script: str | None) -> None:
+        self._script = script
+        self.update()
 
     def _text_of_slot(self) -> str:
-        if not self.found:
+        """A text that emits it, or else its own."""
+        id = self._current_id
+        if id is None:
             raise TokviewError("no slot is chosen")
-        id, vocabulary = self.found[self.index], self.session.active.tokenizer.vocabulary
-        witness = self._audit.finding(id, vocabulary).witness if self._audit else None
-        if not (text := witness or vocabulary.bytes_of(id).decode(errors="ignore")):
-            raise TokviewError("no text spells this slot")
-        return text
+        vocabulary = self.session.active.tokenizer.vocabulary
+        if self._audit and (witness := self._audit.finding(id, vocabulary).witness):
+            return witness
+        if text := vocabulary.bytes_of(id).decode(errors="ignore"):
+            return text
+        raise TokviewError("no text spells this slot")
 
-    async def action_show_witness(self) -> None:
-        await self.tokview.compare(self._text_of_slot())
+    def action_show_witness(self) -> None:
+        self.post_message(TextSent(ScreenName.COMPARE, self._text_of_slot()))
 
     def action_explain(self) -> None:
-        self.tokview.explain(self._text_of_slot(), 0)
-
-
-def _same_bytes(tokenizer: Tokenizer, data: bytes) -> str:
-    """The slot that has these bytes, or else the tokens that they become."""
-    text = data.decode(errors="surrogateescape")
-    if (id := tokenizer.vocabulary.slot_of(data)) is not None:
-        return f"has {id}"
-    if data.decode(errors="ignore") != text:
-        return "has none"
-    ids = tokenizer.encode(text)
-    return f"gives {'+'.join(map(str, ids[:4]))}{'…' * (len(ids) > 4)}"
+        self.post_message(TextSent(ScreenName.EXPLAIN, self._text_of_slot()))

@@ -1,114 +1,157 @@
 """The bar of screens and toggles at the top, and the bar of keys at the bottom. Everything on them can be clicked."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
 
 from inspector.display.escape import one_line
-from inspector.ui.navigation import SCREENS
+from inspector.ui.navigation import SCREENS, ScreenName
 from inspector.ui.session import Session
 from inspector.ui.widgets.lines import Line, Lines
 
 _KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
+_FUNCTION_KEY = re.compile(r"f\d+")
+# Of a long path or repo id, the end says the most.
+_LOADING_NAME_CHARACTERS = 20
 
 
-class Item(NamedTuple):
+class BarItem(NamedTuple):
     segments: Line
     action: str = ""
 
     @property
     def width(self) -> int:
-        return sum(cell_len(segment.text) for segment in self.segments)
+        return Segment.get_line_length(self.segments)
 
 
 def key_name(binding: Binding) -> str:
-    key = binding.key.split(",")[0]
-    return (
-        binding.key_display or _KEY_NAMES.get(key) or (key.upper() if key[1:].isdigit() else key.replace("ctrl+", "^"))
-    )
+    key, *_other_keys = binding.key.split(",")
+    if binding.key_display:
+        return binding.key_display
+    if key in _KEY_NAMES:
+        return _KEY_NAMES[key]
+    if _FUNCTION_KEY.fullmatch(key):
+        return key.upper()
+    return key.replace("ctrl+", "^")
+
+
+def _width(items: Sequence[BarItem]) -> int:
+    return sum(item.width for item in items)
 
 
 class Bar(Lines):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._items: list[Item] = []
+        self._items: list[BarItem] = []
 
-    def _style(self, colour: str, *, bold: bool = False) -> Style:
-        return Style(color=colour, bgcolor=self.session.palette.surface, bold=bold)
+    def _segment(self, text: str, colour: str, *, bold: bool = False, reverse: bool | None = None) -> Segment:
+        style = Style(color=colour, bgcolor=self.session.palette.surface, bold=bold, reverse=reverse)
+        return Segment(text, style)
 
-    def _fits(self, *items: Item) -> bool:
-        return sum(item.width for item in items) <= self.size.width
+    def _room_between(self, left: Sequence[BarItem], right: Sequence[BarItem]) -> int:
+        return self.size.width - _width(left) - _width(right)
 
-    def _show_ends(self, left: Sequence[Item], right: Sequence[Item]) -> None:
-        gap = " " * (self.size.width - sum(item.width for item in (*left, *right)))
-        self._items = [*left, Item([Segment(gap, self._style(self.session.palette.text))]), *right]
-        self.show([[segment for item in self._items for segment in item.segments]])
+    def _show_ends(self, left: Sequence[BarItem], right: Sequence[BarItem]) -> None:
+        blanks = " " * self._room_between(left, right)
+        gap = BarItem([self._segment(blanks, self.session.palette.text)])
+        self._items = [*left, gap, *right]
+        line: Line = []
+        for item in self._items:
+            line += item.segments
+        self.show([line])
 
     async def on_click(self, event: events.Click) -> None:
-        x = event.x
+        right_edge = 0
         for item in self._items:
-            if (x := x - item.width) < 0:
+            right_edge += item.width
+            if event.x < right_edge:
                 if item.action:
                     await self.app.run_action(item.action, self.screen)
                 return
 
 
 class TopBar(Bar):
-    def update(self, current: str) -> None:
+    def update(self, current: ScreenName) -> None:
         """As the terminal narrows the name goes first, then the other screens; the toggles always stay."""
-        session, palette = self.session, self.session.palette
+        right = [*self._first_download(), *self._toggles()]
+        name = BarItem([self._segment(" tokview  ", self.session.palette.text, bold=True)])
+        tabs = self._roomy_tabs(current)
+        only_tab = self._current_tab(SCREENS[current].title, "app.choose_screen")
+        widest_first = ([name, *tabs], tabs, self._tight_tabs(current), [name, only_tab], [only_tab])
+        for left in widest_first:
+            if self._room_between(left, right) >= 0:
+                self._show_ends(left, right)
+                return
+        self._show_ends([], right)
 
-        def toggle(name: str, value: str, action: str) -> Item:
-            return Item(
-                [
-                    Segment(f" {name}: ", self._style(palette.muted)),
-                    Segment(value, self._style(palette.text, bold=True)),
-                ],
-                action,
-            )
+    def _current_tab(self, title: str, action: str) -> BarItem:
+        return BarItem([self._segment(f" {title} ", self.session.palette.accent, bold=True, reverse=True)], action)
 
-        def tabs(keys: Sequence[str], *, tight: bool = False) -> list[Item]:
-            """In a tight bar neighbours share the space between them, and the current tab gets both of its own."""
-            items = []
-            for before, key in pairwise(["", *keys]):
-                name = SCREENS[key].title.replace("Vocabulary", "Vocab" if tight else "Vocabulary")
-                if key == current:
-                    segment = Segment(f" {name} ", self._style(palette.accent, bold=True) + Style(reverse=True))
-                else:
-                    text = f"{' ' * (before != current)}{name}" if tight else f" {name} "
-                    segment = Segment(text, self._style(palette.muted))
-                items.append(Item([segment], f"app.go('{key}')" if len(keys) > 1 else "app.choose_screen"))
-            return items
+    def _other_tab(self, text: str, name: ScreenName) -> BarItem:
+        return BarItem([self._segment(text, self.session.palette.muted)], f"app.go('{name}')")
 
-        toggles = [
-            toggle("specials", session.specials, "app.cycle_specials"),
-            toggle("BOS", "on " if session.add_special else "off ", "app.flip('add_special')"),
+    def _roomy_tabs(self, current: ScreenName) -> list[BarItem]:
+        tabs = []
+        for name, info in SCREENS.items():
+            if name is current:
+                tabs.append(self._current_tab(info.title, ""))
+            else:
+                tabs.append(self._other_tab(f" {info.title} ", name))
+        return tabs
+
+    def _tight_tabs(self, current: ScreenName) -> list[BarItem]:
+        """Neighbours share the space between them, and the current tab gets both of its own."""
+        tabs = []
+        previous = None
+        for name, info in SCREENS.items():
+            title = info.short_title or info.title
+            if name is current:
+                tabs.append(self._current_tab(title, ""))
+            elif previous is current:
+                tabs.append(self._other_tab(title, name))
+            else:
+                tabs.append(self._other_tab(f" {title}", name))
+            previous = name
+        return tabs
+
+    def _first_download(self) -> list[BarItem]:
+        for name, state in self.session.loading.items():
+            short_name = one_line(name)[-_LOADING_NAME_CHARACTERS:]
+            return [BarItem([self._segment(f" {short_name} {state} ", self.session.palette.warning)])]
+        return []
+
+    def _toggles(self) -> list[BarItem]:
+        bos = "on " if self.session.add_special else "off "
+        return [
+            self._toggle("specials", self.session.specials, "app.cycle_specials"),
+            self._toggle("BOS", bos, "app.toggle_add_special"),
         ]
-        loading = (f" {one_line(name)[-20:]} {state} " for name, state in session.loading.items())
-        toggles[:0] = [Item([Segment(text, self._style(palette.warning))]) for text in loading][:1]
-        name = Item([Segment(" tokview  ", self._style(palette.text, bold=True))])
-        roomy, alone = tabs(list(SCREENS)), tabs([current])
-        choices = ([name, *roomy], roomy, tabs(list(SCREENS), tight=True), [name, *alone], alone)
-        self._show_ends(next((items for items in choices if self._fits(*items, *toggles)), []), toggles)
+
+    def _toggle(self, name: str, value: str, action: str) -> BarItem:
+        palette = self.session.palette
+        label = self._segment(f" {name}: ", palette.muted)
+        return BarItem([label, self._segment(value, palette.text, bold=True)], action)
 
 
 class KeyBar(Bar):
     def update(self, own: Sequence[Binding], always: Sequence[Binding]) -> None:
         """The screen's own keys, as many as fit, and then the keys that lead to all the others."""
-        palette = self.session.palette
-
-        def item(binding: Binding) -> Item:
-            key = Segment(f" {key_name(binding)} ", self._style(palette.warning, bold=True))
-            return Item([key, Segment(f"{binding.description} ", self._style(palette.text))], binding.action)
-
-        left, right = list(map(item, own)), list(map(item, always))
-        while not self._fits(*left, *right) and len(left + right) > 1:
-            left, right = (left[:-1], right) if left else (left, right[1:])
+        left = list(map(self._item, own))
+        right = list(map(self._item, always))
+        while left and self._room_between(left, right) < 0:
+            left.pop()
+        while len(right) > 1 and self._room_between(left, right) < 0:
+            right.pop(0)
         self._show_ends(left, right)
+
+    def _item(self, binding: Binding) -> BarItem:
+        palette = self.session.palette
+        key = self._segment(f" {key_name(binding)} ", palette.warning, bold=True)
+        label = self._segment(f"{binding.description} ", palette.text)
+        return BarItem([key, label], binding.action)

@@ -5,9 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.analysis.compare.comparison import compare
-from inspector.analysis.compare.live import LiveComparison
+from inspector.analysis.compare.lineup import Lineup
+from inspector.analysis.compare.live import LiveComparison, count_passage
+from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_nearby
 from inspector.engine.cuts import cuts_at
 from inspector.engine.tokens import kept_ids
+from inspector.progress import no_progress
 from inspector.text.buffer import Buffer
 from tests.support import built, families, sources, texts
 
@@ -25,14 +28,15 @@ def tokenizer_of(name):
 
 
 def assert_equals_a_full_encode(live):
-    whole = compare(live.tokenizers, live.buffer.text(), live.specials, live.add_special)
+    lineup = live.lineup
+    whole = compare(lineup.tokenizers, live.buffer.text(), lineup.specials, lineup.add_special)
     blocks = list(live.blocks_from(0))
     for family, tokens in enumerate(whole.tokens):
         pieced = [(t.id, base + t.start, base + t.end) for base, block in blocks for t in block.tokens[family]]
         assert pieced == [(t.id, t.start, t.end) for t in tokens]
     assert [(base + a, base + b) for base, block in blocks for a, b in block.disagreements] == whole.disagreements
-    assert live.is_counted and live.costs == whole.costs
-    assert live.disagreement_count == len(whole.disagreements)
+    assert live.is_counted and live.totals.costs == whole.costs
+    assert live.totals.disagreements == len(whole.disagreements)
 
 
 def check_random_edits(tokenizers, examples):
@@ -45,7 +49,7 @@ def check_random_edits(tokenizers, examples):
     )
     def check(parts, edits, specials, add_special):
         buffer = Buffer(PROSE.join(parts))
-        live = LiveComparison(buffer, tokenizers, specials, add_special, block_bytes=24)
+        live = LiveComparison(buffer, Lineup(tokenizers, specials, add_special), block_bytes=24)
         buffer.listeners.append(live.edited)
         assert_equals_a_full_encode(live)
         for place, length, text in edits:
@@ -90,9 +94,71 @@ def test_random_edits_under_all_bundled_families_at_once():
 @pytest.mark.parametrize("names", [sources.BUNDLED[:4], ["mistral-v3"], ["bert"]])
 def test_an_edit_in_a_long_text_encodes_only_its_block(names, unit):
     buffer = Buffer(unit * 20_000)
-    live = LiveComparison(buffer, list(map(sources.load, names)))
+    live = LiveComparison(buffer, Lineup(list(map(sources.load, names))))
     buffer.listeners.append(live.edited)
     middle = buffer.character_start(len(buffer) // 2)
     buffer.replace(middle, middle, "x")
     assert len(live.block_at(middle)[1].data) < 3000
     assert not live.is_counted
+
+
+def live_on(text, names=("qwen3", "gpt2"), add_special=False):
+    buffer = Buffer(text)
+    live = LiveComparison(buffer, Lineup(list(map(sources.load, names)), add_special=add_special))
+    buffer.listeners.append(live.edited)
+    return live
+
+
+def run_errands(live, cursor=0):
+    while errand := live.errand(cursor):
+        live.take(errand, count_passage(live.lineup, errand.passage))
+
+
+@pytest.mark.parametrize("names", [["qwen3", "gpt2"], ["mistral-v3", "bert"]])
+def test_errands_count_a_long_text_with_a_long_block_in_it(names):
+    live = live_on(PROSE * 1500 + "ab" * 10_000 + PROSE * 2000, names, add_special=True)
+    in_the_long_block = len((PROSE * 1500).encode()) + 10_000
+    run_errands(live)
+    assert live.is_counted and not live.is_slow_at(in_the_long_block)
+    assert_equals_a_full_encode(live)
+    live.buffer.replace(in_the_long_block, in_the_long_block, "x")
+    assert live.is_slow_at(in_the_long_block)
+    run_errands(live, in_the_long_block)
+    assert_equals_a_full_encode(live)
+
+
+@pytest.mark.parametrize("place", [0, 50_000, 200_000])
+@pytest.mark.parametrize("meanwhile", ["edit", "look"])
+def test_an_errand_that_has_gone_stale_does_no_harm(place, meanwhile):
+    live = live_on("It is 1234 words. " * 15_000)
+    errand = live.errand(0)
+    counted = count_passage(live.lineup, errand.passage)
+    if meanwhile == "edit":
+        live.buffer.replace(place, place + 1, "9876 ")
+    else:
+        live.block_at(place)
+    live.take(errand, counted)
+    run_errands(live)
+    assert live.totals.costs == compare(live.lineup.tokenizers, live.buffer.text()).costs
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_seeking_visits_every_disagreement_and_comes_round(backwards):
+    live = live_on(("the cat sat. " * 60 + "47 ") * 5)
+    expected = compare(live.lineup.tokenizers, live.buffer.text()).disagreements
+    if backwards:
+        expected.reverse()
+    found = [seek_nearby(live, Seek(0, backwards, skips_cursor=False))]
+    for _ in expected:
+        found.append(seek_nearby(live, Seek(found[-1][0], backwards, skips_cursor=True)))
+    assert len(expected) == 5 and found == [*expected, expected[0]]
+
+
+def test_a_far_disagreement_is_for_a_job():
+    text = "the cat sat. " * 3000
+    live = live_on(text + "47")
+    seek = Seek(0, backwards=False, skips_cursor=False)
+    with pytest.raises(TooFar):
+        seek_nearby(live, seek)
+    assert seek_anywhere(text + "47", live.lineup, seek, no_progress) == (len(text) - 1, len(text) + 2)
+    assert seek_anywhere(text, live.lineup, seek, no_progress) is None

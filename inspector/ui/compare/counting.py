@@ -1,0 +1,54 @@
+"""Counts the text that is not on screen, as a job."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from inspector.analysis.compare.lineup import Lineup
+from inspector.analysis.compare.live import LiveComparison, count_passage
+from inspector.jobs import Worker
+from inspector.ui.background import Background
+
+# So little is counted between two keys, sooner than a job could start.
+_COUNTED_AT_ONCE_BYTES = 4000
+_TYPING_PAUSE_SECONDS = 0.2
+# The worker holds a second copy of every family, so it is let go when it has had nothing to do for this long.
+_IDLE_SECONDS = 10
+
+
+class Counting:
+    """It serves one live comparison. `on_counted` is called whenever more of the text has been counted."""
+
+    def __init__(
+        self, live: LiveComparison, background: Background, cursor: Callable[[], int], on_counted: Callable[[], None]
+    ) -> None:
+        self._live = live
+        self._background = background
+        self._cursor = cursor
+        self._on_counted = on_counted
+        self._worker = Worker(partial(Lineup, live.lineup.tokenizers, live.lineup.specials, live.lineup.add_special))
+        self._idle_timer: asyncio.TimerHandle | None = None
+
+    def go_on(self) -> None:
+        if self._live.uncounted_bytes < _COUNTED_AT_ONCE_BYTES:
+            self._live.count_here()
+        elif not self._background.is_running:
+            self._background.start(self._count)
+
+    def start_again_at_a_pause(self) -> None:
+        """While the cursor is in a long block, each key makes the work on that block stale."""
+        self._background.start(partial(self._count, delay=_TYPING_PAUSE_SECONDS))
+
+    def stop(self) -> None:
+        self._background.cancel()
+        self._worker.stop()
+
+    async def _count(self, delay: float = 0) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        await asyncio.sleep(delay)
+        while errand := self._live.errand(self._cursor()):
+            counted = await self._worker.start(count_passage, errand.passage)
+            self._live.take(errand, counted)
+            self._on_counted()
+        self._idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._worker.stop)

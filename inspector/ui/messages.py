@@ -1,0 +1,38 @@
+"""What screens and the app tell each other. No screen imports the app, or another screen."""
+
+from dataclasses import dataclass
+
+from textual.message import Message
+
+from inspector.ui.navigation import ScreenName
+
+
+@dataclass
+class ScreenChosen(Message):
+    name: ScreenName
+
+
+@dataclass
+class TextSent(Message):
+    """To be shown on another screen, with the cursor at this offset."""
+
+    destination: ScreenName
+    text: str
+    offset: int = 0
+
+
+@dataclass
+class FamilyPicked(Message):
+    """By anything that -m takes."""
+
+    name: str
+
+
+@dataclass
+class FamiliesChanged(Message):
+    # Only what was picked in the app is remembered for next time.
+    is_picked: bool
+
+
+class SessionChanged(Message, bubble=False):
+    """From the app to the screens that are showing, which draw themselves again."""
