@@ -23,7 +23,6 @@ from inspector.formats.folder.tokens import with_listed_tokens
 from inspector.formats.folder.vocab_files import read_vocab_and_merges, read_vocab_txt
 from inspector.formats.gguf import metadata as gguf_metadata
 from inspector.formats.gguf.programs import Program
-from inspector.formats.gguf.reader import read_gguf
 from inspector.formats.pack import read_pack
 from inspector.formats.ranks import read_ranks
 from inspector.formats.sentencepiece import read_sentencepiece
@@ -70,6 +69,9 @@ def read_file(path: Path, *, whole_folder: bool = False, program: Program | None
 
 def read_gguf_head(data: bytes | mmap.mmap, program: Program | None = None) -> Reading:
     """A GGUF file, or as much of its start as holds the metadata."""
+    # Imported here, since every command loads this module and few open a GGUF.
+    from inspector.formats.gguf.reader import read_gguf
+
     with _malformed_as_error():
         reading = read_gguf(gguf_metadata.read_metadata(data), program)
         check_types(reading.spec)
