@@ -19,8 +19,6 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 from inspector.text.buffer import Span
 
-MARKS = {mark.name.lower(): mark.value for mark in Mark}
-
 _TABLE_COLUMNS = "{id:>7}  {rank:>7}  {offsets:<13}  "
 TABLE_HEADER = _TABLE_COLUMNS.format(id="id", rank="rank", offsets="offsets") + "token  bytes"
 

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from inspector.analysis.decode.difference import first_difference
 from inspector.analysis.decode.ids import Decoded, decode_ids
 from inspector.analysis.decode.plausibility import Guess, rank_families
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-
-__all__ = ["DecodedBatch", "DecodedRow", "decode_batch", "decode_ids", "first_difference", "rank_families"]
 
 
 class DecodedRow(NamedTuple):
