@@ -1,7 +1,7 @@
 """Learns a byte-level BPE: count the pairs, merge the commonest, and keep the counts up to date."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from operator import add
 from time import monotonic
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.records import utf8
 from inspector.engine.spec import JOINT, TRAINED, Bpe, Source, Spec, Split
-from inspector.engine.stages.split import Splitter
+from inspector.engine.splitting import counted_pieces
 from inspector.progress import Progress, no_progress
 
 # The ones that the Train screen and the lessons offer.
@@ -56,18 +56,6 @@ class Learned(NamedTuple):
         return Spec(model=model, splits=self.splits, source=Source(TRAINED))
 
 
-def _counted_pieces(text: str, splits: tuple[Split, ...]) -> Counter[str]:
-    """Each split cuts the different pieces of the one before, once each."""
-    pieces = Counter([text])
-    for splitter in map(Splitter, splits):
-        finer: Counter[str] = Counter()
-        for piece, occurrences in pieces.items():
-            for part, times in Counter(splitter.pieces(piece)).items():
-                finer[part] += times * occurrences
-        pieces = finer
-    return pieces
-
-
 class Trainer:
     """A word is a string with one character, `chr(id)`, for each of its tokens, so a merge is `str.replace`.
 
@@ -83,7 +71,7 @@ class Trainer:
         self._splits = splits
         self._byte_count = len(text.encode())
         # In the order in which they first occur, which settles ties.
-        pieces = _counted_pieces(text, splits)
+        pieces = counted_pieces(text, splits)
         self._unmerged_words = [utf8(piece).decode("latin-1") for piece in pieces]
         self._weights = list(pieces.values())
         self._reset()
