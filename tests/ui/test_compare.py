@@ -180,3 +180,10 @@ async def test_a_family_that_fails_on_the_text_is_closed_and_the_text_is_kept():
         app.app.post_message(events.Paste("é" * 60 + "!"))
         await settled(app.pilot)
         assert "backtracks" in app.notices and app.text == "é" * 60 + "!" and len(app.app.session.families) == 1
+
+
+async def test_a_far_disagreement_is_found_by_a_job():
+    text = "the cat sat. " * 3000
+    async with running(text + "47") as app:
+        await app.press("ctrl+n")
+        assert app.app.screen.editor.cursor == len(text) - 1 and "Disagreement 1 of 1" in app.shown

@@ -71,15 +71,14 @@ def test_a_tiny_terminal_and_resizing():
         assert b"Traceback" not in terminal.output
 
 
-def test_a_byte_that_is_not_utf8_does_not_lose_the_text():
+def test_a_byte_that_is_not_utf8_is_typed_as_the_replacement_character():
     with Terminal([*TOKVIEW, "-m", "gpt2"]) as terminal:
         terminal.wait_for("gpt2")
         terminal.send("precious")
         terminal.wait_for("8 bytes")
         terminal.send(b"\xff")
-        terminal.wait_for("Your text is as")
         terminal.send(" x")
-        terminal.wait_for("10 bytes")
+        terminal.wait_for("precious‹U+FFFD› x")
 
 
 def test_no_color_still_shows_boundaries():
