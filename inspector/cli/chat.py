@@ -30,6 +30,7 @@ from inspector.text.files import read_file
 @options.modes
 @options.output_format("text")
 def command(
+    *,
     given: Given,
     named: Named,
     template: Path | None,

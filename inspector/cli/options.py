@@ -23,11 +23,18 @@ class StrictCommand(click.Command):
     """click keeps the last of two values for one option. That is how a default is overridden, but it loses input."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, count in Counter(given).items():
-            if count > 1 and _takes_one_input(option) and not ctx.resilient_parsing:
-                raise click.UsageError(f"{option.opts[0]} is given {count} times, and takes one value.", ctx)
+        is_completing = ctx.resilient_parsing
+        if not is_completing:
+            self._refuse_repeats(ctx, args)
         return super().parse_args(ctx, args)
+
+    def _refuse_repeats(self, ctx: click.Context, args: list[str]) -> None:
+        parser = self.make_parser(ctx)
+        _values, _rest, options_given = parser.parse_args(args.copy())
+        for option, count in Counter(options_given).items():
+            if count > 1 and _takes_one_input(option):
+                name = option.opts[0]
+                raise click.UsageError(f"{name} is given {count} times, and takes one value.", ctx)
 
 
 def _takes_one_input(option: click.Parameter) -> bool:

@@ -49,7 +49,7 @@ class Look(NamedTuple):
 
 
 class Cell(NamedTuple):
-    shape: Face
+    face: Face
     # The token's span, and the place in it where this cell begins.
     start: int
     end: int

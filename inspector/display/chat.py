@@ -45,7 +45,7 @@ class ChatReport:
         return heading(review.tokenizer.name, self._look.palette, f"{cost_text(cost)} · {origins}")
 
     def _recoloured(self, cell: Cell) -> Cell:
-        ink = cell.shape.ink
+        ink = cell.face.ink
         if ink == Ink.FLAG:
             return cell
         if self._review.rendering.origin(cell.start, cell.end) is Origin.CONTENT:
@@ -53,7 +53,7 @@ class ChatReport:
             return cell._replace(disputed=True)
         if ink == Ink.SPECIAL:
             return cell
-        return cell._replace(shape=cell.shape._replace(ink=Ink.PLAIN))
+        return cell._replace(face=cell.face._replace(ink=Ink.PLAIN))
 
     def _verdicts(self) -> Iterator[Text]:
         palette = self._look.palette

@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
     @property
     def width(self) -> int:
-        return sum(cell.shape.width for cell in self.cells)
+        return sum(cell.face.width for cell in self.cells)
 
 
 _EMPTY_ROW = Row(0, 0, ())
@@ -48,7 +48,7 @@ def wrapped(cells: Iterable[Cell], width: int, *, wraps: bool = True) -> Iterato
     used = 0
     follows_line_end = False
     for cell in cells:
-        face = cell.shape
+        face = cell.face
         overflows = wraps and used + face.width > width
         if row and (follows_line_end or overflows):
             yield Row(row[0].at, cell.at, row)
@@ -63,11 +63,11 @@ def wrapped(cells: Iterable[Cell], width: int, *, wraps: bool = True) -> Iterato
 
 def _no_wider_than(cells: Iterable[Cell], width: int) -> Iterator[Cell]:
     for cell in cells:
-        if cell.shape.width <= width:
+        if cell.face.width <= width:
             yield cell
         else:
-            for face in _chopped(cell.shape, width):
-                yield cell._replace(shape=face)
+            for face in _chopped(cell.face, width):
+                yield cell._replace(face=face)
 
 
 def _chopped(face: Face, width: int) -> Iterator[Face]:
@@ -189,13 +189,13 @@ def _wrapped_together(column: Column, width: int) -> Iterator[Sequence[Row]]:
 
 def _unbroken(cell: Cell) -> Cell:
     """Inside a column a line end breaks no row, since the families may not agree on where it falls."""
-    if not cell.shape.ends_row:
+    if not cell.face.ends_row:
         return cell
-    return cell._replace(shape=cell.shape._replace(ends_row=False))
+    return cell._replace(face=cell.face._replace(ends_row=False))
 
 
 def _has_line_end(column: Column) -> bool:
-    return any(cell.shape.ends_row for cell in chain.from_iterable(column))
+    return any(cell.face.ends_row for cell in chain.from_iterable(column))
 
 
 def _padding(text: str, at: int) -> Cell:

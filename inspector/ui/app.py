@@ -130,7 +130,7 @@ class Tokview(SturdyApp):
         for name, info in SCREENS.items():
             key = "Esc" if info.key == "escape" else info.key.upper()
             choices[name] = f"{key:<4} {info.title:<11} {info.purpose}"
-        choose(self, "Screens", choices, lambda name: self.post_message(ScreenChosen(name)), self._current.NAME)
+        choose(self, "Screens", choices, partial(self.call_later, self.action_go), self._current.NAME)
 
     def action_help(self) -> None:
         from inspector.ui.commands import key_sections

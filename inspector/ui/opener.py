@@ -1,9 +1,11 @@
-"""Opens a family as a job, since it may have to be downloaded or converted."""
+"""Opens a family while the app is running. One that must be downloaded or converted is opened by a job."""
 
 from collections.abc import Callable
 
 from inspector import jobs
+from inspector.catalog.families import Family
 from inspector.catalog.loader import load_tokenizer
+from inspector.catalog.targets import family_or_path
 from inspector.ui.background import watched
 from inspector.ui.session import Session
 
@@ -17,13 +19,21 @@ async def open_family(session: Session, name: str, on_change: Callable[[], None]
         on_change()
 
     try:
-        job = jobs.start(load_tokenizer, name, session.rules, jobs.report)
-        tokenizer = await watched(job, show)
+        if _has_a_pack(name):
+            tokenizer = load_tokenizer(name, session.rules)
+        else:
+            tokenizer = await watched(jobs.start(load_tokenizer, name, session.rules, jobs.report), show)
         if not session.find(name):
             session.add(name, tokenizer)
     finally:
         del session.loading[name]
         on_change()
+
+
+def _has_a_pack(name: str) -> bool:
+    """A pack opens sooner than a job could start."""
+    resolved = family_or_path(name)
+    return resolved is not None and isinstance(resolved.target, Family) and resolved.target.is_here
 
 
 def _download_note(headway: jobs.Headway) -> str:

@@ -76,4 +76,4 @@ def test_rows_fit_and_shared_boundaries_line_up(text, width):
     assert all(sum(cell_len(s.text) for s in paint(row.cells, DARK)) <= width for row in wrapped(cells, width))
     rows = [row for row in bands(columns(comparison, Look(), 0, 0, [()] * 7), sources.BUNDLED, width) if row.cells]
     for band in zip(*[iter(rows)] * 7):
-        assert len({sum(cell.shape.width for cell in row.cells) for row in band}) == 1
+        assert len({sum(cell.face.width for cell in row.cells) for row in band}) == 1

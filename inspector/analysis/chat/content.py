@@ -26,13 +26,20 @@ def with_brackets(messages: list[Message]) -> list[Message]:
 
 
 def content_spans(text: str, bracketed_text: str | None, messages: list[Message]) -> list[Span]:
-    if bracketed_text is not None and _BRACKET.sub("", bracketed_text) == text:
+    if bracketed_text is not None:
         # Template, content, template, content, and so on.
         parts = _BRACKETED.split(bracketed_text)
-        if not _BRACKET.search("".join(parts)):
-            edges = list(accumulate(len(part.encode()) for part in parts))
-            return list(zip(edges[0::2], edges[1::2]))
+        if "".join(parts) == text and not _BRACKET.search(text):
+            return _spans_of_every_second(parts)
     return _spans_by_search(text.encode(), _contents(messages))
+
+
+def _spans_of_every_second(parts: list[str]) -> list[Span]:
+    sizes = [len(part.encode()) for part in parts]
+    ends = list(accumulate(sizes))
+    template_ends = ends[0::2]
+    content_ends = ends[1::2]
+    return list(zip(template_ends, content_ends))
 
 
 def _in_brackets(content: str) -> str:

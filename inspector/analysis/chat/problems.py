@@ -111,7 +111,8 @@ def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials
         why = "the reply merges with the prompt's end"
     else:
         why = "the texts differ"
-    quoted = slice(at, at + _IDS_QUOTED)
-    change = f"at index {at}, “{tokenizer.decode(prompt[quoted])}” becomes “{tokenizer.decode(whole[quoted])}”"
+    alone = tokenizer.decode(prompt[at : at + _IDS_QUOTED])
+    with_reply = tokenizer.decode(whole[at : at + _IDS_QUOTED])
+    change = f"at index {at}, “{alone}” becomes “{with_reply}”"
     detail = f"the prompt's ids are not a prefix of prompt plus reply, since {why}: {change}"
     yield Problem(ProblemKind.NOT_A_PREFIX, detail)

@@ -3,7 +3,7 @@
 It starts as one block. A cut is looked for only when someone asks for the text near it, so opening 50 MB costs nothing.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,13 +76,17 @@ class BlockList:
 
         Returns that block's index, and the blocks that it replaces.
         """
-        removed_until = change.start + len(change.removed)
-        first = max(bisect_left(self.starts, change.start - _CONTEXT_BYTES) - 1, 0)
-        after = bisect_right(self.starts, removed_until + _CONTEXT_BYTES)
+        # A cut is proved from the text around it, so one within this stretch has lost its proof.
+        doubtful_from = change.start - _CONTEXT_BYTES
+        doubtful_until = change.start + len(change.removed) + _CONTEXT_BYTES
+        first = self.index_at(max(doubtful_from - 1, 0))
+        after = self.index_at(doubtful_until) + 1
         replaced = self.blocks[first:after]
-        self.blocks[first:after] = [Block(is_long=any(block.is_long for block in replaced))]
+        is_long = any(block.is_long for block in replaced)
+        self.blocks[first:after] = [Block(is_long=is_long)]
         growth = len(change.inserted) - len(change.removed)
-        self.starts[first + 1 :] = [start + growth for start in self.starts[after:]]
+        moved_starts = [start + growth for start in self.starts[after:]]
+        self.starts[first + 1 :] = moved_starts
         return first, replaced
 
     def cut_down(self, offset: int, reach: int) -> int:

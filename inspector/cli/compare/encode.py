@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 @click.option("--aligned", is_flag=True, help="Stack the families, with shared boundaries in the same column.")
 @options.export
 def command(
+    *,
     given: Given,
     named: Named,
     specials: Specials,

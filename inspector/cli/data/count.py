@@ -26,6 +26,7 @@ from inspector.text.files import STDIN
 @options.modes
 @options.output_format("csv")
 def command(
+    *,
     paths: tuple[Path, ...],
     given: Given,
     named: Named,

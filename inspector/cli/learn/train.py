@@ -38,6 +38,7 @@ _MAX_MERGES = 1_000_000
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Save the result as a tokenizer.json.")
 @options.output_format()
 def command(
+    *,
     given: Given,
     wanted: int,
     split: str | None,

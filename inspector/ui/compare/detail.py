@@ -80,16 +80,23 @@ class Detail(Lines):
         table = [entry.cells for entry in entries]
         widths = _widths([_HEADERS, *table], self.size.width)
 
-        # If not all fit, the active family is kept in the middle.
-        room = max(self.size.height - _HEADING_ROWS, 1)
-        first = min(active - room // 2, len(entries) - room)
-        first = max(first, 0)
-        rows = [self._row(scene, entry, widths) for entry in entries[first : first + room]]
-
         palette = scene.look.palette
         headers = " ".join(map(fitted, _HEADERS, widths))
-        header_row = [Segment(headers, palette.on_base(palette.muted))]
-        self.show([self._title(scene, base, block, span), header_row, *rows])
+        lines = [
+            self._title(scene, base, block, span),
+            [Segment(headers, palette.on_base(palette.muted))],
+        ]
+        for entry in self._fitting(entries, active):
+            lines.append(self._row(scene, entry, widths))
+        self.show(lines)
+
+    def _fitting(self, entries: list[_Entry], active: int) -> list[_Entry]:
+        """If not all fit, the active family is kept in the middle."""
+        room = max(self.size.height - _HEADING_ROWS, 1)
+        centred = active - room // 2
+        latest = len(entries) - room
+        first = max(min(centred, latest), 0)
+        return entries[first : first + room]
 
     def _title(self, scene: Scene, base: int, block: Comparison, span: Span) -> Line:
         palette = scene.look.palette
@@ -198,7 +205,9 @@ def _place(scene: Scene, base: int, index: int) -> str:
 
 def _stage(block: Comparison, start: int, end: int, specials: Specials) -> str:
     data = block.data
-    line_start = data.rfind(b"\n", 0, max(start - _LEAST_CONTEXT_BEFORE, 0)) + 1
+    # The context goes back to the start of a line, if there is one at a fitting distance.
+    latest_start = max(start - _LEAST_CONTEXT_BEFORE, 0)
+    line_start = data.rfind(b"\n", 0, latest_start) + 1
     context_start = max(start - _CONTEXT_BEFORE, line_start)
     size = min(end - start, _LONGEST_STRETCH)
     before = data[context_start:start].decode(errors="ignore")

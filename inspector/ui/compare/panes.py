@@ -101,7 +101,7 @@ def _span_at(row: Row, column: int) -> Span | None:
     """The span of the token that is drawn in this column, if one is."""
     columns_passed = 0
     for cell in row.cells:
-        columns_passed += cell.shape.width
+        columns_passed += cell.face.width
         if columns_passed > column:
             if cell.start == NOWHERE:
                 return None

@@ -13,7 +13,7 @@ from inspector.text.buffer import Span
 from inspector.ui.background import watched
 from inspector.ui.choices import next_of
 from inspector.ui.compare.live_view import LiveView
-from inspector.ui.compare.share import TITLES, Share, choose_what_to_share, share
+from inspector.ui.compare.share import SHARING_ACTIONS, Share, choose_what_to_share, share
 from inspector.ui.families import AuditState
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
@@ -35,7 +35,7 @@ class CompareScreen(LiveView):
         Binding("shift+tab", "next_family", show=False, tooltip="Make the next family the active one"),
         Binding("f10", "insert_dead_slots", show=False, tooltip="Insert examples of the families' dead slots"),
     ]
-    PALETTE_ACTIONS: ClassVar[dict[str, str]] = {title: f"share('{what}')" for what, title in TITLES.items()}
+    PALETTE_ACTIONS: ClassVar[dict[str, str]] = SHARING_ACTIONS
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

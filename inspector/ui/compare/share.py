@@ -21,7 +21,7 @@ class Share(StrEnum):
     EXPORT = "export"
 
 
-def titles(family: str) -> dict[Share, str]:
+def _titles(family: str) -> dict[Share, str]:
     return {
         Share.IDS: f"Copy {family}'s ids",
         Share.TOKENS: f"Copy {family}'s tokens",
@@ -30,13 +30,13 @@ def titles(family: str) -> dict[Share, str]:
     }
 
 
-TITLES = titles("the active family")
+SHARING_ACTIONS = {title: f"share('{what}')" for what, title in _titles("the active family").items()}
 
 
 def choose_what_to_share(screen: LiveView) -> None:
     from inspector.ui.dialogs.prompts import choose
 
-    choose(screen.app, "Copy or export", titles(screen.session.active.name), partial(share, screen))
+    choose(screen.app, "Copy or export", _titles(screen.session.active.name), partial(share, screen))
 
 
 def share(screen: LiveView, what: Share) -> None:

@@ -77,19 +77,29 @@ class DialScreen(ToolScreen):
             self.editor.set_text(text)
 
     def redraw(self) -> None:
-        family = self.session.active
-        dial = self._dial_of(family.tokenizer)
+        dial = self._dial_of(self.session.active.tokenizer)
         text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
-        if not self._curve or self._curve.dial is not dial or self._curve.text != text:
+        if not self._is_measured(dial, text):
             self._measuring.start(partial(self._measure, dial, text))
 
         self.stop = max(0, min(self.stop, len(dial.stops) - 1))
+        tokenizer = dial.at(dial.stops[self.stop])
+        title = self._title(dial, tokenizer, text)
+        chart = self._chart(dial)
+        lines = self._lines(tokenizer, text)
+        self.report.update(Group(title, chart, Text(), lines), self.palette)
+
+    def _is_measured(self, dial: Dial, text: str) -> bool:
+        curve = self._curve
+        return curve is not None and curve.dial is dial and curve.text == text
+
+    def _title(self, dial: Dial, tokenizer: Tokenizer, text: str) -> Text:
+        records = tokenizer.records(text, self.session.specials)
+        cost = cost_of(tokenizer, text.encode(), records)
         merges = dial.stops[self.stop]
-        tokenizer = dial.at(merges)
-        cost = cost_of(tokenizer, text.encode(), tokenizer.records(text, self.session.specials))
-        detail = f"the first {merges:,} of {plural(dial.merge_count, 'merge')} · {cost_text(cost)}"
-        title = heading(family.name, self.palette, detail)
-        self.report.update(Group(title, self._chart(dial), Text(), self._lines(tokenizer, text)), self.palette)
+        all_merges = plural(dial.merge_count, "merge")
+        detail = f"the first {merges:,} of {all_merges} · {cost_text(cost)}"
+        return heading(tokenizer.name, self.palette, detail)
 
     def _chart(self, dial: Dial) -> RenderableType:
         """While the text is being typed, the last curve stays."""

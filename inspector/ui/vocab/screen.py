@@ -200,8 +200,11 @@ class VocabularyScreen(ToolScreen):
     def action_choose_status(self) -> None:
         labels = {_ANY_STATUS: "all", _DEAD: "every dead slot"}
         for status in Status:
-            count = f"{self._audit.count(status):,}" if self._audit else ""
-            labels[_StatusFilter(status, (status,))] = f"{status:<16}{count:>8}  {status.meaning}"
+            count = ""
+            if self._audit:
+                count = f"{self._audit.count(status):,}"
+            only_this = _StatusFilter(status, statuses=(status,))
+            labels[only_this] = f"{status:<16}{count:>8}  {status.meaning}"
         choose(self.app, "Status", labels, self._filter_by_status, self._status_filter)
 
     def _filter_by_status(self, status_filter: _StatusFilter) -> None:
