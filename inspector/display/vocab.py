@@ -156,7 +156,11 @@ def overlap_report(
     """With a limit, each row lists its first entries, or all for 0. With none, it has a few from all over."""
 
     def row(title: str, tokenizer: Tokenizer, ids: list[int]) -> tuple[object, ...]:
-        shown = _spread(ids) if limit is None else ids[: limit or None]
+        shown = ids
+        if limit is None:
+            shown = _spread(ids)
+        elif limit:
+            shown = ids[:limit]
         return title, len(ids), _examples(tokenizer, shown, palette)
 
     rows = [

@@ -26,14 +26,15 @@ _BLOCK = 16_384
 
 
 class Tokenizer:
-    def __init__(self, spec: Spec, name: str = "tokenizer", encoder: Encoder | None = None) -> None:
+    def __init__(self, spec: Spec, name: str = "tokenizer", *, _encoder: Encoder | None = None) -> None:
+        """`_encoder` is how a variant is handed the model's tables."""
         self.name = name
         self.spec = spec
         # What the user should know on opening it.
         self.notes = [spec.source.note] if spec.source.note else []
-        self.stages = Stages(spec)
-        self.encoder = encoder or encoder_for(spec.model)
-        self.vocabulary = Vocabulary(spec, self.encoder)
+        self._stages = Stages(spec)
+        self._encoder = _encoder or encoder_for(spec.model)
+        self.vocabulary = Vocabulary(spec, self._encoder)
         self.loss = LossMeter(partial(self.records, specials="ordinary"), self.vocabulary, spec.model.unknown_id)
         self._pipelines: dict[Specials, Rest] = {}
         # Set by `with_first_merges`. It is the one thing about a tokenizer that its Spec does not say.
@@ -72,7 +73,7 @@ class Tokenizer:
         if not text:
             return b""
         pipeline = self._pipelines.get(specials) or self._build_pipeline(specials)
-        position = Position.MIDDLE if continued else self.stages.opening
+        position = Position.MIDDLE if continued else self._stages.opening
         try:
             return pipeline.run(text, position)
         except TokviewError as error:
@@ -85,13 +86,13 @@ class Tokenizer:
         return b"".join([before, records, after])
 
     def cut_test(self, specials: Specials) -> cuts.CutTest:
-        return partial(cuts.is_cut, self.stages.in_order(specials), self.encoder.keeps_apart)
+        return partial(cuts.is_cut, self._stages.in_order(specials), self._encoder.keeps_apart)
 
     # Looking inside
 
     def normalize(self, text: str, *, continued: bool = False) -> str:
         """The text after the normalisers. One that is `continued` from other text gets no dummy prefix."""
-        return self.stages.normalize(text, Position.MIDDLE if continued else Position.PIECE_START)
+        return self._stages.normalize(text, Position.MIDDLE if continued else Position.PIECE_START)
 
     def pieces(
         self, text: str, specials: Specials = "parse", *, by_word: bool = False, split_count: int | None = None
@@ -103,16 +104,16 @@ class Tokenizer:
         """
         if not text:
             return []
-        recorder = PieceRecorder(self.encoder.word_pattern() if by_word else None)
-        pipeline = join(self.stages.in_order(specials, split_count), ending_in(recorder.encode))
-        records = pipeline.run(text, self.stages.opening)
+        recorder = PieceRecorder(self._encoder.word_pattern() if by_word else None)
+        pipeline = join(self._stages.in_order(specials, split_count), ending_in(recorder.encode))
+        records = pipeline.run(text, self._stages.opening)
         return recorder.pieces_in(records, self.vocabulary.added)
 
     def trace(self, piece: Piece) -> ModelTrace:
         """How one of `pieces` becomes its ids. This takes time in proportion to the square of its length."""
         if piece.added_id is not None:
             return AddedTrace([piece.added_id], symbols=[])
-        return self.encoder.trace(piece.text)
+        return self._encoder.trace(piece.text)
 
     # Variants. Each has caches of its own.
 
@@ -123,7 +124,7 @@ class Tokenizer:
         """
         spec = replace(self.spec, **changes)
         if spec.model is self.spec.model:
-            return self._relative(spec, name, self.encoder, self._merges_kept)
+            return self._relative(spec, name, self._encoder, self._merges_kept)
         model = spec.model.without_shortcuts()
         spec = replace(spec, model=model)
         return self._relative(spec, name, encoder_for(model), merges_kept=None)
@@ -137,10 +138,12 @@ class Tokenizer:
         return self._relative(self.spec, self.name, encoder, count)
 
     def _relative(self, spec: Spec, name: str | None, encoder: Encoder, merges_kept: int | None) -> "Tokenizer":
-        relative = Tokenizer(spec, name or self.name, encoder)
+        relative = Tokenizer(spec, name or self.name, _encoder=encoder)
         relative.notes = self.notes
         relative._merges_kept = merges_kept
         return relative
+
+    # The pipeline
 
     def _all_records(self, text: str, specials: Specials, *, add_special: bool) -> bytes:
         # Built first, so that a bad `specials` is refused even for an empty text.
@@ -165,22 +168,22 @@ class Tokenizer:
     def _build_pipeline(self, specials: Specials) -> Rest:
         if specials not in get_args(Specials):
             raise TokviewError(f"specials must be 'parse', 'text' or 'ordinary', not {specials!r}")
-        self._pipelines[specials] = join(self.stages.before_splits(specials), self._from_splits)
+        self._pipelines[specials] = join(self._stages.before_splits(specials), self._from_splits)
         return self._pipelines[specials]
 
     @cached_property
     def _from_splits(self) -> Rest:
         """The splits and the model. They are the same for every `specials`, so their caches are shared."""
-        model = ending_in(self.encoder.encode)
-        words = self.encoder.word_pattern()
+        model = ending_in(self._encoder.encode)
+        words = self._encoder.word_pattern()
         if words is None:
-            return join(self.stages.splits, model)
+            return join(self._stages.splits, model)
         encode_word = model.cached.__getitem__
 
         def encode_by_word(piece: str) -> bytes:
             return b"".join(map(encode_word, words.findall(piece)))
 
-        return join(self.stages.splits, ending_in(encode_by_word))
+        return join(self._stages.splits, ending_in(encode_by_word))
 
 
 def _unpickled(packed_spec: bytes, name: str, notes: list[str], merges_kept: int | None) -> Tokenizer:

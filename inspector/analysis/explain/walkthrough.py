@@ -21,11 +21,13 @@ class Walkthrough(NamedTuple):
 
 def walk_through(explanation: Explanation, *, add_special: bool) -> Walkthrough:
     tokenizer = explanation.tokenizer
+    text = explanation.text
     distinct = _first_of_each(explanation.pieces)
     traces = [trace_piece(tokenizer, piece) for piece in distinct[:_PIECES_TRACED]]
-    tokens = tokenizer.tokenize(explanation.text, specials=explanation.specials, add_special=add_special)
-    cost = cost_of(tokenizer, explanation.text.encode(), tokens.records)
-    return Walkthrough(explanation, tokens.ids, cost, traces, left_out=len(distinct) - len(traces))
+    tokens = tokenizer.tokenize(text, specials=explanation.specials, add_special=add_special)
+    cost = cost_of(tokenizer, text.encode(), tokens.records)
+    left_out = len(distinct) - len(traces)
+    return Walkthrough(explanation, tokens.ids, cost, traces, left_out)
 
 
 def _first_of_each(pieces: list[Piece]) -> list[Piece]:

@@ -1,5 +1,6 @@
 """What the drawings of all traces share."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
 from rich.console import RenderableType
@@ -12,7 +13,7 @@ from inspector.display.text import chips, say
 ROWS_SHOWN = 24
 
 
-class TraceDrawing:
+class TraceDrawing(ABC):
     """How one kind of model's work on a piece looks."""
 
     def __init__(self, trace: Trace, palette: Palette) -> None:
@@ -21,9 +22,9 @@ class TraceDrawing:
         self._palette = palette
         self._bytes_of = trace.tokenizer.vocabulary.bytes_of_symbol
 
+    @abstractmethod
     def after(self, moves: int, width: int) -> RenderableType:
         """One position of the stepper."""
-        raise NotImplementedError
 
     def whole(self, *, with_tree: bool) -> list[RenderableType]:
         """All of the work at once."""

@@ -43,7 +43,6 @@ def stepper(trace: Trace, count: int, palette: Palette, width: int, note: str = 
 
 
 def merge_list(trace: Trace, palette: Palette) -> RenderableType:
-    """Every merge at once, and why there are no more. Only BPE has merges."""
-    if not isinstance(trace.work, MergeTrace):
-        return drawing_of(trace, palette).after(step_count(trace), width=0)
+    """Every merge at once, and why there are no more. It is for a piece that a BPE model has merged."""
+    assert isinstance(trace.work, MergeTrace)
     return MergeDrawing(trace, trace.work, palette).merge_list()

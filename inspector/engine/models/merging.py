@@ -143,7 +143,3 @@ class BpeEncoder(PieceEncoder[Bpe]):
 
     def parts_of_entry(self, entry: str) -> list[str | None]:
         return list(self._table.merged(self._table.entry_symbols(entry)))
-
-    def making(self, id: int) -> tuple[str, str, int] | None:
-        made = self._table.merge_that_makes(id)
-        return made and (made.left, made.right, made.rank)

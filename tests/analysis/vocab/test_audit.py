@@ -128,7 +128,8 @@ def small_bpe(lookup):
     entries += ["xy", "", "dup", "<s>", "dup", latin("\u0301x")]
     model = Bpe(entries=entries, merges=[a + JOINT + b for a, b in pairs], byte_level=True, lookup=lookup)
     added = AddedToken(entries.index("<s>"), "<s>"), AddedToken(len(entries), "<|reserved_1|>")
-    return Tokenizer(Spec(model=model, added=added, normalizers=(Unicode("NFC"),), splits=(Split(PATTERNS["qwen3"]),)))
+    splits = (Split(PATTERNS["qwen3"]),)
+    return Tokenizer(Spec(model=model, added=added, normalizers=(Unicode("NFC"),), splits=splits))
 
 
 def statuses_by_entry(tokenizer):
@@ -188,7 +189,8 @@ def test_other_kinds_of_model():
 @pytest.mark.parametrize("byte_level", [True, False])
 def test_a_bpe_that_marks_the_inside_of_words_shows_no_mark_of_its_own(byte_level):
     entries = ["a", "b", "##a", "##b", "ab", "ba"]
-    model = Bpe(entries=entries, merges=[f"a{JOINT}##b"], continuing="##", byte_level=byte_level)
+    merges = [f"a{JOINT}##b"]
+    model = Bpe(entries=entries, merges=merges, continuing="##", byte_level=byte_level)
     tokenizer = Tokenizer(Spec(model=model))
     assert fresh_audit(tokenizer).reasons[entries.index("ba")] == "no merge makes it; merging stops at “b” + “a”"
     assert Browser(tokenizer).slot(entries.index("ab")).parents == (b"a", b"b")
