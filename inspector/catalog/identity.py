@@ -1,7 +1,7 @@
 """Whether a tokenizer is the one that a family's name stands for."""
 
 from inspector.catalog.families import Family
-from inspector.catalog.rules import is_gguf, normalizer_steps, split_steps
+from inspector.catalog.rules import normalizer_steps, split_steps
 from inspector.engine.spec import Spec, Split
 from inspector.formats import ranks
 from inspector.formats.pack import fingerprint
@@ -29,7 +29,7 @@ def _other_vocabulary(family: Family, spec: Spec) -> str:
 
 
 def _other_rules(family: Family, spec: Spec) -> str:
-    if is_gguf(spec):
+    if spec.source.is_gguf:
         return "llama.cpp runs a GGUF by rules of its own"
     expected = [step.pattern.source for step in split_steps(family)]
     # A family whose tokens the catalog lists takes its rules from there too.

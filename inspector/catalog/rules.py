@@ -65,13 +65,9 @@ def _with_rules(reading: Reading, rules: UserRules) -> Spec:
 def _why_rules_are_needed(reading: Reading) -> str:
     if reading.tokenizer_class:
         return f"tokview does not know the rules of its tokenizer class, {reading.tokenizer_class[:60]}"
-    if is_gguf(reading.spec):
+    if reading.spec.source.is_gguf:
         return reading.lacks
     return f"{reading.lacks}, and its vocabulary is not one that tokview knows"
-
-
-def is_gguf(spec: Spec) -> bool:
-    return spec.source.format.startswith("GGUF")
 
 
 def _liked(name: str) -> Family:
@@ -92,7 +88,7 @@ def _with_users_rules(spec: Spec, rules: UserRules) -> Spec:
 
 def _recognised(reading: Reading) -> KnownVocabulary | None:
     """llama.cpp and a folder's class run a vocabulary by rules of their own, so there it does not say how."""
-    if is_gguf(reading.spec):
+    if reading.spec.source.is_gguf:
         return None
     found = fingerprint(reading.spec)
     for known in vocabularies().values():
@@ -144,7 +140,7 @@ def _borrowing(spec: Spec, family: Family) -> Spec:
     spec = _with_steps_of(spec, template)
     first_added = min((token.id for token in template.added), default=0)
     unused_ids = first_added - len(spec.model.entries)
-    if 0 <= unused_ids <= _MOST_UNUSED_IDS and not is_gguf(spec):
+    if 0 <= unused_ids <= _MOST_UNUSED_IDS and not spec.source.is_gguf:
         return _with_tokens_of(spec, template)
     return spec
 

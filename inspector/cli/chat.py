@@ -8,7 +8,7 @@ from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingRev
 from inspector.catalog.files import naming
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
-from inspector.cli.output import hint, palette, print_json, show
+from inspector.cli.output import Format, hint, palette, print_json, show
 from inspector.display.cells import Look
 from inspector.display.chat import ChatReport
 from inspector.display.escape import safe
@@ -28,7 +28,7 @@ from inspector.text.files import read_file
     help="End with the opening of a reply. By default, unless the last message is the assistant's.",
 )
 @options.modes
-@options.output_format("text")
+@options.output_format(Format.TEXT)
 def command(
     *,
     given: Given,
@@ -37,7 +37,7 @@ def command(
     generation_prompt: bool | None,
     specials: Specials,
     add_special: bool,
-    output_format: str,
+    output_format: Format,
 ) -> int:
     """Render a chat template on messages, tokenize the result, and check it.
 
@@ -57,9 +57,9 @@ def command(
     review = PendingReview(tokenizer, conversation, chat_options).result()
     if review.template_note:
         hint(f"{tokenizer.name}: {review.template_note}")
-    if output_format == "text":
+    if output_format is Format.TEXT:
         _write_text(review.rendering.text)
-    elif output_format == "json":
+    elif output_format is Format.JSON:
         print_json(_as_json(review))
     else:
         show(ChatReport(review, Look(palette())))

@@ -9,7 +9,7 @@ from inspector.analysis.decode.plausibility import Guess
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import palette, print_json, show
+from inspector.cli.output import Format, palette, print_json, show
 from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
 from inspector.display.text import heading
@@ -22,14 +22,14 @@ from inspector.text.pasted_ids import parse_ids
 @options.file
 @options.families
 @click.option("--stream", is_flag=True, help="Show what each id emits, and what is still held.")
-@options.output_format("text")
+@options.output_format(Format.TEXT)
 def command(
     ids: tuple[str, ...],
     given: Given,
     named: Named,
     *,
     stream: bool,
-    output_format: str,
+    output_format: Format,
 ) -> None:
     """Turn pasted ids into text. With no -m, rank the installed families by how plausible the ids are.
 
@@ -38,15 +38,15 @@ def command(
       tokview decode -m gpt2 15496 995
       tokview decode "tensor([[9707, 1879, -100]])"
     """
-    if output_format == "text":
+    if output_format is Format.TEXT:
         refuse_unused("in --format text", {"--stream": stream})
     given = given._replace(text=" ".join(ids) if ids else None)
     rows = parse_ids(given.read("list of ids"))
     tokenizers = named.load(installed_families())
     batch = decode_batch(rows, tokenizers, guess_family=not named.names)
-    if output_format == "text":
+    if output_format is Format.TEXT:
         _write_text(batch)
-    elif output_format == "json":
+    elif output_format is Format.JSON:
         print_json(_batch_json(batch))
     else:
         _show_report(batch, with_stream=stream)

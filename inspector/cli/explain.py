@@ -8,7 +8,7 @@ from inspector.analysis.explain.trace import Explanation
 from inspector.analysis.explain.walkthrough import walk_through
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
-from inspector.cli.output import palette, print_json, save_export, show
+from inspector.cli.output import Format, palette, print_json, save_export, show
 from inspector.display.explain.trace import walkthrough_report
 from inspector.display.palette import Palette
 from inspector.engine.spec import Specials
@@ -27,7 +27,7 @@ def command(
     named: Named,
     specials: Specials,
     add_special: bool,
-    output_format: str,
+    output_format: Format,
     export: Path | None,
 ) -> None:
     """Show every stage and every merge that turns a text into ids.
@@ -37,13 +37,13 @@ def command(
       tokview explain -m gpt2 " strawberry"
       tokview explain -m gpt2 -m qwen3 lowest --export trace.svg
     """
-    if not named.names or (len(named.names) > 1 and output_format == "json"):
+    if not named.names or (len(named.names) > 1 and output_format is Format.JSON):
         raise TokviewError("name one tokenizer with -m, such as -m gpt2")
     text = given.read()
     explanations = [Explanation(tokenizer, text, specials) for tokenizer in named.load()]
 
     walkthroughs = []
-    if export or output_format == "table":
+    if export or output_format is Format.TABLE:
         walkthroughs = [walk_through(explanation, add_special=add_special) for explanation in explanations]
 
     def draw(colours: Palette) -> RenderableType:
@@ -52,7 +52,7 @@ def command(
 
     if export:
         save_export(export, draw, given.file)
-    if output_format == "table":
+    if output_format is Format.TABLE:
         show(draw(palette()))
     else:
         print_json({"pieces": pieces_as_json(explanations[0], add_special=add_special)})

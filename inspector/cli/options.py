@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 
 from inspector.catalog.names import listed_names, split_lists
 from inspector.cli.inputs import Given, Named
+from inspector.cli.output import Format
 from inspector.text.reading import check_encoding
 
 Command = Callable[..., Any]
@@ -81,9 +82,20 @@ def _lists_split(ctx: click.Context, param: click.Parameter, names: tuple[str, .
     return split_lists(names)
 
 
-def output_format(*more: str) -> Decorator:
-    choices = click.Choice(["table", "json", *more])
-    return click.option("--format", "output_format", type=choices, default="table", help="table is for people.")
+def _as_format(ctx: click.Context, param: click.Parameter, name: str) -> Format:
+    return Format(name)
+
+
+def output_format(*more: Format) -> Decorator:
+    names = [choice.value for choice in (Format.TABLE, Format.JSON, *more)]
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(names),
+        default=Format.TABLE.value,
+        callback=_as_format,
+        help="table is for people.",
+    )
 
 
 rules = _together(

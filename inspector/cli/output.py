@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,14 +21,22 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress as Bar
 
-    from inspector.analysis.vocab.audit import Audit
     from inspector.display.palette import Palette
-    from inspector.engine.tokenizer import Tokenizer
 
 # The exit status for an error. 1 means that a check found something.
 FAILED = 2
 
 _PIPED_WIDTH = 200
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    CSV = "csv"
+    IDS = "ids"
+    TEXT = "text"
+    MARKDOWN = "markdown"
 
 
 def palette() -> Palette:
@@ -118,10 +127,3 @@ def _started_bar(total: int | None) -> Bar:
     bar.start()
     bar.add_task("", total=total)
     return bar
-
-
-def audited(tokenizer: Tokenizer) -> Audit:
-    from inspector.analysis.vocab.audit import audit_of
-
-    with progress_bar() as report:
-        return audit_of(tokenizer, report)

@@ -9,7 +9,7 @@ from inspector.analysis.parity.search import Divergence
 from inspector.analysis.parity.twins import TwinComparison, compare_twins
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import palette, print_json, progress_bar, show
+from inspector.cli.output import Format, palette, print_json, progress_bar, show
 from inspector.display.parity import check_report, twins_report
 from inspector.display.text import say
 from inspector.engine.spec import Specials
@@ -45,7 +45,7 @@ def command(
     named: Named,
     specials: Specials,
     add_special: bool,
-    output_format: str,
+    output_format: Format,
 ) -> int:
     """Check a tokenizer against reference ids or another tokenizer, and say why they differ.
 
@@ -82,7 +82,7 @@ def _refuse_text_options(file: Path | None, encoding: str | None, *, add_special
 
 
 def _check_text(
-    named: Named, text: str, pasted_ids: str, specials: Specials, output_format: str, *, add_special: bool
+    named: Named, text: str, pasted_ids: str, specials: Specials, output_format: Format, *, add_special: bool
 ) -> int:
     rows = parse_ids(pasted_ids)
     if len(rows) > 1:
@@ -93,7 +93,7 @@ def _check_text(
 
 
 def _check_corpus(
-    named: Named, files: tuple[str, str], encoding: str | None, specials: Specials, output_format: str
+    named: Named, files: tuple[str, str], encoding: str | None, specials: Specials, output_format: Format
 ) -> int:
     corpus_name, reference_name = files
     corpus = read_file(Path(corpus_name), encoding)
@@ -105,8 +105,8 @@ def _check_corpus(
     return _report_check(tokenizer, check, output_format)
 
 
-def _report_check(tokenizer: Tokenizer, check: ParityCheck, output_format: str) -> int:
-    if output_format == "json":
+def _report_check(tokenizer: Tokenizer, check: ParityCheck, output_format: Format) -> int:
+    if output_format is Format.JSON:
         mismatches = [_mismatch_json(mismatch) for mismatch in check.mismatches]
         print_json({"identical": check.identical, "cases": check.cases, "mismatches": mismatches})
     else:
@@ -119,23 +119,23 @@ def _mismatch_json(mismatch: Mismatch) -> dict[str, object]:
     return mismatch._asdict() | {"reasons": reasons}
 
 
-def _write_cases(named: Named, folder: Path, specials: Specials, output_format: str) -> int:
+def _write_cases(named: Named, folder: Path, specials: Specials, output_format: Format) -> int:
     tokenizer = named.load_one()
     with progress_bar() as progress:
         written = write_cases(tokenizer, folder, specials, progress)
     files = [str(path) for path in written.files]
-    if output_format == "json":
+    if output_format is Format.JSON:
         print_json({"cases": written.cases, "files": files})
     else:
         show(say(f"Wrote {written.cases:,} cases to {' and '.join(files)}."))
     return 0
 
 
-def _compare_twins(named: Named, specials: Specials, output_format: str) -> int:
+def _compare_twins(named: Named, specials: Specials, output_format: Format) -> int:
     first, second = named.load()
     with progress_bar() as progress:
         comparison = compare_twins(first, second, specials, progress)
-    if output_format == "json":
+    if output_format is Format.JSON:
         print_json(_comparison_json(comparison))
     else:
         show(twins_report(first, second, comparison, palette()))

@@ -16,6 +16,8 @@ SplitBehavior = Literal["isolate", "remove", "join-previous", "join-next", "join
 JOINT = "\uffff"
 # The format of a vocabulary that was learned from the user's text, and so is never cached.
 TRAINED = "trained"
+# The format of a GGUF file starts with this, and goes on to name its kind of vocabulary.
+GGUF = "GGUF"
 MAX_SLOTS = 2_000_000
 
 
@@ -157,6 +159,10 @@ class Source(Struct, frozen=True):
     # The user's --like and --pattern, where the file took its rules from them.
     like: str | None = None
     pattern: str | None = None
+
+    @property
+    def is_gguf(self) -> bool:
+        return self.format.startswith(GGUF)
 
 
 class Rival(Struct, frozen=True, kw_only=True):

@@ -43,8 +43,8 @@ def never_leaves_whole(split: Split, text: str, *, after_something: bool) -> boo
     # text has to be in that match. `\d{1,3}` takes every digit, and no match of it can hold `1234`.
     if split.behavior not in ("isolate", "remove"):
         return False
-    shape = splitter.shape
-    if not any(shape.always_matches[char] for char in text):
+    automaton = splitter.automaton
+    if not any(automaton.always_matches[char] for char in text):
         return False
     matches_are_removed = split.behavior == "remove" and not split.invert
-    return matches_are_removed or not shape.could_hold(text, after_something=after_something)
+    return matches_are_removed or not automaton.could_hold(text, after_something=after_something)

@@ -4,13 +4,13 @@ from rich.text import Text
 from inspector.catalog.families import Family, families
 from inspector.catalog.local import LocalModel, local_models
 from inspector.cli import options
-from inspector.cli.output import palette, print_json, show
+from inspector.cli.output import Format, palette, print_json, show
 from inspector.display.text import heading, say, table
 
 
 @click.command("families")
 @options.output_format()
-def command(output_format: str) -> None:
+def command(output_format: Format) -> None:
     """List the families, and the tokenizers that are already on this computer.
 
     \b
@@ -18,7 +18,7 @@ def command(output_format: str) -> None:
       tokview families
     """
     local = local_models()
-    if output_format == "json":
+    if output_format is Format.JSON:
         listed = [_family_json(family) for family in families().values()]
         print_json({"families": listed, "local": [_local_json(model) for model in local]})
         return

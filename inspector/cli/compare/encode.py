@@ -14,7 +14,7 @@ from inspector.analysis.compare.comparison import Comparison, compare
 from inspector.analysis.compare.costs import Cost
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import palette, save_export, show
+from inspector.cli.output import Format, palette, save_export, show
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @options.text
 @options.families
 @options.modes
-@options.output_format("ids", "markdown")
+@options.output_format(Format.IDS, Format.MARKDOWN)
 @click.option("--aligned", is_flag=True, help="Stack the families, with shared boundaries in the same column.")
 @options.export
 def command(
@@ -38,7 +38,7 @@ def command(
     named: Named,
     specials: Specials,
     add_special: bool,
-    output_format: str,
+    output_format: Format,
     aligned: bool,
     export: Path | None,
 ) -> None:
@@ -49,18 +49,18 @@ def command(
       tokview encode "47 + 38 = strawberry"
       tokview encode -m gpt2 -m qwen3 -f prompt.txt --format ids
     """
-    if output_format != "table" and not export:
+    if output_format is not Format.TABLE and not export:
         refuse_unused(f"in --format {output_format}", {"--aligned": aligned})
     text = given.read()
     comparison = compare(named.load(), text, specials, add_special)
     if export:
         save_export(export, partial(_report, comparison, aligned=aligned), given.file)
-    if output_format == "ids":
+    if output_format is Format.IDS:
         for tokens in comparison.tokens:
             print(",".join(map(str, tokens.ids)))
-    elif output_format == "json":
+    elif output_format is Format.JSON:
         print(_as_json(comparison))
-    elif output_format == "markdown":
+    elif output_format is Format.MARKDOWN:
         from inspector.display.compare.comparison import as_markdown
 
         sys.stdout.write(as_markdown(comparison))

@@ -12,7 +12,7 @@ from inspector.analysis.data.files import list_files
 from inspector.analysis.data.tallies import Counts, Tally
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
-from inspector.cli.output import hint, palette, print_json, progress_bar, show
+from inspector.cli.output import Format, hint, palette, print_json, progress_bar, show
 from inspector.display.data import count_report, spreadsheet_text
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
@@ -24,7 +24,7 @@ from inspector.text.files import STDIN
 @options.file
 @options.families
 @options.modes
-@options.output_format("csv")
+@options.output_format(Format.CSV)
 def command(
     *,
     paths: tuple[Path, ...],
@@ -32,7 +32,7 @@ def command(
     named: Named,
     specials: Specials,
     add_special: bool,
-    output_format: str,
+    output_format: Format,
 ) -> None:
     """Count the tokens of files, folders or stdin, in any size.
 
@@ -64,9 +64,9 @@ def command(
     lineup = Lineup(tokenizers, specials, add_special)
     with progress_bar() as progress:
         counts = count_files(listing, lineup, estimators, given.encoding, progress)
-    if output_format == "table":
+    if output_format is Format.TABLE:
         show(count_report(counts, palette()))
-    elif output_format == "csv":
+    elif output_format is Format.CSV:
         _write_csv(counts)
     else:
         print_json(_as_json(counts))

@@ -7,7 +7,7 @@ from inspector.analysis.learn.train import FIRST_LEARNED_ID, Learned, train
 from inspector.catalog.splits import split_called
 from inspector.cli import options
 from inspector.cli.inputs import Given, refuse_unused
-from inspector.cli.output import palette, print_json, progress_bar, save, show
+from inspector.cli.output import Format, palette, print_json, progress_bar, save, show
 from inspector.display.escape import label
 from inspector.display.learn import learned_merges, progress_line
 from inspector.display.text import heading, say
@@ -44,7 +44,7 @@ def command(
     split: str | None,
     no_split: bool,
     output: Path | None,
-    output_format: str,
+    output_format: Format,
 ) -> None:
     """Learn a small byte-level BPE from a text.
 
@@ -62,7 +62,7 @@ def command(
         learned = train(text, splits, wanted, progress)
     if output:
         save(output, write_tokenizer_json(learned.spec()), inputs=(given.file,))
-    if output_format == "json":
+    if output_format is Format.JSON:
         print_json(_as_json(learned))
         return
     _show_merges(learned)

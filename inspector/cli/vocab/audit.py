@@ -5,7 +5,7 @@ import click
 from inspector.analysis.vocab.audit import ANY_DEAD, Audit, Status, audit_of, statuses_named
 from inspector.cli import options
 from inspector.cli.inputs import Named
-from inspector.cli.output import palette, print_json, progress_bar, show
+from inspector.cli.output import Format, palette, print_json, progress_bar, show
 from inspector.engine.tokenizer import Tokenizer
 
 STATUS_NAMES = click.Choice([*map(str, Status), ANY_DEAD])
@@ -21,8 +21,8 @@ STATUS_NAMES = click.Choice([*map(str, Status), ANY_DEAD])
     multiple=True,
     help=f"List the slots with this status: {', '.join(STATUS_NAMES.choices)}.",
 )
-@options.output_format("jsonl")
-def command(named: Named, status_names: tuple[str, ...], output_format: str) -> None:
+@options.output_format(Format.JSONL)
+def command(named: Named, status_names: tuple[str, ...], output_format: Format) -> None:
     """Sort every slot by status: a live one has a text that emits it, a dead one has a reason.
 
     \b
@@ -35,11 +35,11 @@ def command(named: Named, status_names: tuple[str, ...], output_format: str) -> 
     with progress_bar() as progress:
         audit = audit_of(tokenizer, progress)
     listed = audit.ids_with_any(statuses_named(status_names))
-    if output_format == "jsonl":
+    if output_format is Format.JSONL:
         every_id = range(tokenizer.vocabulary.size)
         for id in listed if status_names else every_id:
             print_json(_slot_as_json(tokenizer, audit, id))
-    elif output_format == "json":
+    elif output_format is Format.JSON:
         print_json(_audit_as_json(tokenizer, audit, listed))
     else:
         # Imported here, so that JSON is written without loading Rich.

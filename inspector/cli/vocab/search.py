@@ -10,7 +10,7 @@ from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.analysis.vocab.search import FoundSlots, Overlap, SlotChoice, find_overlap, find_slots
 from inspector.cli import options
 from inspector.cli.inputs import Named, argument_text, refuse_unused
-from inspector.cli.output import palette, print_json, progress_bar, show
+from inspector.cli.output import Format, palette, print_json, progress_bar, show
 from inspector.cli.vocab.audit import STATUS_NAMES
 from inspector.display.vocab import overlap_report, search_report
 from inspector.engine.tokenizer import Tokenizer
@@ -57,7 +57,7 @@ def command(
     script: str | None,
     order: Order,
     limit: int | None,
-    output_format: str,
+    output_format: Format,
 ) -> None:
     """Search the slots by text, id, hex, stored spelling or regex. With two -m, compare two vocabularies.
 
@@ -81,22 +81,22 @@ def command(
         _compare(first, second, choice, limit, output_format)
 
 
-def _search(tokenizer: Tokenizer, choice: SlotChoice, limit: int | None, output_format: str) -> None:
+def _search(tokenizer: Tokenizer, choice: SlotChoice, limit: int | None, output_format: Format) -> None:
     with progress_bar() as progress:
         found = find_slots(tokenizer, choice, progress)
-    if limit is None and output_format == "table":
+    if limit is None and output_format is Format.TABLE:
         limit = _SLOTS_IN_A_TABLE
     shown = found.ids[: limit or None]
-    if output_format == "table":
+    if output_format is Format.TABLE:
         show(search_report(found, shown, palette()))
     else:
         print_json(_found_as_json(found, shown))
 
 
-def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int | None, output_format: str) -> None:
+def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int | None, output_format: Format) -> None:
     with progress_bar() as progress:
         overlap = find_overlap(first, second, choice, progress)
-    if output_format != "table":
+    if output_format is not Format.TABLE:
         print_json(_overlap_as_json([first.name, second.name], overlap, limit))
         return
     # Examples from all over a list would not show its order.

@@ -25,14 +25,17 @@ def brief_cost(cost: Cost) -> str:
     return f"{cost.tokens:,}"
 
 
-def summary(cost: Cost, size: int, costs: Sequence[Cost]) -> str:
-    """
+def summary(cost: Cost, size: int, costs: Sequence[Cost], note: str = "") -> str:
+    """A note comes right after the count, where a narrow title still has room for it.
+
     >>> summary(Cost(8, 0), 20, [Cost(8, 0), Cost(5, 0), Cost(2, 15)])
     '8 tokens · 2.50 bytes each · +3'
     >>> summary(Cost(2, 15), 20, [Cost(8, 0), Cost(2, 15)])
     '2 tokens, 15 bytes lost'
     """
     parts = [cost_text(cost)]
+    if note:
+        parts.append(note)
     if cost.tokens and size and not cost.lost:
         parts.append(f"{size / cost.tokens:.2f} bytes each")
     if len(costs) > 1 and size and is_ranked(cost, costs):

@@ -91,8 +91,6 @@ class Splitter:
     def automaton(self) -> Automaton:
         return automaton_for(self.step.pattern)
 
-    shape = automaton
-
     def keeps_apart(self, left: str, right: str) -> bool:
         """Whether the text on each side of these two neighbours can be split on its own."""
         return not self.step.on_spelling and self.automaton.keeps_apart(left, right)

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from inspector.engine.spec import Source, Spec
+from inspector.engine.spec import GGUF, Source, Spec
 from inspector.formats.common import Frame, Reading, framed
 from inspector.formats.gguf.added_tokens import added_tokens
 from inspector.formats.gguf.kinds import spec_of_kind
@@ -81,5 +81,5 @@ def _chat_templates(metadata: Metadata) -> dict[str, str]:
 
 def _format_name(vocabulary: GgufVocabulary) -> str:
     if vocabulary.rules.names:
-        return f"GGUF ({vocabulary.kind}, {vocabulary.pre})"
-    return f"GGUF ({vocabulary.kind})"
+        return f"{GGUF} ({vocabulary.kind}, {vocabulary.pre})"
+    return f"{GGUF} ({vocabulary.kind})"

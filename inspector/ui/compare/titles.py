@@ -20,8 +20,7 @@ def pane_title(scene: Scene, family: int) -> str:
     audit_note = scene.families[family].audit_note
     if not scene.live.is_counted:
         return _joined([f"counting… {cost.tokens:,} so far", audit_note])
-    count, _, details = summary(cost, totals.size, totals.costs).partition(" · ")
-    return _joined([count, audit_note, details])
+    return summary(cost, totals.size, totals.costs, audit_note)
 
 
 def aligned_title(scene: Scene) -> str:

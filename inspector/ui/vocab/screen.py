@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from inspector.analysis.vocab.audit import Audit, Status
+from inspector.analysis.vocab.audit.statuses import ANY_DEAD, statuses_named
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.display.text import plural
@@ -33,7 +34,7 @@ class _StatusFilter(NamedTuple):
 
 
 _ANY_STATUS = _StatusFilter("", ())
-_DEAD = _StatusFilter("dead", tuple(status for status in Status if status.is_dead))
+_DEAD = _StatusFilter(ANY_DEAD, tuple(statuses_named([ANY_DEAD])))
 
 
 class _Search(NamedTuple):

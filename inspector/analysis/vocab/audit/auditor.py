@@ -24,7 +24,7 @@ _AROUND_A_FRAGMENT = (("", ""), ("a", ""), ("", "a"), ("\n", "1"))
 _RARE_CHARACTERS = ("\U00010348", "\U0001f9ff", "\ua66e", "\u2e3b")
 _PLACEHOLDER = re.compile(r"reserved|unused|place.?holder|<SPECIAL_\d|\[control_\d|dummy|\[PAD\d", re.IGNORECASE)
 
-_SLOTS_BETWEEN_REPORTS = 4096
+_SLOTS_BETWEEN_REPORTS = 512
 _FEW_COMPLETIONS = 3
 _MANY_COMPLETIONS = 600
 _CHARACTERS_LOOKED_UP = 20_000
