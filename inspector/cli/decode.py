@@ -68,7 +68,7 @@ def _show_report(batch: DecodedBatch, *, with_stream: bool) -> None:
         if batch.guesses:
             show(heading(family, colours))
         if with_stream:
-            show(stream_table(decoded.steps, colours), Text())
+            show(stream_table(decoded.by_id, colours), Text())
         show(labelled_text(decoded, colours), soft_wrap=True)
         if decoded.differs_at is not None:
             show(reencoding_note(decoded, colours))
@@ -87,7 +87,7 @@ def _batch_json(batch: DecodedBatch) -> dict[str, object]:
 def _row_json(row: DecodedRow) -> dict[str, object]:
     return {
         "family": row.family,
-        "steps": [_id_json(entry) for entry in row.decoded.steps],
+        "steps": [_id_json(entry) for entry in row.decoded.by_id],
         "text": row.decoded.text,
         "reencoded": row.decoded.reencoded,
         "differs_at": row.decoded.differs_at,

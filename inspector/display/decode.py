@@ -21,7 +21,7 @@ _CHARACTERS_OF_A_GUESS = 40
 def labelled_text(decoded: Decoded, palette: Palette) -> Text:
     """The text, with each run of ids that are not text labelled in its place."""
     text = Text()
-    for _, grouped in groupby(decoded.steps, _run_key):
+    for _, grouped in groupby(decoded.by_id, _run_key):
         run = list(grouped)
         emitted = safe("".join(entry.emitted for entry in run))
         match run[0].kind:
@@ -31,8 +31,8 @@ def labelled_text(decoded: Decoded, palette: Palette) -> Text:
                 text.append(emitted, palette.style(Ink.SPECIAL))
             case _:
                 text.append(_run_label(run), palette.warning)
-    if decoded.steps and decoded.steps[-1].held:
-        unfinished = decoded.steps[-1].held.hex(" ")
+    if decoded.by_id and decoded.by_id[-1].held:
+        unfinished = decoded.by_id[-1].held.hex(" ")
         text.append(f"⟦{unfinished}: an unfinished character⟧", palette.warning)
     return text
 

@@ -83,7 +83,7 @@ class DecodeScreen(ToolScreen):
         # The ids that are listed are those around the first that does not encode back to itself.
         middle = decoded.differs_at or 0
         first = max(middle - _IDS_LISTED // 2, 0)
-        parts.append(stream_table(decoded.steps[first : first + _IDS_LISTED], palette))
+        parts.append(stream_table(decoded.by_id[first : first + _IDS_LISTED], palette))
         return Group(*parts)
 
     def show_error(self, error: TokviewError) -> None:

@@ -8,7 +8,6 @@ from textual.binding import Binding, BindingType
 from textual.timer import Timer
 
 from inspector.analysis.explain.trace import Explanation, trace_piece
-from inspector.display.explain.stepper import step_count
 from inspector.display.explain.trace import whole_trace
 from inspector.display.explain.versus import TracedPiece, alone, side_by_side
 from inspector.display.text import say
@@ -35,16 +34,16 @@ class ExplainScreen(ToolScreen):
     WAY_BACK_FROM_EDITOR = "back to the steps"
     AUTO_FOCUS = "Report"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "step(1)", "step", key_display="←→", tooltip="Step forward; ← steps back"),
-        Binding("left", "step(-1)", show=False, tooltip="Step back"),
+        Binding("right", "move(1)", "step", key_display="←→", tooltip="Step forward; ← steps back"),
+        Binding("left", "move(-1)", show=False, tooltip="Step back"),
         Binding("escape", "back", "back", tooltip="Back to where you were"),
         Binding("space", "autoplay", "play", tooltip="Autoplay"),
         Binding("n", "piece(1)", "piece", tooltip="Next piece"),
         Binding("p", "piece(-1)", show=False, tooltip="Previous piece"),
         Binding("s", "cycle_second", "versus", tooltip="Step another family side by side"),
         Binding("f,ctrl+f", "next_family", "family", tooltip="Next family"),
-        Binding("end", f"step({FAR})", "finish", tooltip="Go to the last step"),
-        Binding("home", f"step({-FAR})", show=False, tooltip="Go to the first step"),
+        Binding("end", f"move({FAR})", "finish", tooltip="Go to the last step"),
+        Binding("home", f"move({-FAR})", show=False, tooltip="Go to the first step"),
         Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the steps"),
         Binding("ctrl+d", "export", "export", tooltip="Export the trace as SVG or HTML"),
     ]
@@ -54,12 +53,12 @@ class ExplainScreen(ToolScreen):
         self.editor = Editor(session, self.own_buffer(" strawberry"), "Text", classes="short")
         self.editor.note = "Tab edits it; the cursor picks the piece"
         self.report = Report()
-        self.step = 0
-        self._last_step = 0
+        self.moves = 0
+        self._all_moves = 0
         self._came_from = ScreenName.COMPARE
         self._second: OpenFamily | None = None
-        # The text and the start of the piece that the step belongs to.
-        self._stepped_piece: tuple[str, int] | None = None
+        # The text and the start of the piece that the moves belong to.
+        self._piece_in_play: tuple[str, int] | None = None
         self._player: Timer | None = None
 
     def body(self) -> ComposeResult:
@@ -78,7 +77,7 @@ class ExplainScreen(ToolScreen):
             end = around[-1].end
         self.editor.set_text(text.encode()[start:end].decode(errors="ignore"))
         self.editor.place_cursor(offset - start)
-        self.step = 0
+        self.moves = 0
         self._came_from = sender
 
     def _traced(self, tokenizer: Tokenizer) -> TracedPiece:
@@ -104,23 +103,23 @@ class ExplainScreen(ToolScreen):
     def redraw(self) -> None:
         shown = self._shown_pieces()
         piece = shown[0].trace.piece
-        if self._stepped_piece != (piece.text, piece.start):
-            self._stepped_piece = piece.text, piece.start
-            self.step = 0
-        self._last_step = max(step_count(traced.trace) for traced in shown)
-        self.step = max(0, min(self.step, self._last_step))
+        if self._piece_in_play != (piece.text, piece.start):
+            self._piece_in_play = piece.text, piece.start
+            self.moves = 0
+        self._all_moves = max(traced.trace.work.move_count for traced in shown)
+        self.moves = max(0, min(self.moves, self._all_moves))
         self.editor.lit = piece.start, piece.end
         self.editor.redraw()
 
         width = self.report.text_width
         first_row = 0
         if len(shown) == 1:
-            picture = alone(shown[0], self.step, self.palette, width)
-            if self.step:
+            picture = alone(shown[0], self.moves, self.palette, width)
+            if self.moves:
                 # On a small screen the stages give way to the growing tree.
                 first_row = _STAGE_ROWS
         else:
-            picture = side_by_side(shown[0], shown[1], self.step, self.palette, width)
+            picture = side_by_side(shown[0], shown[1], self.moves, self.palette, width)
         self.report.update(picture, self.palette)
         self.report.scroll_to(y=first_row, animate=False)
 
@@ -131,8 +130,8 @@ class ExplainScreen(ToolScreen):
         self.post_message(ScreenChosen(self._came_from))
         self._came_from = ScreenName.COMPARE
 
-    def action_step(self, count: int) -> None:
-        self.step += count
+    def action_move(self, count: int) -> None:
+        self.moves += count
         self.update()
 
     def action_piece(self, direction: int) -> None:
@@ -152,15 +151,15 @@ class ExplainScreen(ToolScreen):
         if self._player:
             self._stop_playing()
             return
-        if self.step >= self._last_step:
-            self.action_step(-FAR)
+        if self.moves >= self._all_moves:
+            self.action_move(-FAR)
         else:
-            self.action_step(1)
-        self._player = self.set_interval(_AUTOPLAY_SECONDS, self._play_one_step)
+            self.action_move(1)
+        self._player = self.set_interval(_AUTOPLAY_SECONDS, self._play_one_move)
 
-    def _play_one_step(self) -> None:
-        self.action_step(1)
-        if self.step >= self._last_step:
+    def _play_one_move(self) -> None:
+        self.action_move(1)
+        if self.moves >= self._all_moves:
             self._stop_playing()
 
     def _stop_playing(self) -> None:

@@ -48,7 +48,7 @@ def test_what_is_not_ids(pasted, words):
 
 def test_odd_ids_are_labelled_not_dropped():
     decoded = decode_ids(load("bert"), [101, 7592, -100, 99999, 0])
-    assert [step.label for step in decoded.steps] == [
+    assert [entry.label for entry in decoded.by_id] == [
         "special",
         "",
         "ignored label",

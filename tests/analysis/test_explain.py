@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 
-from inspector.analysis.explain.trace import Explanation, parting_step, trace_piece
+from inspector.analysis.explain.trace import Explanation, parting_move, trace_piece
 from inspector.analysis.explain.walkthrough import walk_through
 from tests.support import families, oracles, texts
 from tests.support.sources import load
@@ -88,8 +88,8 @@ def test_the_branch_that_cut_each_piece():
 def test_where_two_families_part():
     [qwen] = traces(load("qwen3"), " strawberry")
     [tekken] = traces(load("tekken"), " strawberry")
-    assert parting_step(qwen, qwen) is None
-    at = parting_step(qwen, tekken)
+    assert parting_move(qwen, qwen) is None
+    at = parting_move(qwen, tekken)
     assert qwen.bytes_after(at - 1) == tekken.bytes_after(at - 1)
     assert qwen.bytes_after(at) != tekken.bytes_after(at)
 

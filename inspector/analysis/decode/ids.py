@@ -38,7 +38,7 @@ class DecodedId(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    steps: list[DecodedId]
+    by_id: list[DecodedId]
     text: str
     # What the text encodes to, and the first place where that is not the ids that were given.
     reencoded: list[int]
@@ -46,7 +46,7 @@ class Decoded(NamedTuple):
 
     @property
     def known_ids(self) -> list[int]:
-        return [entry.id for entry in self.steps if entry.bytes]
+        return [entry.id for entry in self.by_id if entry.bytes]
 
 
 def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:

@@ -73,14 +73,14 @@ def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[G
 
 
 def _plausibility(tokenizer: Tokenizer, decoded: Decoded, judges: Sequence[Tokenizer]) -> float:
-    text = "".join(entry.emitted for entry in decoded.steps if entry.kind is IdKind.TEXT)
+    text = "".join(entry.emitted for entry in decoded.by_id if entry.kind is IdKind.TEXT)
     score = 0.0
     if decoded.differs_at is None:
         score += _ROUND_TRIP_WEIGHT
     score += _PAIRS_WEIGHT * _share_of_pairs_kept(decoded) ** _PAIRS_POWER
     score += _WORDS_WEIGHT * _wordlikeness(text, judges)
 
-    share_known = len(decoded.known_ids) / max(len(decoded.steps), 1)
+    share_known = len(decoded.known_ids) / max(len(decoded.by_id), 1)
     score *= share_known**_KNOWN_IDS_POWER
 
     doubts = _GOOD_SIGNS - _balance_of_signs(tokenizer, decoded, text)
@@ -125,13 +125,13 @@ def _balance_of_signs(tokenizer: Tokenizer, decoded: Decoded, text: str) -> floa
         balance += 1
     if closing:
         balance -= _CLOSING_TOKEN_HANDICAP
-    if _completes_a_character(decoded.steps):
+    if _completes_a_character(decoded.by_id):
         balance += 1
 
     broken_characters = text.count(_REPLACEMENT_CHARACTER)
     oddities = len(_ODDITY.findall(text))
     balance -= broken_characters + oddities
-    placeholders = [entry for entry in decoded.steps if _is_placeholder(entry)]
+    placeholders = [entry for entry in decoded.by_id if _is_placeholder(entry)]
     return balance - len(placeholders)
 
 

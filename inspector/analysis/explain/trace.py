@@ -34,7 +34,7 @@ def trace_piece(tokenizer: Tokenizer, piece: Piece) -> Trace:
     return Trace(tokenizer, piece, tokenizer.trace(piece))
 
 
-def parting_step(first: Trace, second: Trace) -> int | None:
+def parting_move(first: Trace, second: Trace) -> int | None:
     """The first merge after which the two hold different symbols, or 0 if they start differently."""
     previous = None
     for moves in count():

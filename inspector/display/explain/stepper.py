@@ -26,13 +26,8 @@ def drawing_of(trace: Trace, palette: Palette) -> TraceDrawing:
             return WordListDrawing(trace, palette)
 
 
-def step_count(trace: Trace) -> int:
-    """The stepper's positions run from 0 to this."""
-    return trace.work.move_count
-
-
 def stepper(trace: Trace, count: int, palette: Palette, width: int, note: str = "") -> RenderableType:
-    total = step_count(trace)
+    total = trace.work.move_count
     moves = min(count, total)
     if moves < total:
         position = f"step {moves + 1} of {total}"

@@ -1,4 +1,4 @@
-"""One piece at one step of its trace: in one family, or in two side by side."""
+"""One piece after some moves of its trace: in one family, or in two side by side."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.analysis.explain.trace import Explanation, Trace, parting_step
+from inspector.analysis.explain.trace import Explanation, Trace, parting_move
 from inspector.display.explain.stepper import stepper
 from inspector.display.explain.trace import piece_stages, text_stages
 from inspector.display.palette import Palette
@@ -22,16 +22,16 @@ class TracedPiece(NamedTuple):
     trace: Trace
 
 
-def alone(traced: TracedPiece, step: int, palette: Palette, width: int) -> RenderableType:
+def alone(traced: TracedPiece, moves: int, palette: Palette, width: int) -> RenderableType:
     rows = text_stages(traced.explanation, palette, traced.place)
     rows += piece_stages(traced.explanation, traced.trace, palette)
-    return Group(grid(rows, palette, wraps=False), Text(), stepper(traced.trace, step, palette, width))
+    return Group(grid(rows, palette, wraps=False), Text(), stepper(traced.trace, moves, palette, width))
 
 
-def side_by_side(first: TracedPiece, second: TracedPiece, step: int, palette: Palette, width: int) -> RenderableType:
-    parting = parting_step(first.trace, second.trace)
+def side_by_side(first: TracedPiece, second: TracedPiece, moves: int, palette: Palette, width: int) -> RenderableType:
+    parting = parting_move(first.trace, second.trace)
     note = ""
-    if parting is not None and step == max(parting - 1, 0):
+    if parting is not None and moves == max(parting - 1, 0):
         note = "◀ they part here"
     column_width = width // 2 - _GAP_CELLS
     columns = Table.grid(padding=(0, _GAP_CELLS), expand=True)
@@ -39,8 +39,8 @@ def side_by_side(first: TracedPiece, second: TracedPiece, step: int, palette: Pa
     columns.add_column(ratio=1)
     columns.add_row(_last_stages(first, palette), _last_stages(second, palette))
     columns.add_row(
-        stepper(first.trace, step, palette, column_width, note),
-        stepper(second.trace, step, palette, column_width, note),
+        stepper(first.trace, moves, palette, column_width, note),
+        stepper(second.trace, moves, palette, column_width, note),
     )
     return Group(say(_verdict(parting), palette.warning), columns)
 
