@@ -1,4 +1,4 @@
-"""Makes every picture in this folder from the real app, in a pseudo-terminal: `uv run python -m screenshots.make`.
+"""Makes every picture in this folder from the real app, in a pseudo-terminal: `python -m screenshots.make`.
 
 It needs rsvg-convert and fonts; on Debian: librsvg2-bin fonts-dejavu-core fonts-noto-cjk fonts-noto-core.
 PNG is the format because a repository page cannot be counted on to have a font for CJK.

@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md: `uv run python -m tests.benchmarks [GROUP…]`."""
+"""Prints the table in docs/performance.md: `uv run --group test python -m tests.benchmarks [GROUP…]`."""
 
 import compileall
 import os

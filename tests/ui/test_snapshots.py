@@ -1,4 +1,4 @@
-"""One picture for each main user story. After a deliberate change: `uv run pytest tests/ui --snapshot-update`."""
+"""One picture for each main user story. After a deliberate change: `pytest tests/ui --snapshot-update`."""
 
 import pytest
 
