@@ -10,7 +10,8 @@ from pathlib import Path
 
 from inspector.display.export import as_svg
 from inspector.display.palette import DARK, LIGHT
-from tests.support.terminal import TOKVIEW, Terminal
+from tests.support.command import TOKVIEW
+from tests.support.terminal import Terminal
 
 TEXT = (
     "47 + 38 = 85, said NaOH's strawberry.\n"

@@ -70,7 +70,8 @@ def test_a_tokenizer_can_be_sent():
     assert worker.start(Tokenizer.encode, "Hello world").result() == [15496, 995]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="signal 0")
+@pytest.mark.slow
+@pytest.mark.posix
 class TestNoProcessIsLeft:
     def test_a_newer_job_replaces_a_stale_one(self):
         worker = jobs.Worker(list)

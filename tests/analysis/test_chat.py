@@ -72,6 +72,8 @@ def test_each_flag():
     assert kinds("gpt2", plain, merging) == ["not a prefix"]
 
 
+@pytest.mark.posix
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("template", "words"),
     [
@@ -89,6 +91,7 @@ def test_a_template_runs_within_limits(template, words):
         review_chat(load("smollm2"), Conversation([USER]), template)
 
 
+@pytest.mark.slow
 def test_templates_come_from_a_folder_or_a_gguf(tmp_path):
     (tmp_path / "tokenizer.json").write_bytes(sources.hub_file("gpt2").read_bytes())
     named = [{"name": "default", "template": "listed"}, {"name": "tool_use", "template": "tools"}]

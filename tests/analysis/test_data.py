@@ -3,10 +3,13 @@ import io
 import sys
 import types
 
+import pytest
+
 from tests.support import oracles, texts
 from tests.support.command import tokview, tokview_process
 
 
+@pytest.mark.slow
 def test_a_streamed_count_on_several_cores_is_the_count_of_the_whole(tmp_path):
     text = (texts.source_code() + "".join(texts.AWKWARD) * 40 + "<|im_end|> x" * 50) * 20
     (path := tmp_path / "big.txt").write_bytes(text.encode())

@@ -64,6 +64,7 @@ def test_where_reencoding_gives_other_ids():
     assert decode_ids(load("mistral-v3"), [1, 3, 16127, 4]).differs_at is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sources.BUNDLED)
 def test_the_right_family_is_nearly_always_the_most_plausible(name):
     chance, oracle, tokenizers = random.Random(5), oracles.for_family(name)[0], list(map(load, sources.BUNDLED))

@@ -72,6 +72,7 @@ def test_a_piece_that_lookup_decides():
     assert len(trace.work.merged_ids) > 1
 
 
+@pytest.mark.slow
 def test_a_piece_whose_slot_is_dead():
     [trace] = traces(families.tokenizer("qwen3.5"), "俱乐部")
     assert not trace.work.decided_by_lookup

@@ -19,6 +19,7 @@ from tests.support import oracles, sources, texts
 from tests.support.sources import load
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merges", [0, 1, 300, 20_000, 50_000])
 def test_the_dial_gives_the_ids_of_a_shortened_merge_list(merges):
     document = json.loads(sources.hub_file("gpt2").read_bytes())
@@ -56,6 +57,7 @@ def test_kept_counts_equal_counts_made_afresh(text, count):
     assert (trainer.merges, trainer.learned().token_count) == slow_training(text, count)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", SPLITS)
 def test_tokenizers_gives_the_same_ids_with_a_saved_result(split):
     learned = train(texts.source_code()[:30_000], SPLITS[split], 300)

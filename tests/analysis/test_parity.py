@@ -116,6 +116,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_each_planted_mistake_is_named(mistake):
     name, text, theirs, cause, words = MISTAKES[mistake]
@@ -132,6 +133,7 @@ def test_bos_alone_and_with_another_mistake(start, words):
     assert [reason.cause for reason in both] == [Cause.BOS, Cause.ADDED_TOKENS]
 
 
+@pytest.mark.slow
 def test_a_real_corpus_against_a_gguf_of_deepseeks_vocabulary():
     keys = llama_cpp.keys_of_tokenizer_json(sources.packaged("deepseek-v3"))
     path = llama_cpp.write_gguf(
@@ -144,6 +146,7 @@ def test_a_real_corpus_against_a_gguf_of_deepseeks_vocabulary():
     assert result.out.splitlines()[-2:] == ["16 cases: added tokens", "97/113 cases identical"]
 
 
+@pytest.mark.slow
 def test_qwen35_with_and_without_lookup_differ_in_exactly_201_slots():
     path = oracles.qwen_tokenizer_json("qwen3.5")
     document = json.loads(path.read_bytes())
@@ -174,6 +177,7 @@ def test_a_gguf_differs_from_its_tokenizer_json_by_the_normaliser():
     assert 0 < len(smallest["normaliser"]) <= 2
 
 
+@pytest.mark.slow
 def test_a_tokenizer_is_its_own_twin():
     result = tokview("parity", "-m", "gpt2", "-m", sources.hub_file("gpt2"))
     assert result.status == 0 and "The same." in result.out

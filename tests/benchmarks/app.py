@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tests.benchmarks import inputs
 from tests.support import oracles, sources
-from tests.support.terminal import KEYS, TOKVIEW, Terminal
+from tests.support.command import TOKVIEW
+from tests.support.terminal import KEYS, Terminal
 
 SIZE = (160, 48)
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]

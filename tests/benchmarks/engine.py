@@ -14,9 +14,10 @@ import tokenizers
 import inspector
 from inspector.analysis.learn.train import SPLITS, Trainer
 from inspector.analysis.vocab.audit.auditor import Auditor
+from inspector.progress import no_progress
 from tests.benchmarks import inputs
 from tests.support import families, llama_cpp, oracles, sources
-from tests.support.terminal import TOKVIEW
+from tests.support.command import TOKVIEW
 
 ROUNDS = 5
 TOKENIZERS_SCRIPT = "import sys, tokenizers; print(tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[2]).ids)"
@@ -112,7 +113,7 @@ def analyses():
     theirs = seconds(
         lambda: [library.encode(library.decode([id])).ids == [id] for id in range(library.get_vocab_size())]
     )
-    ours = seconds(lambda tokenizer: Auditor(tokenizer).audit(lambda done, total: None), inspector.load(path))
+    ours = seconds(lambda tokenizer: Auditor(tokenizer).audit(no_progress), inspector.load(path))
     yield (
         "A full audit of 248,000 slots",
         f"{ours:.1f} s",

@@ -13,8 +13,10 @@ from inspector.catalog.families import families
 from inspector.catalog.files import file_at, read_spec
 from inspector.formats.pack import serialize
 from tests.support import oracles, sources
+from tests.support.command import TOKVIEW
 from tests.support.command import tokview_process as tokview
-from tests.support.terminal import TOKVIEW
+
+pytestmark = pytest.mark.slow
 
 TEXT = "Hello, 俱乐部 王 12345 }\n///"
 O200K = "/encodings/o200k_base.tiktoken"
@@ -199,6 +201,7 @@ def test_nothing_is_asked_for_unless_a_missing_family_is_named(server, monkeypat
     assert server.requests == []
 
 
+@pytest.mark.posix
 def test_interrupted_and_doubled_downloads(server, home):
     arrived, content = threading.Event(), sources.rank_file(sources.ranks("o200k"))
     server.routes[O200K] = lambda _: arrived.set() or time.sleep(2) or content

@@ -2,6 +2,7 @@ import hashlib
 import shutil
 
 import pytest
+from llama_models.llama3.tokenizer import Tokenizer as LlamaTokenizer
 
 import inspector
 from inspector.catalog.families import families
@@ -26,10 +27,11 @@ def test_an_unknown_table_is_never_guessed(tmp_path):
     assert tokview("encode", "-m", path, "a").is_refusal(path, "--like", "--pattern")
     assert tokview("encode", "-m", path, "a", "--like", "t5").is_refusal("byte-level")
     like = inspector.load(path, like="llama3")
-    assert like.encode(TEXT) == oracles.from_tiktoken(table, like.spec.splits[0].pattern.source, {})(TEXT)
+    assert like.encode(TEXT) == oracles.from_tiktoken(table, LlamaTokenizer.pat_str, {})(TEXT)
     assert inspector.load(path, pattern=r"\w+").encode(TEXT) == oracles.from_tiktoken(table, r"\w+", {})(TEXT)
 
 
+@pytest.mark.slow
 def test_a_big_file_opens_from_its_cached_pack_until_it_changes(home, monkeypatch):
     path = shutil.copy(sources.hub_file("gpt2"), home / "tokenizer.json")
     expected = oracles.from_tokenizers(path)(TEXT)
@@ -54,6 +56,7 @@ def test_pack_never_writes_over_a_file_of_its_folder(tmp_path):
     assert tokview("pack", tmp_path, path).is_refusal("is the input")
 
 
+@pytest.mark.slow
 def test_a_home_that_cannot_be_written_only_costs_the_cache(home, monkeypatch):
     (home / "file").touch()
     monkeypatch.setenv("TOKVIEW_HOME", str(home / "file" / "under"))

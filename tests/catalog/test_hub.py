@@ -6,12 +6,15 @@ import sys
 import time
 
 import pytest
+from llama_models.llama3.tokenizer import Tokenizer as LlamaTokenizer
 
 from inspector.catalog.hub.address import HubAddress, parse_address
 from inspector.formats.pack import serialize
-from tests.support import built, llama_cpp, oracles, sources
+from tests.support import built, llama_cpp, makers, oracles, sources
 from tests.support.command import tokview_process as tokview
 from tests.support.server import Server, closed_port
+
+pytestmark = pytest.mark.slow
 
 TEXT = "Hello, 俱乐部 王 12345 }\n///"
 REPO = "someone/model"
@@ -281,8 +284,8 @@ def test_a_second_like_is_honoured(server):
     server.add_repo(REPO, {"tokenizer.model": sources.rank_file(table)})
     assert encode(REPO).is_refusal("--like")
     by_family = {}
-    for family in ("llama3", "qwen3"):
-        by_family[family] = oracles.from_tiktoken(table, sources.load(family).spec.splits[0].pattern.source, {})(TEXT)
+    for family, pattern in {"llama3": LlamaTokenizer.pat_str, "qwen3": makers.RULES["qwen3"]()["splits"][0]}.items():
+        by_family[family] = oracles.from_tiktoken(table, pattern, {})(TEXT)
         assert ids(REPO, "--like", family) == by_family[family]
     assert by_family["llama3"] != by_family["qwen3"] == ids(REPO)
     assert "--like qwen3" in encode(REPO).err

@@ -69,6 +69,7 @@ def put_in_ollama(home, blob, *layers):
     put(home / OLLAMA, {"manifests/registry.ollama.ai/library/m/latest": manifest, "blobs/sha256-abc": blob})
 
 
+@pytest.mark.slow
 def test_ollama_repairs_llama_3s_split(home):
     source = sources.npm_copy("llama3") / "tokenizer.json"
     blob = llama_cpp.write_gguf(llama_cpp.keys_of_tokenizer_json(source) | {"pre": "default"})
@@ -79,6 +80,7 @@ def test_ollama_repairs_llama_3s_split(home):
     assert len(inspector.load(blob).encode(TEXT)) > len(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("architecture", "stored", "run"),
     [
@@ -106,6 +108,7 @@ def test_ollamas_gemma_4_says_llama(home):
     assert inspector.load("ollama:m").encode(TEXT) == oracle(TEXT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["gemma3", "gemma3n"])
 def test_ollama_drops_gemmas_tokens_past_the_embedding(home, architecture):
     tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "▁", "a", "<unused0>"]
@@ -120,6 +123,7 @@ def test_ollama_drops_gemmas_tokens_past_the_embedding(home, architecture):
     assert inspector.load("ollama:m").encode("a<image><unused0>") == oracle("a<image><unused0>")
 
 
+@pytest.mark.slow
 def test_ollama_decodes_a_normaliser_that_was_stored_as_base64(home):
     keys = llama_cpp.keys_of_sentencepiece(sources.hub_file("t5", "spiece.model"), "t5")
     as_letters = list(base64.b64encode(keys["precompiled_charsmap"]).decode())

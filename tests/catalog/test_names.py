@@ -90,6 +90,7 @@ def test_a_slip_of_the_fingers_gets_a_suggestion(slip, meant):
     assert ids("-m", slip, "a").is_refusal(f"Did you mean {meant}?")
 
 
+@pytest.mark.slow
 def test_qwens_generations_have_their_own_added_tokens():
     assert ids("-m", "qwen2.5", "<think>").out == "13708,766,29\n"
     oracle = oracles.from_tokenizers(sources.npm_copy("qwen2_5") / "tokenizer.json")
@@ -99,6 +100,7 @@ def test_qwens_generations_have_their_own_added_tokens():
     assert max(inspector.load("qwen2").encode(markers)) == 151645
 
 
+@pytest.mark.slow
 def test_llama_3_has_the_added_tokens_of_its_repo(home):
     oracle = oracles.from_tokenizers(sources.npm_copy("llama3") / "tokenizer.json")
     markers = "".join(token.content for token in oracle.library.get_added_tokens_decoder().values()) + "<|eom_id|>"

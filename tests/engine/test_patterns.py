@@ -33,12 +33,14 @@ CLASSES += [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", CLASSES)
 def test_class(source):
     left_over = "".join(Matcher(Pattern(source)).parts(CHARACTERS)[0::2])
     assert set(left_over) ^ set(normalizers.Replace(Regex(source), "").normalize_str(CHARACTERS)) == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", sorted(TOTAL_PATTERNS, key=lambda pattern: pattern.source))
 def test_a_total_pattern_matches_every_character(pattern):
     assert "".join(Matcher(pattern).matches(CHARACTERS + " \n x ")) == CHARACTERS + " \n x "

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import resource
 import struct
 
 import pytest
@@ -71,8 +70,12 @@ BAD_FILES = {
 }
 
 
+@pytest.mark.posix
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", BAD_FILES)
 def test_refused_by_name_and_cause(tmp_path, kind):
+    import resource  # Windows has none.
+
     content, cause = BAD_FILES[kind]
     (path := tmp_path / "tokenizer.file").write_bytes(content())
     result = tokview_process(

@@ -91,6 +91,7 @@ VERSIONS_AGREE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", VERSIONS_DIFFER)
 def test_where_the_versions_differ_the_file_is_followed_and_the_other_is_known(tmp_path, case):
     make, followed = VERSIONS_DIFFER[case]
@@ -104,6 +105,7 @@ def test_where_the_versions_differ_the_file_is_followed_and_the_other_is_known(t
     assert f"transformers {other} gives other ids" in tokenizer.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", VERSIONS_AGREE)
 def test_other_folders_give_the_ids_of_transformers(tmp_path, case):
     folder = VERSIONS_AGREE[case](tmp_path)
@@ -131,6 +133,7 @@ def test_parity_names_the_version_of_transformers():
     assert reason["cause"] == "transformers version" and "transformers 5" in reason["detail"]
 
 
+@pytest.mark.slow
 def test_a_model_type_for_which_transformers_5_follows_the_file(tmp_path):
     shutil.copytree(sources.model("phi-3-mini"), folder := tmp_path / "phi")
     folder.chmod(0o755)
@@ -140,6 +143,7 @@ def test_a_model_type_for_which_transformers_5_follows_the_file(tmp_path):
     assert tokenizer.notes == []
 
 
+@pytest.mark.slow
 def test_transformers_4_adds_the_bos_that_the_config_asks_for(tmp_path):
     files = {"tokenizer.json": sources.hub_file("gpt2"), "config.json": {"model_type": "phi3", "limit": float("inf")}}
     folder = make_folder(
@@ -235,6 +239,7 @@ def test_a_gzipped_config_is_read(tmp_path):
     assert result.out == "50257\n" and "--specials text" in result.err
 
 
+@pytest.mark.slow
 def test_transformers_4_adds_bos_for_gpt_neox_too(tmp_path):
     files = {"tokenizer.json": sources.model("gpt-neox.json")}
     folder = make_folder(tmp_path, files, tokenizer_class="GPTNeoXTokenizer", add_bos_token=True)

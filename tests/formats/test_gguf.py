@@ -64,11 +64,13 @@ def test_llama_cpp_suite(name):
         assert tokenizer.encode(text, specials="text") == list(map(int, ids.split())), text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SUITE)
 def test_suite_files_on_other_text(name):
     assert_matches_llama_cpp(sources.reference(f"gguf/ggml-vocab-{name}.gguf"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pre", [rules["names"][0] for rules in llama_cpp_rules()["pre"] if not rules.get("marks_spaces")]
 )
@@ -79,6 +81,7 @@ def test_each_set_of_patterns(pre):
     assert_matches_llama_cpp(path, examples=settings.default.max_examples // 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", product([False, True], repeat=2))
 def test_unigram(options):
     keys = keys_of_sentencepiece(sources.hub_file("t5", "spiece.model"), "t5")
@@ -100,6 +103,7 @@ def test_phi3_strips_after_its_control_tokens():
     assert_matches_llama_cpp(write_gguf(keys, name="Phi3"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pre", [{}, {"pre": "next-years-model"}])
 def test_missing_or_unknown_pre_offers_like(pre):
     keys = keys_of_tokenizer_json(sources.hub_file("gpt2"))
@@ -110,6 +114,7 @@ def test_missing_or_unknown_pre_offers_like(pre):
     assert inspector.load(path, like="gpt2").encode("It's 2027") == stated.encode("It's 2027")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("pre", "split_as"), [("glm4", "chatglm-bpe"), ("inkling2", "gpt-4o")])
 def test_names_that_look_whole_pieces_up_since_build_9222(pre, split_as):
     """No merge makes `Hello` in this vocabulary. Otherwise they cut as a name that the build knows."""
@@ -128,6 +133,7 @@ def test_big_endian_files_and_whole_number_scores():
     assert inspector.load(write_gguf(keys, endianness=gguf.GGUFEndian.BIG)).encode("aa a") == [3, 6, 5]
 
 
+@pytest.mark.slow
 def test_weights_are_never_read():
     path = write_gguf(telltale_keys() | {"pre": "gpt-2"})
     expected = inspector.load(path).encode("weights")

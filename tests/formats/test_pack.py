@@ -17,12 +17,14 @@ def table_in(path):
     return sources.table_bytes(path.read_bytes())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["deepseek-v3", "qwen3.5"])
 def test_packing_gives_the_reference_table(tmp_path, family):
     assert tokview("pack", families.path_of(family), tmp_path / "table", "--bare").status == 0
     assert table_in(tmp_path / "table") == table_in(sources.utok(family))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["cut-merges", "ignore-merges", "llama2", "clip", "continuing-prefix", "wordpiece", "unigram-fallback"]
 )
@@ -36,6 +38,7 @@ def test_a_pack_encodes_like_its_source_and_is_a_plain_table_to_other_readers(tm
     assert 0 < len(entries) <= len(inspector.load(pack).spec.model.entries)
 
 
+@pytest.mark.slow
 def test_a_bare_table_can_be_packed_again(tmp_path):
     assert tokview("pack", sources.utok("deepseek-v3"), tmp_path / "again").status == 0
     assert table_in(tmp_path / "again") == table_in(sources.utok("deepseek-v3"))

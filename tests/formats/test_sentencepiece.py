@@ -13,6 +13,7 @@ def path_of(name):
     return sources.hub_file("t5", "spiece.model") if name == "t5" else sources.packaged(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t5", "mistral-v1", "mistral-v3", *built.SENTENCEPIECE_RECIPES])
 def test_ids_are_those_of_sentencepiece(name):
     tokenizer, oracle = inspector.load(path_of(name)), oracles.from_sentencepiece(path_of(name))
@@ -25,6 +26,7 @@ def test_ids_are_those_of_sentencepiece(name):
     texts.assert_matches(tokenizer, oracle, "\n".join(built.CORPUS), ["text"])
 
 
+@pytest.mark.slow
 def test_ties_deep_in_a_long_text_follow_single_precision():
     """Far into a text the running score has lost digits, and some ties fall the other way."""
     chance = random.Random(1)

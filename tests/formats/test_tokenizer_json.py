@@ -19,6 +19,7 @@ print(json.dumps([list(tokenizer.encode(text, add_special_tokens=True).ids) for 
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built.RECIPES)
 def test_each_component_gives_the_ids_of_tokenizers(name):
     path = built.built_path(name)
@@ -52,6 +53,7 @@ def tokenizers_1():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["gpt2", "smollm2", "roberta", "t5", "xlm-r", "bert", "llama2", "prefix-space", "clip", "words-then-metaspace"],

@@ -29,6 +29,7 @@ def assert_same_as(path, oracle):
     check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gpt2", "roberta", "smollm2"])
 def test_vocab_json_with_merges(tmp_path, name):
     assert_same_as(folder_of(tmp_path, name, "vocab.json", "merges.txt") / "vocab.json", oracles.for_family(name)[0])
@@ -40,6 +41,7 @@ def test_vocab_txt(tmp_path, name, config):
     assert_same_as(folder_of(tmp_path, name, "vocab.txt", *config), oracles.for_family(name)[0])
 
 
+@pytest.mark.slow
 def test_clips_layout(tmp_path):
     from transformers import CLIPTokenizer
 
@@ -55,6 +57,7 @@ def test_clips_layout(tmp_path):
     assert inspector.load(tmp_path).encode(text, add_special=True) == oracle(text, add_special=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "files"),
     [("gpt2", ["vocab.json", "merges.txt"]), ("bert", ["vocab.txt"]), ("t5", ["tokenizer.json"]), ("llama3", [])],
@@ -71,6 +74,7 @@ def test_crlf_a_bom_and_blank_lines_at_the_end_change_nothing(tmp_path, name, fi
 SAMPLE = "Hello world, it's naïve of 猫 to count 12345."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line_end", [b" \n", b"\t \r\n", b"\r", b"\r\r\n"])
 @pytest.mark.parametrize(("name", "files"), [("gpt2", ["merges.txt", "vocab.json"]), ("bert", ["vocab.txt"])])
 def test_trailing_spaces_and_old_line_ends_change_nothing(tmp_path, name, files, line_end):
@@ -79,6 +83,7 @@ def test_trailing_spaces_and_old_line_ends_change_nothing(tmp_path, name, files,
     assert inspector.load(tmp_path).encode(SAMPLE) == oracles.for_family(name)[0](SAMPLE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "files"), [("t5", ["tokenizer.json"]), ("gpt2", ["vocab.json", "merges.txt"]), ("bert", ["vocab.txt"])]
 )
@@ -89,6 +94,7 @@ def test_gzip(tmp_path, name, files):
         assert inspector.load(path).encode(SAMPLE) == oracles.for_family(name)[0](SAMPLE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [("encoder.json", "vocab.bpe"), ("gpt2-vocab.json", "gpt2-merges.txt")])
 def test_the_names_that_gpt2s_pair_first_had(tmp_path, names):
     for file, name in zip(("vocab.json", "merges.txt"), names):
@@ -96,6 +102,7 @@ def test_the_names_that_gpt2s_pair_first_had(tmp_path, names):
     assert inspector.load(tmp_path).encode(SAMPLE) == oracles.for_family("gpt2")[0](SAMPLE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "words"),
     [

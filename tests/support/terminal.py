@@ -12,14 +12,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from inspector.display.palette import DARK
-from tests.support.command import TOKVIEW
 
 # Windows has neither, and must still import the test files that use a terminal, to skip them.
 if os.name == "posix":
     import fcntl
     import termios
-
-__all__ = ["KEYS", "TOKVIEW", "Terminal"]
 
 KEYS = {
     **{f"ctrl+{chr(96 + n)}": chr(n) for n in range(1, 27)},

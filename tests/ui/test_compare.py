@@ -27,6 +27,7 @@ async def test_text_is_held_exactly():
         assert not {"\r", "\x1b", "\0", "\u202e", "\ufffd"} & set(app.shown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
@@ -82,6 +83,7 @@ async def test_one_cursor_by_key_click_and_hover():
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [[], ["ctrl+l"], ["ctrl+t"] * 4])
 async def test_a_long_text_scrolls_together_and_is_counted_behind(keys):
     text = texts.source_code()
@@ -113,6 +115,7 @@ async def test_toggles():
         assert "specials: text" in app.shown and "◆[INST]" not in app.shown
 
 
+@pytest.mark.slow
 async def test_dead_slots_are_flagged_and_can_be_inserted():
     async with running("我的俱乐部", [families.path_of("qwen3.5")]) as app:
         await app.press("ctrl+f")
@@ -124,9 +127,11 @@ async def test_dead_slots_are_flagged_and_can_be_inserted():
 async def test_a_pane_shows_lost_text_and_is_not_the_fewest():
     async with running("ሰላም ለዓለም", ["t5", "qwen3"]) as app:
         assert "t5 · 4 tokens, 21 bytes lost" in app.shown
-        assert [line for line in app.shown.splitlines() if "fewest" in line and "qwen3" not in line] == []
+        (fewest,) = [line for line in app.shown.splitlines() if "fewest" in line]
+        assert "qwen3" in fewest
 
 
+@pytest.mark.slow
 async def test_the_picker_adds_removes_reorders_and_remembers():
     async with running("a") as app:
         await app.press("ctrl+o", *"t5-base", "enter")
@@ -160,6 +165,7 @@ async def test_the_palette_has_the_actions_and_the_theme_is_remembered(tmp_path)
     assert not any(b"secret" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 async def test_copying_and_exporting(tmp_path):
     async with running("Hello world", ["gpt2"]) as app:
         await app.press("ctrl+d", "enter")
@@ -173,6 +179,7 @@ async def test_copying_and_exporting(tmp_path):
         assert "exists" in app.notices and (tmp_path / "comparison.svg").read_bytes() == saved
 
 
+@pytest.mark.slow
 async def test_a_family_that_fails_on_the_text_is_closed_and_the_text_is_kept():
     split = {"type": "Split", "pattern": {"Regex": "(é|éé)+$"}}
     path = oracles.saved({"model": {"vocab": {"a": 0}, "merges": []}, "pre_tokenizer": split})

@@ -22,6 +22,7 @@ async def test_explain_opens_on_the_piece_at_the_cursor_and_steps():
         assert app.text == "the lowest tower" and app.app.current_mode == "compare"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("family", "words"), [("bert", "longest entry"), ("t5", "best paths")])
 async def test_explain_knows_the_other_models(family, words):
     async with running("unaffable", [family]) as app:
@@ -91,6 +92,7 @@ async def test_the_dial_runs_from_bytes_to_the_whole_vocabulary():
         assert "50,000 merges · 2 tokens" in app.shown
 
 
+@pytest.mark.slow
 async def test_the_whole_tour():
     async with running(screen="learn", size=(80, 24)) as app:
         for number in range(1, 9):
@@ -123,6 +125,7 @@ KEYS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("screen", SCREENS)
 async def test_a_monkey_cannot_break_it(screen, monkeypatch):
     """It may pick a family that is not here, so the network is switched off."""

@@ -65,6 +65,7 @@ def check_random_edits(tokenizers, examples):
     check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*REAL, *GGUF, *built.RECIPES, *built.SENTENCEPIECE_RECIPES])
 class TestEveryKind:
     def test_random_edits(self, name):

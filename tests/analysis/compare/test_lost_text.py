@@ -6,7 +6,7 @@ import io
 import pytest
 
 from inspector.analysis.compare.comparison import compare
-from tests.support import oracles, sources
+from tests.support import oracles, sources, texts
 from tests.support.command import tokview
 
 AMHARIC = "ሰላም ለዓለም"
@@ -38,7 +38,7 @@ def test_lost_bytes(family, text, expected):
 
 
 def test_the_loss_is_what_the_reference_makes_unknown():
-    text = sources.reference("text/amh.txt").read_bytes().decode()
+    text = texts.languages()["amh"]
     encoding = oracles.for_family("t5")[0].library.encode(text)
     unknown = "".join(text[start:end] for id, (start, end) in zip(encoding.ids, encoding.offsets) if id == 2)
     assert lost("t5", text) == len("".join(unknown.split()).encode()) > 10_000

@@ -41,6 +41,7 @@ def fresh_audit(tokenizer):
     return Auditor(tokenizer).audit(no_progress)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KNOWN_COUNTS)
 def test_counts_come_out(name):
     audit = audited(name)
@@ -60,6 +61,7 @@ def assert_witnesses_hold(tokenizer, audit, oracle, modes, statuses=tuple(Status
             assert id in oracle(finding.witness, modes[0]), finding
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sources.BUNDLED)
 class TestBundled:
     def test_every_witness_gives_its_slot_in_the_reference_library(self, name):
@@ -93,12 +95,14 @@ def test_an_audit_is_shipped_for_each_bundled_family_and_no_other():
     assert shipped == {file_name(sources.load(name).spec) for name in sources.BUNDLED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["o200k", "llama3", "deepseek-v3"])
 def test_the_harder_witnesses_of_other_families(name):
     statuses = (Status.FRAGMENT, Status.CONTEXT_ONLY, Status.LOOKUP_ONLY, Status.SPECIAL, Status.SENTINEL)
     assert_witnesses_hold(families.tokenizer(name), audited(name), *oracles.for_family(name), statuses)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built.RECIPES)
 def test_audits_of_every_component_hold_up(name):
     tokenizer = sources.load(built.built_path(name))
@@ -209,6 +213,7 @@ def test_an_audit_is_cached_and_a_damaged_cache_is_redone(home):
     assert audit_of(tokenizer).statuses == statuses
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "flag", "explanation"),
     [
@@ -221,4 +226,5 @@ def test_flags(name, text, flag, explanation):
     flagger = Flagger(tokenizer, audited(name))
     assert flagger.flags(text, tokenizer.tokenize(text)) == [flag]
     assert flagger.explanation(flag[2]) == explanation
+    assert flagger.examples()
     assert all(flagger.flags(example, tokenizer.tokenize(example)) for example in flagger.examples())

@@ -34,7 +34,10 @@ def test_stored_spellings(name, query):
 @pytest.mark.parametrize("query", ["e", "straw", " "])
 def test_text_search_finds_exactly_the_slots_that_hold_it(query):
     found = browser("qwen3").search(query, "text")
-    assert sorted(found) == [id for id, data in enumerate(browser("qwen3").all_bytes) if query.encode() in data]
+    holders = [rank for data, rank in sources.ranks("qwen3").items() if query.encode() in data]
+    added = oracles.for_family("qwen3")[0].library.get_added_tokens_decoder()
+    holders += [id for id, token in added.items() if query in token.content]
+    assert holders and sorted(found) == sorted(holders)
 
 
 def test_filters_and_order():
