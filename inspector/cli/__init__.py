@@ -1,5 +1,6 @@
 """The `tokview` command: one thin module for each subcommand, imported only when it runs."""
 
+import errno
 import gc
 import importlib
 import io
@@ -68,7 +69,9 @@ class _Commands(click.Group):
             sys.stdout.flush()
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
-        except BrokenPipeError:
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
             _silence_stdout()
             ctx.exit(_PIPE_CLOSED)
         return result
@@ -87,6 +90,12 @@ def tokview() -> None:
       tokview "47 + 38 = strawberry" -m gpt2 -m qwen3
       tokview encode -m gpt2 "Hello world"
     """
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+        return True
+    return isinstance(error, BrokenPipeError)
 
 
 def _silence_stdout() -> None:

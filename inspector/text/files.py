@@ -1,5 +1,6 @@
 """The user's text from a file or from stdin."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,9 @@ def name_of(path: Path) -> str:
 
 def file_chunks(path: Path, encoding: str | None = None) -> Iterator[str]:
     if path != STDIN:
+        if path.is_dir():
+            # Windows would say "Permission denied".
+            raise IsADirectoryError(errno.EISDIR, "Is a directory", str(path))
         with path.open("rb") as file:
             yield from text_chunks(file, path, encoding)
     elif sys.stdin is None:
