@@ -26,7 +26,7 @@ from inspector.engine.stages.stage import Position, Rest, Stage
 from inspector.engine.stages.unicode_forms import UnicodeNormalizer
 
 
-def _rewriter(step: Rewrite) -> Rewriter:
+def rewriter_for(step: Rewrite) -> Rewriter:
     match step:
         case Unicode():
             return UnicodeNormalizer(step)
@@ -67,7 +67,7 @@ def _run_piece(run: Callable[[str, Position], bytes], text: str) -> bytes:
 def _splitting_stage(step: Step) -> Splitter | Rewriter:
     if isinstance(step, Split):
         return Splitter(step)
-    return _rewriter(step)
+    return rewriter_for(step)
 
 
 def _marks_text_start(step: Step) -> bool:
@@ -79,7 +79,7 @@ class Stages:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._normalizers = [_rewriter(step) for step in spec.normalizers]
+        self._normalizers = [rewriter_for(step) for step in spec.normalizers]
         self.splits = [_splitting_stage(step) for step in spec.splits]
         # Telling the start of the text from other starts bypasses the cache, so it is done only where it matters.
         self.opening = Position.PIECE_START

@@ -40,6 +40,10 @@ class RuleTrie:
             self._units.byteswap()
         self._replacements = blob[end:]
 
+    def all_replacements(self) -> str:
+        """Run together."""
+        return self._replacements.replace(b"\0", b"").decode(errors="ignore")
+
     def _base(self, node: int) -> int:
         unit = self._units[node]
         offset = unit >> _OFFSET_SHIFT

@@ -228,3 +228,34 @@ def test_flags(name, text, flag, explanation):
     assert flagger.explanation(flag[2]) == explanation
     assert flagger.examples()
     assert all(flagger.flags(example, tokenizer.tokenize(example)) for example in flagger.examples())
+
+
+def replacing(old, new):
+    return {"type": "Replace", "pattern": {"String": old}, "content": new}
+
+
+LOWERCASE = {"type": "Lowercase"}
+
+
+@pytest.mark.parametrize(
+    ("normalizers", "merges", "added", "slot", "witness"),
+    [
+        ([replacing("aa", "a"), {"type": "NFC"}], [["a", "a"]], [], "aa", "aaaa"),
+        ([LOWERCASE, {"type": "NFKC"}], [], [], "A", "𝐀"),
+        ([LOWERCASE, replacing("ab", "X")], [], [], "X", "ab"),
+        ([{"type": "NFC"}, LOWERCASE], [["j", "\u030c"]], [], "j\u030c", "J\u030c"),
+        ([LOWERCASE], [["b", "c"], ["a", "bc"]], ["ab"], "abc", "ABC"),
+    ],
+)
+def test_a_slot_that_normalisers_make_out_of_other_text_is_not_dead(normalizers, merges, added, slot, witness):
+    entries = dict.fromkeys([*"!abcjx\u030c", *map("".join, merges), slot])
+    ids = {entry: id for id, entry in enumerate(entries)}
+    flags = dict.fromkeys(["special", "normalized", "single_word", "lstrip", "rstrip"], False)
+    document = {
+        "normalizer": {"type": "Sequence", "normalizers": normalizers},
+        "added_tokens": [{"id": id, "content": content, **flags} for id, content in enumerate(added, len(ids))],
+        "model": {"type": "BPE", "vocab": ids, "merges": merges},
+    }
+    path = oracles.saved(document)
+    assert ids[slot] in oracles.from_tokenizers(path)(witness)
+    assert not Auditor(inspector.load(path)).audit(no_progress).status(ids[slot]).is_dead

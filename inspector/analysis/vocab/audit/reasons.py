@@ -6,18 +6,15 @@ and then be chosen by the model. Each proof shows that one of these can never ha
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 
 from inspector.analysis.vocab.audit.report import Finding
 from inspector.analysis.vocab.audit.statuses import Status
-from inspector.engine.spec import Charsmap, Prepend, Replace, Rewrite, Split, Unicode
+from inspector.engine.normalizing import INERT, characters_written, rewritten
+from inspector.engine.spec import AddedToken, Charsmap, Prepend, Replace, Rewrite, Split, Unicode
 from inspector.engine.splitting import never_leaves_whole
 from inspector.engine.tokenizer import Tokenizer
+from inspector.formats.common import UNMARK_SPACES
 
-# A character that no normaliser changes or joins to its neighbours.
-_INERT = "!"
-# The first two planes of Unicode, less the surrogates, and the only letters beyond them that a Unicode form rewrites.
-_CODE_POINTS_TRIED = (range(0xD800), range(0xE000, 0x20000), range(0x2F800, 0x2FB00))
 _SYMBOLS_QUOTED = 8
 
 
@@ -37,6 +34,8 @@ class Prover:
 
         Unigram: say `a` + `b` scores higher than `ab`. Then any path through `ab` is beaten by the same path through
         `a` + `b`.
+
+        This is about merging and scoring only. The caller allows for a model that looks whole pieces up first.
         """
         parts = self._vocabulary.parts_of_entry(entry)
         if len(parts) == 1:
@@ -80,8 +79,8 @@ class Prover:
         """No piece ever holds the text. A slot that `continues` a word needs a character before it in its piece."""
         if " " in text and self._writes_space_marks:
             return None
-        if rewritten := self._by_normalizer(text, continues=continues):
-            return rewritten
+        if finding := self._by_normalizer(text, continues=continues):
+            return finding
         # Where bytes are dropped before merging, the halves of a slot need not be neighbours in the text.
         if len(text) > 1 and self._drops_bytes_first:
             return None
@@ -123,7 +122,7 @@ class Prover:
         """
         result = self._normalized_inside(text)
         # A slot that continues a word is also lost if a space is put in front of it, as BERT does with 中.
-        wanted = _INERT + text if continues else text
+        wanted = INERT + text if continues else text
         if wanted in result or self._might_be_written(text):
             return None
         return Finding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
@@ -134,15 +133,18 @@ class Prover:
         A step that replaces `aa` by `a` rewrites `aa`, and yet makes it out of `aaaa`.
         """
         steps = self._spec.normalizers
-        # Any part of a text in a Unicode form is in that form, so a part that the form rewrites never comes out.
-        if isinstance(steps[-1], Unicode):
+        # Any part of a text in a Unicode form is in that form. So what a last form rewrites never comes out.
+        last = steps[-1]
+        if isinstance(last, Unicode) and rewritten(last, text) != text:
             return False
         # One character that never comes out is proof enough: after lowercasing there is no `A`.
         changed = [char for char in text if self._changes_alone(char)]
         if changed:
             return self._ever_written.issuperset(changed)
-        # Only the characters together are rewritten. If rules like the one above do that, nothing is proved.
-        return any(isinstance(step, Charsmap | Replace) for step in steps)
+        # What is left can be proved only if the steps do no more than put spaces around the text's characters, and none
+        # of them could make those characters out of others.
+        is_only_spaced = self._normalized_inside(text)[1:-1].replace(" ", "") == text.replace(" ", "")
+        return not is_only_spaced or any(map(_makes_new_text, steps))
 
     def _changes_alone(self, char: str) -> bool:
         """Spaces that are put around it do not count."""
@@ -151,22 +153,37 @@ class Prover:
 
     def _normalized_inside(self, text: str) -> str:
         """With an inert character on each side, so that nothing is stripped from its ends."""
-        return self._tokenizer.normalize(_INERT + text + _INERT, continued=True)
+        return self._tokenizer.normalize(INERT + text + INERT, continued=True)
 
     @cached_property
     def _ever_written(self) -> set[str]:
-        """Every character that comes out of the normalisers for some character that goes in."""
-        characters = map(chr, chain(*_CODE_POINTS_TRIED))
-        return set(self._tokenizer.normalize(_INERT.join(characters), continued=True))
+        return characters_written(self._spec.normalizers)
 
     def by_added_token(self, text: str) -> Finding | None:
         """The text holds an added token that is always matched, and so never reaches the model in one piece."""
         for token in self._vocabulary.added.values():
-            always_matches = token.stage != "normalized" and not token.special and not token.single_word
-            if always_matches and token.content in text:
+            if token.content in text and self._always_matches(token):
                 status = Status.DUPLICATE if token.content == text else Status.SPLIT_BLOCKED
                 return Finding(status, reason=f"added token {token.id} is cut out of the text first")
         return None
+
+    def _always_matches(self, token: AddedToken) -> bool:
+        if token.special or token.single_word or token.stage == "normalized":
+            return False
+        if token.stage == "verbatim":
+            return True
+        # It is sought before the normalisers run, so they must not be able to make it: lowercasing makes `ab` of `AB`.
+        steps = self._spec.normalizers
+        only_writes_spaces = all(step == UNMARK_SPACES or step == Prepend(" ") for step in steps)
+        return not steps or (only_writes_spaces and " " not in token.content)
+
+
+def _makes_new_text(step: Rewrite) -> bool:
+    match step:
+        case Charsmap() | Replace() | Unicode(form="NFKC" | "NFKD"):
+            return True
+        case _:
+            return False
 
 
 def _text_before(rewrites: Sequence[Rewrite], text: str) -> str | None:
