@@ -26,6 +26,9 @@ _NICENESS = 5
 _STDIN = 0
 _STDOUT = 1
 
+# Set only in a job's process.
+_replies: IO[bytes] | None = None
+
 
 class Request(NamedTuple):
     # Only the first request has this. What it makes is kept, and is the first argument of all work.
@@ -89,11 +92,19 @@ class JobProcess:
                     return reply
                 on_headway(reply)
         except (OSError, EOFError, pickle.UnpicklingError):
+            status = self._child.wait()
             self.kill()
-            return Outcome(error=TokviewError("a worker process was killed, perhaps for want of memory"))
+            return Outcome(error=_death(status))
         except Exception as error:  # Whoever waits for the job raises it.
             self.kill()
             return Outcome(error=error)
+
+
+def _death(status: int) -> Exception:
+    was_killed = status < 0
+    if was_killed:
+        return TokviewError("a worker process was killed, perhaps for want of memory")
+    return RuntimeError(f"a job's process ended with status {status} before it had answered")
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
@@ -108,7 +119,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    replies = _replies()
+    global _replies
+    _replies = os.fdopen(_take_over(_STDOUT), "wb")
     make: Callable[[], Any] = object
     for packed in _requests():
         try:
@@ -116,15 +128,27 @@ def serve() -> None:
             if request.make:
                 make = cache(request.make)
             result = request.work(make(), *request.args, **request.kwargs)
-            _write(replies, Outcome(result))
-        except Exception as error:  # tokview raises it again, and a traceback does not survive pickling.
-            error.add_note(f"In the job's process:\n{traceback.format_exc()}")
-            _write(replies, Outcome(error=error))
+            _write(_replies, Outcome(result))
+        except Exception as error:  # tokview raises it again.
+            _write(_replies, Outcome(error=_sendable(error)))
+
+
+def _sendable(error: Exception) -> Exception:
+    """A traceback does not survive pickling, and some errors do not either."""
+    note = "In the job's process:\n" + "".join(traceback.format_exception(error))
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        error = RuntimeError(type(error).__name__)
+    error.add_note(note)
+    return error
 
 
 def report(task: str, done: int, total: int | None) -> None:
     """The `Progress` to hand to a job's work. It sets the job's `headway`."""
-    _write(_replies(), Headway(task, done, total))
+    if _replies is None:
+        raise RuntimeError("`jobs.report` works only inside a job")
+    _write(_replies, Headway(task, done, total))
 
 
 def _take_over(descriptor: int) -> int:
@@ -132,11 +156,6 @@ def _take_over(descriptor: int) -> int:
     private = os.dup(descriptor)
     os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     return private
-
-
-@cache
-def _replies() -> IO[bytes]:
-    return os.fdopen(_take_over(_STDOUT), "wb")
 
 
 def _requests() -> Iterator[bytes]:

@@ -127,7 +127,7 @@ def core_count() -> int:
 
 
 def spread(make: Callable[[], Held], work: Callable[[Held, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """A job for each item, on every core. Results come as they finish, and an item is taken only when it is needed."""
+    """A job for each item, on every core. Results come in any order, and an item is taken only when it is needed."""
     workers = [Worker(make) for _ in range(core_count())]
     idle = workers.copy()
     busy: dict[Future[Result], Worker[Held]] = {}

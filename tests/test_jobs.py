@@ -1,5 +1,6 @@
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -45,6 +46,10 @@ def append_and_copy(held, item):
 
 def fail(error):
     raise error
+
+
+def fail_with_a_file():
+    raise ValueError(sys.stdout)
 
 
 def print_and_return(value):
@@ -125,8 +130,25 @@ def test_what_cannot_be_pickled_is_an_error_and_not_a_hang():
 
 
 def test_a_process_that_dies_is_an_error():
+    with pytest.raises(RuntimeError, match="status 3"):
+        jobs.start(os._exit, 3).result()
+
+
+@pytest.mark.posix
+def test_a_process_that_is_killed_is_no_bug():
     with pytest.raises(TokviewError, match="killed"):
-        jobs.start(os._exit, 1).result()
+        jobs.start(signal.raise_signal, signal.SIGKILL).result()
+
+
+def test_an_error_that_cannot_be_pickled_still_brings_its_traceback():
+    with pytest.raises(RuntimeError, match="ValueError") as raised:
+        jobs.start(fail_with_a_file).result()
+    assert "in fail_with_a_file" in raised.value.__notes__[0]
+
+
+def test_reporting_outside_a_job_is_refused():
+    with pytest.raises(RuntimeError, match="inside a job"):
+        jobs.report("counting", 1, 2)
 
 
 def test_a_time_limit():

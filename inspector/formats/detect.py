@@ -1,6 +1,7 @@
 """Tells formats apart by their content, since names mislead: three different formats are called `.model`."""
 
 import mmap
+import os
 import re
 import struct
 from collections.abc import Iterator
@@ -40,7 +41,13 @@ _FORMATS = "tokenizer.json, Tekken, rank file, SentencePiece, GGUF, vocab.json, 
 
 @contextmanager
 def _malformed_as_error() -> Iterator[None]:
-    """Readers take a file's structure on trust; a part that is missing or of the wrong type ends up here."""
+    """Readers take a file's structure on trust; a part that is missing or of the wrong type ends up here.
+
+    So would a bug in a reader. With TOKVIEW_DEBUG set, the error is left as it is, and printed with its traceback.
+    """
+    if os.environ.get("TOKVIEW_DEBUG"):
+        yield
+        return
     try:
         yield
     except TokviewError:
