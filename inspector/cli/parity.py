@@ -21,6 +21,9 @@ from inspector.text.pasted_ids import parse_ids
 _AGREE = 0
 _DIFFER = 1
 
+_USAGE = "give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m"
+_TWINS = 2
+
 
 @click.command("parity", cls=options.StrictCommand)
 @click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
@@ -56,24 +59,24 @@ def command(
       tokview parity -m model.gguf -m tokenizer.json
       tokview parity -m qwen3 --write cases/
     """
-    match arguments, ids, folder, named.names:
-        # TEXT --ids IDS. With no argument, the text comes from a file or a pipe.
-        case [] | [_], str(pasted), None, _:
-            text = given._replace(text=arguments[0] if arguments else None).read()
-            return _check_text(named, text, pasted, specials, output_format, add_special=add_special)
-        # CORPUS.tsv REF.tsv
-        case [corpus, reference], None, None, _:
+    if ids is not None:
+        if folder or len(arguments) > 1:
+            raise TokviewError(_USAGE)
+        # With no argument, the text comes from a file or a pipe.
+        text = given._replace(text=arguments[0] if arguments else None).read()
+        return _check_text(named, text, ids, specials, output_format, add_special=add_special)
+
+    match arguments:
+        case [corpus, reference] if not folder:
             _refuse_text_options(given.file, encoding=None, add_special=add_special)
             return _check_corpus(named, (corpus, reference), given.encoding, specials, output_format)
-        # --write DIR
-        case [], None, Path() as target, _:
+        case [] if folder:
             _refuse_text_options(given.file, given.encoding, add_special=add_special)
-            return _write_cases(named, target, specials, output_format)
-        # -m FIRST -m SECOND
-        case [], None, None, [_, _]:
+            return _write_cases(named, folder, specials, output_format)
+        case [] if len(named.names) == _TWINS:
             _refuse_text_options(given.file, given.encoding, add_special=add_special)
             return _compare_twins(named, specials, output_format)
-    raise TokviewError("give CORPUS.tsv and REF.tsv, or TEXT with --ids, or --write DIR, or a second -m")
+    raise TokviewError(_USAGE)
 
 
 def _refuse_text_options(file: Path | None, encoding: str | None, *, add_special: bool) -> None:

@@ -66,26 +66,35 @@ def curve_chart(
 ) -> RenderableType:
     """Token count against the number of merges, a column for each stop."""
     most = max(*counts, 1)
-    scale = {0: "0", height - 1: f"{most:,}"}
     margin = len(f"{most:,} ")
-    room_for_each = (width - margin) // len(stops)
-    column_cells = max(min(room_for_each, _WIDEST_COLUMN), 1)
-    # One cell is the gap, if there is room for one.
-    bar_cells = max(column_cells - 1, 1)
-    eighths = [round(count / most * height * _EIGHTHS) for count in counts]
+    column_cells = _column_cells(width - margin, len(stops))
+    heights = [round(count / most * height * _EIGHTHS) for count in counts]
+    label_of_row = {0: "0", height - 1: f"{most:,}"}
 
     lines = []
     for row in reversed(range(height)):
-        line = say(f"{scale.get(row, '')} ".rjust(margin), palette.muted)
-        for index, tall in enumerate(eighths):
+        label = label_of_row.get(row, "") + " "
+        line = say(label.rjust(margin), palette.muted)
+        for index, eighths in enumerate(heights):
             colour = palette.warning if index == current else palette.accent
-            column = _cell(tall, row) * bar_cells
-            line.append(column.ljust(column_cells), colour)
+            line.append(_column_of(_cell(eighths, row), column_cells), colour)
         lines.append(line)
-    pointer_indent = " " * (margin + current * column_cells)
-    lines.append(say(pointer_indent + "▲" * bar_cells, palette.warning))
-    lines.append(say(" " * margin + _axis(stops, column_cells), palette.muted))
+    indent = " " * margin
+    pointer = " " * (current * column_cells) + _column_of("▲", column_cells)
+    lines.append(say(indent + pointer.rstrip(), palette.warning))
+    lines.append(say(indent + _axis(stops, column_cells), palette.muted))
     return Group(Text("\n", no_wrap=True, overflow="crop").join(lines))
+
+
+def _column_cells(room: int, columns: int) -> int:
+    return max(min(room // columns, _WIDEST_COLUMN), 1)
+
+
+def _column_of(character: str, cells: int) -> str:
+    """Its last cell is a gap, if there is room for one."""
+    if cells == 1:
+        return character
+    return character * (cells - 1) + " "
 
 
 def _cell(eighths: int, row: int) -> str:

@@ -63,8 +63,9 @@ def merge_in_windows(symbols: Sequence[str], merge_window: Callable[[tuple[str, 
 
     It rests on the neighbour rule: a row of tokens is what merging gives for its text exactly when each two
     neighbours, merged alone, come back as they are. For until some merge crosses the edge between two tokens, each
-    token is built just as it would be alone. So the first merge to cross an edge would also cross it with only those
-    two tokens there, and the other way round.
+    token is built just as it would be alone. Which of two neighbours merges next depends only on the ranks of their
+    own pairs; merges elsewhere may come in between, but change none of those. So the first merge to cross an edge
+    would also cross it with only those two tokens there, and the other way round.
 
     Say the text so far gave A B C D. Merge the symbols of C D again, with the next window after them. If that gives
     C X Y, then A B C X Y is right: A B and B C were neighbours in one result of merging, C X and X Y in another.
@@ -80,7 +81,7 @@ def merge_in_windows(symbols: Sequence[str], merge_window: Callable[[tuple[str, 
             kept = max(len(tokens) - overlap, 0)
             redo_from = 0
             if kept:
-                # Away from the two ends of a piece, a token has one character for each symbol in it.
+                # Each symbol is one character, save the first and last of a piece, which can carry a word's marks.
                 redo_from = start - sum(map(len, tokens[kept:]))
             redone = merge_window(tuple(symbols[redo_from : start + WINDOW]))
             if not kept or redone[0] == tokens[kept]:

@@ -1,14 +1,14 @@
 """Places where a text can be cut and each side encoded alone, with the same tokens as the whole would give.
 
 They let the app encode only around an edit, and `count` stream. Not every place will do: cut "un|able" and the model
-never sees the word whole.
+never sees the word whole. The right side is encoded as `continued`, so that it gets no dummy prefix of its own.
 
 A cut is proved from the few characters on each side, its context, by following them through the stages. Each stage
 has to show that it does the same to the two sides apart as together, and then passes on as much of the context as it is
 sure of. The proof is done as soon as a split is sure to end a piece there, since all later stages take one piece at a
 time. If none is, the model itself has to show that no token spans the cut.
 
-For BERT and "The Cat| Sat", say:
+For BERT and "…The Cat| Sat…", say, with a context that is shorter here than it really is:
 
 1. No added token holds "t ", so none lies across the cut.
 2. Lowercasing takes a character at a time. It passes on "he cat| sa", which is the context less its far ends.

@@ -9,6 +9,10 @@ rank 10, e6 98 until rank 50, and after that the whole character.
 - A merge of a space with e6 at rank 7 gets there first, so after a space 是 has to start from its bytes.
 - At rank 20 it would come too late, for e6 is gone by then.
 - A merge of a space with the whole of 是 at rank 900 waits for the character anyway.
+
+A merge of the first kind is the only way for a neighbour to take a byte before the character is finished. Where none
+can happen, the character is built as it would be alone, and no merge across its edge comes any sooner for having it
+built beforehand. So the piece ends the same way.
 """
 
 import re
@@ -44,25 +48,32 @@ def crossing_merges(ranks: Mapping[str, int], joint: str) -> list[Crossing]:
     for key, rank in ranks.items():
         if key.isascii():
             continue
-        for left, right, at_edge in _halvings(key, joint):
+        for left, right, at_edge in _edge_merges(key, joint):
             if not _is_whole_character(at_edge) or rank <= finished_at[at_edge]:
                 crossings.add((left, right, rank))
     return sorted(crossings)
 
 
-def _halvings(key: str, joint: str) -> Iterator[tuple[str, str, str]]:
-    """Each way to read a key of the ranks as two halves, of which one is at most a character; then that one again."""
+class _EdgeMerge(NamedTuple):
+    left: str
+    right: str
+    # Whichever of the two is one character, or part of one.
+    at_edge: str
+
+
+def _edge_merges(key: str, joint: str) -> Iterator[_EdgeMerge]:
+    """Each way to read a key of the ranks as a merge of one character, or part of one, with its neighbour."""
     whole = key.replace(joint, "") if joint else key
     if first := _FIRST_CHARACTER.match(whole):
         left = first[0]
         right = whole[first.end() :]
         if left + joint + right == key:
-            yield left, right, left
+            yield _EdgeMerge(left, right, at_edge=left)
     if last := _LAST_CHARACTER.search(whole):
         left = whole[: last.start()]
         right = last[0]
         if left + joint + right == key:
-            yield left, right, right
+            yield _EdgeMerge(left, right, at_edge=right)
 
 
 def _is_whole_character(symbol: str) -> bool:
@@ -99,6 +110,7 @@ class HeadStart:
         at_right_edge = {}
         latest = _BEFORE_ANY_RANK
         for made in log:
+            # A merge of low rank still has to wait for those that make its halves.
             latest = max(latest, made.rank)
             at_left_edge[symbols[0]] = latest
             at_right_edge[symbols[-1]] = latest

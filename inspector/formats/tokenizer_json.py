@@ -51,16 +51,22 @@ def read_tokenizer_json(document: Document, format_name: str = "tokenizer.json")
 def read_steps(document: Document) -> Steps:
     normalizers = _normalizers(document)
     pre_tokenizers = list(flattened(document.get("pre_tokenizer"), "pretokenizers"))
-    steps = [*normalizers, *_piece_normalizers(document), *_splits(pre_tokenizers)]
+    splits = [*_piece_normalizers(document), *_splits(pre_tokenizers)]
+    if document["model"].get("byte_level") or any(map(_is_byte_level, pre_tokenizers)):
+        return Steps(tuple(normalizers), tuple(splits), byte_level=True, space="")
 
-    byte_level = any(map(_is_byte_level, pre_tokenizers)) or bool(document["model"].get("byte_level"))
-    space = "" if byte_level else _space_mark(steps)
-    if space and not _tells_marks_from_spaces(document, normalizers, space):
-        steps = _keeping_spaces(steps, space)
+    # Many files write a mark such as ▁ for each space. The engine would rather keep the spaces, and spell them last.
+    mark = _space_mark([*normalizers, *splits])
+    if mark and not _tells_marks_from_spaces(document, normalizers, mark):
+        normalizers, splits = _both_keeping_spaces(normalizers, splits, mark)
+    return Steps(tuple(normalizers), tuple(splits), byte_level=False, space=mark)
 
+
+def _both_keeping_spaces(normalizers: list[Rewrite], splits: list[Step], mark: str) -> tuple[list[Rewrite], list[Step]]:
+    """The mark may be written in either list. Each step keeps its place and its kind, so they can be parted again."""
+    steps = _keeping_spaces([*normalizers, *splits], mark)
     count = len(normalizers)
-    rewrites = cast(list[Rewrite], steps[:count])
-    return Steps(tuple(rewrites), tuple(steps[count:]), byte_level, space)
+    return cast(list[Rewrite], steps[:count]), steps[count:]
 
 
 def _normalizers(document: Document) -> list[Rewrite]:

@@ -152,13 +152,22 @@ class Browser:
 
     def _holding(self, needle: bytes) -> list[int]:
         """The slots that have these bytes in them, in order. It runs on every keystroke, so the loops are in C."""
-        haystack, starts = self._haystack
+        haystack, _ = self._haystack
         could_match_a_gap = any(byte in needle for byte in _GAP)
         if could_match_a_gap or haystack.count(needle) > _FEW_HITS:
-            # A single byte is found faster as a number.
-            sought = needle[0] if len(needle) == 1 else needle
-            holds = map(contains, self.all_bytes, repeat(sought))
-            return list(compress(range(self.size), holds))
+            return self._by_asking_each_slot(needle)
+        return self._by_one_search(needle)
+
+    def _by_asking_each_slot(self, needle: bytes) -> list[int]:
+        """It takes the same time however many slots hold the needle."""
+        # A single byte is found faster as a number.
+        sought = needle[0] if len(needle) == 1 else needle
+        holds = map(contains, self.all_bytes, repeat(sought))
+        return list(compress(range(self.size), holds))
+
+    def _by_one_search(self, needle: bytes) -> list[int]:
+        """Through all slots laid end to end. That is far quicker, but each hit must then be traced to its slot."""
+        haystack, starts = self._haystack
         hits = re.finditer(re.escape(needle), haystack)
         ids = [bisect_right(starts, hit.start()) - 1 for hit in hits]
         return list(dict.fromkeys(ids))

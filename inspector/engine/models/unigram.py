@@ -71,16 +71,18 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         longest = self._longest.get
         scores = self.model.scores
         unknown_score = self.model.unknown_score
-        rounds = self.model.single_precision
+        is_single = self.model.single_precision
         size = len(text)
-        best = array("f" if rounds else "d", [-inf]) * (size + 1)
+        best = array("f" if is_single else "d", [-inf]) * (size + 1)
         best[0] = 0.0
         last: list[Run] = [(None, 1)] * (size + 1)
+        # No place beyond this has a score yet, so rebasing can stop there.
         furthest = 0
         for start in range(size):
-            if rounds and abs(best[start]) > _REBASE_BEYOND:
+            if is_single and abs(best[start]) > _REBASE_BEYOND:
                 _rebase(best, start, furthest)
             so_far = best[start]
+            # Where no entry has these first characters, only shorter entries can match.
             reach = start + longest(text[start : start + _PREFIX], _PREFIX - 1)
             for end in range(start + 1, (reach if reach < size else size) + 1):
                 id = id_of(text[start:end])

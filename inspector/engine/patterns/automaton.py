@@ -153,7 +153,8 @@ class Automaton:
         self._followers = builder.followers
         self._taking = frozenset(range(len(builder.atoms))) - builder.peeking
 
-        # Whether a match can depend on the text before it. An empty one does: it is passed over right after another.
+        # Whether a match can depend on the text before it. A pattern that can match nothing does, since an empty match
+        # is skipped where the previous match has just ended.
         starts_at_word_edge = not builder.word_edges.isdisjoint(whole.first)
         self._looks_behind = builder.looks_behind or starts_at_word_edge or self._matcher.can_be_empty
 

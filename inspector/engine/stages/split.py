@@ -63,17 +63,20 @@ class Splitter:
         return list(filter(None, parts))
 
     def _parts(self, text: str) -> list[str]:
-        """The pieces, some of them empty. Those at odd places are the delimiters, if delimiters are removed."""
+        """The text in parts, some of them empty. Splitting "a,b," at commas gives "a", ",", "b", "," and "".
+
+        So unless the behaviour joins them to their neighbours, the delimiters are the parts at odd places.
+        """
         if not self.step.on_spelling:
-            return self._joined(self.matcher.parts(text))
+            return self._with_delimiters_joined(self.matcher.parts(text))
         # The spelling has one letter for each byte, so its parts measure the bytes.
         data = utf8(text)
-        spelled_parts = self._joined(self.matcher.parts(spell(data)))
+        spelled_parts = self._with_delimiters_joined(self.matcher.parts(spell(data)))
         edges = accumulate(map(len, spelled_parts), initial=0)
         return [data[start:end].decode("utf-8", "surrogateescape") for start, end in pairwise(edges)]
 
-    def _joined(self, parts: list[str]) -> list[str]:
-        """`parts` has the matches at odd places."""
+    def _with_delimiters_joined(self, parts: list[str]) -> list[str]:
+        """To whichever neighbour the behaviour says, if any. `parts` has the matches at odd places."""
         if self.step.behavior == "join-runs":
             return _with_runs_joined(parts)
         if self.step.invert:

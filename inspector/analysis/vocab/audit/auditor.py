@@ -89,6 +89,7 @@ class Auditor:
         return None
 
     def _finding(self, id: int, data: bytes) -> Finding:
+        """Each kind of slot that the model does not simply match is dealt with in turn, and then come those it does."""
         vocabulary = self._vocabulary
         entry = vocabulary.entry(id)
         if id in vocabulary.added:
@@ -107,7 +108,7 @@ class Auditor:
         winner = vocabulary.entry_ids[entry]
         if winner != id:
             return Finding(Status.DUPLICATE, reason=f"slot {winner} has the same bytes, and wins")
-        if stretch.head or stretch.tail:
+        if stretch.has_part_of_a_character:
             return self._prover.by_model(entry) or self._fragment_finding(id, entry, stretch)
         # Lookup can find a whole piece that merging does not reach. It is no help to a fragment, which is never one.
         dead = None if self._looks_up else self._prover.by_model(entry)

@@ -32,6 +32,10 @@ class Stretch(NamedTuple):
     middle: str
     tail: str
 
+    @property
+    def has_part_of_a_character(self) -> bool:
+        return bool(self.head or self.tail)
+
 
 def stretch_of(entry: str) -> Stretch | None:
     r"""None for bytes that no UTF-8 text holds.
