@@ -1,6 +1,7 @@
 """After an unforeseen error in the app, the texts are still in memory, and the user says what becomes of them."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,13 +18,24 @@ def wants_to_go_back(texts: Texts) -> bool:
         return False
     hint("the app stopped on the error above. Your text on every screen is kept.")
     while True:
-        answer = click.prompt(_QUESTION, default="", show_default=False, err=True).strip().lower()
+        answer = _answer()
         if not answer:
             return True
         if answer == "quit":
             return False
         if answer == "save" and _saved(texts):
             return False
+
+
+def _answer() -> str:
+    """In the app Ctrl+C copies, so as there it takes a second one to leave."""
+    ask = partial(click.prompt, _QUESTION, default="", show_default=False, err=True)
+    try:
+        answer: str = ask()
+    except click.Abort:
+        click.echo("\nOnce more, and the text is lost.", err=True)
+        answer = ask()
+    return answer.strip().lower()
 
 
 def _saved(texts: Texts) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from textual.dom import DOMNode
-from textual.worker import Worker
+from textual.worker import Worker as TextualTask
 
 from inspector.errors import TokviewError
 from inspector.jobs import Headway, Job
@@ -25,7 +25,7 @@ class Background:
     def __init__(self, owner: DOMNode, on_error: Callable[[TokviewError], None]) -> None:
         self._owner = owner
         self._on_error = on_error
-        self._task: Worker[None] | None = None
+        self._task: TextualTask[None] | None = None
 
     @property
     def is_running(self) -> bool:

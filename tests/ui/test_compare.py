@@ -194,3 +194,10 @@ async def test_a_far_disagreement_is_found_by_a_job():
     async with running(text + "47") as app:
         await app.press("ctrl+n")
         assert app.app.screen.editor.cursor == len(text) - 1 and "Disagreement 1 of 1" in app.shown
+
+
+async def test_a_long_texts_ids_are_copied_by_a_job():
+    text = texts.source_code()[:30_000]
+    async with running(text, ["gpt2"]) as app:
+        await app.press("ctrl+d", "enter")
+        assert json.loads(app.app.clipboard) == oracles.for_family("gpt2")[0](text)

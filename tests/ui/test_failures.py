@@ -1,6 +1,8 @@
 """Bugs, failed audits and vanishing terminals: each is shown for what it is, and no text is lost."""
 
+import asyncio
 import os
+import signal
 import sys
 import time
 
@@ -47,6 +49,8 @@ class TestInATerminal:
         crash_with_text_on_three_screens(buggy_app)
         assert "Traceback" in buggy_app.text and "ZeroDivisionError" in buggy_app.text
         assert "ababab" not in buggy_app.text and buggy_app.is_restored
+        buggy_app.process.send_signal(signal.SIGINT)
+        buggy_app.wait_for("Once more")
         buggy_app.send("q\r")
         buggy_app.send("\r")
         buggy_app.wait_for("8 bytes")
@@ -119,6 +123,18 @@ async def test_a_pending_audit_shows_its_progress_and_ends_when_its_family_is_cl
         await pilot.press("ctrl+o", "down", "enter")
         await settled(pilot)
         assert [job.cancelled() for job in started] == [True]
+
+
+async def test_a_long_piece_is_encoded_while_an_audit_reports_its_progress(monkeypatch):
+    monkeypatch.setattr("inspector.ui.audits.audit_of", stuck_audit)
+    app = app_with("ab" * 20_000, ["gpt2", unaudited()])
+    async with app.run_test(size=(140, 36)) as pilot, asyncio.timeout(60):
+        while app.session.families[1].audit_note != "auditing 40%":
+            await pilot.pause(0.05)
+        await pilot.press("x")
+        count = len(oracles.for_family("gpt2")[0]("x" + "ab" * 20_000))
+        while f"{count:,} tokens" not in app.screen.views[0].plain_text:
+            await pilot.press("right")
 
 
 async def test_a_failed_audit_says_so_wherever_it_is_missed(monkeypatch):

@@ -85,10 +85,14 @@ class LiveComparison:
 
     def is_slow_at(self, offset: int) -> bool:
         """Whether `block_at` would take longer than a key should. Finding that out is quick."""
-        block = self._list.blocks[self._list.index_at(offset)]
+        block = self.stretch_at(offset)
         if not block.is_long:
             block = self._list.blocks[self._list.cut_down(offset, self._block_bytes)]
         return block.is_long and not block.comparison
+
+    def stretch_at(self, offset: int) -> Block:
+        """It is the same object for as long as the text there is not edited or cut."""
+        return self._list.blocks[self._list.index_at(offset)]
 
     def _comparison(self, index: int) -> Comparison:
         block = self._list.blocks[index]
@@ -141,7 +145,7 @@ class LiveComparison:
             index = self._list.cut_down(cursor, self._block_bytes)
         elif (first := self._first_uncounted()) is not None:
             index = self._list.cut_down(self._list.starts[first], _ERRAND_BYTES)
-            # It is large, but not for want of cuts: if it is looked at meanwhile, it can be cut down as usual.
+            # It was cut this large on purpose. Whether it has cuts inside is found out if it is looked at meanwhile.
             self._list.blocks[index].is_long = False
         else:
             return None

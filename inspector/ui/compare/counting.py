@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from inspector.analysis.compare.blocks import Block
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison, count_passage
 from inspector.jobs import Worker
@@ -27,6 +28,7 @@ class Counting:
         self._cursor = cursor
         self._on_counted = on_counted
         self._worker = Worker(partial(Lineup, live.lineup.tokenizers, live.lineup.specials, live.lineup.add_special))
+        self._awaited: Block | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 
     def go_on(self) -> None:
@@ -35,9 +37,12 @@ class Counting:
         elif not self._background.is_running:
             self._background.start(self._count)
 
-    def start_again_at_a_pause(self) -> None:
-        """While the cursor is in a long block, each key makes the work on that block stale."""
-        self._background.start(partial(self._count, delay=_TYPING_PAUSE_SECONDS))
+    def count_at_cursor(self) -> None:
+        """A long block there comes first. Each edit to it makes the work stale, so that waits for a pause."""
+        block = self._live.stretch_at(self._cursor())
+        if block is not self._awaited or not self._background.is_running:
+            self._awaited = block
+            self._background.start(partial(self._count, delay=_TYPING_PAUSE_SECONDS))
 
     def stop(self) -> None:
         self._background.cancel()
@@ -48,6 +53,7 @@ class Counting:
             self._idle_timer.cancel()
         await asyncio.sleep(delay)
         while errand := self._live.errand(self._cursor()):
+            self._awaited = errand.block
             counted = await self._worker.start(count_passage, errand.passage)
             self._live.take(errand, counted)
             self._on_counted()

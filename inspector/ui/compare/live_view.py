@@ -37,7 +37,8 @@ class LiveView(ToolScreen):
         self.chosen: Span | None = None
         # What the screen is busy with, for the editor's title.
         self._busy_note = ""
-        self._is_lagging = False
+        # Whether the panes are waiting for a long piece to be encoded.
+        self.is_lagging = False
         self._new_scene(View.TEXT)
         self._panes: list[Pane] = []
         self._stack = Vertical(id="panes")
@@ -132,6 +133,8 @@ class LiveView(ToolScreen):
         """A family that fails on this text is closed, so that the text and the other families carry on."""
         super().show_error(error)
         if not isinstance(error, EncodingFailed):
+            if not self.scene.live.is_counted:
+                self._say_in_titles("counting has stopped; an arrow key starts it again")
             return
         for family in self.session.families:
             if family.name == error.family:
@@ -141,8 +144,8 @@ class LiveView(ToolScreen):
                 return
 
     def redraw(self) -> None:
-        self._is_lagging = self.scene.live.is_slow_at(self.editor.cursor)
-        if self._is_lagging:
+        self.is_lagging = self.scene.live.is_slow_at(self.editor.cursor)
+        if self.is_lagging:
             self._let_the_panes_lag()
             return
         start, end = self._span_at_cursor()
@@ -177,15 +180,19 @@ class LiveView(ToolScreen):
 
     def _let_the_panes_lag(self) -> None:
         """The editor keeps up with the keys, and the panes, emptied so as to show nothing stale, follow at a pause."""
-        self._counting.start_again_at_a_pause()
+        self._counting.count_at_cursor()
         self.editor.lit = _NOTHING_LIT
         self.editor.note = plural(len(self.session.buffer), "byte")
         for view in self.views:
             view.rows = []
-            view.detail = "encoding one long piece…"
+        self._say_in_titles("encoding one long piece…")
+        self._detail.show([])
+
+    def _say_in_titles(self, note: str) -> None:
+        for view in self.views:
+            view.detail = note
         for flow in self._flows:
             flow.redraw()
-        self._detail.show([])
 
     def _light(self, span: Span, revealed: int, unmoved: TokenView | None = None) -> None:
         """Light a span everywhere, and scroll each view but one to an offset in it."""
@@ -200,12 +207,12 @@ class LiveView(ToolScreen):
 
     def show_busy(self, note: str) -> None:
         self._busy_note = note
-        if self.is_attached and not self._is_lagging:
+        if self.is_attached and not self.is_lagging:
             self._paint()
 
     def _show_counts(self) -> None:
         """Unlike `redraw`, this leaves the views where they were scrolled to."""
-        if self._is_lagging or self.scene.live.is_slow_at(self.editor.cursor):
+        if self.is_lagging or self.scene.live.is_slow_at(self.editor.cursor):
             self.redraw()
         else:
             self._paint()
@@ -231,7 +238,7 @@ class LiveView(ToolScreen):
                 flow.scroll_to_offset(event.offset)
 
     def on_token_view_pointed(self, event: TokenView.Pointed) -> None:
-        if self._is_lagging or event.family >= len(self.scene.families):
+        if self.is_lagging or event.family >= len(self.scene.families):
             return
         if event.clicked:
             self.session.active = self.scene.families[event.family]

@@ -40,6 +40,7 @@ class CompareScreen(LiveView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._seeking = self.new_background()
+        self._sharing = self.new_background()
         session.buffer.listeners.append(lambda _change: self._seeking.cancel())
 
     def receive(self, text: str, offset: int, sender: ScreenName) -> None:
@@ -118,12 +119,14 @@ class CompareScreen(LiveView):
         self.update()
 
     def action_explain(self) -> None:
+        if self.is_lagging:
+            raise TokviewError("this piece is far too long to explain")
         lit_start, _ = self.scene.lit
         base, block = self.scene.live.block_at(lit_start)
         self.post_message(TextSent(ScreenName.EXPLAIN, block.text, lit_start - base))
 
     def action_choose_what_to_share(self) -> None:
-        choose_what_to_share(self)
+        choose_what_to_share(self, self.action_share)
 
     def action_share(self, what: str) -> None:
-        share(self, Share(what))
+        self._sharing.start(partial(share, self, Share(what)))

@@ -1,10 +1,11 @@
 """Copying and exporting from the Compare screen. The dialogs and reports are imported only when they are used."""
 
-import json
+from collections.abc import Callable
 from enum import StrEnum
-from functools import partial
 
-from inspector.analysis.compare.comparison import Comparison, compare
+from inspector import jobs
+from inspector.analysis.compare.comparison import compare
+from inspector.analysis.compare.lineup import Lineup
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.ui.compare.live_view import LiveView
@@ -12,6 +13,7 @@ from inspector.ui.session import Session
 
 _MAX_COPIED_BYTES = 2_000_000
 _MAX_EXPORTED_BYTES = 20_000
+_COPIED_WITHOUT_A_JOB_BYTES = 20_000
 
 
 class Share(StrEnum):
@@ -33,35 +35,53 @@ def _titles(family: str) -> dict[Share, str]:
 SHARING_ACTIONS = {title: f"share('{what}')" for what, title in _titles("the active family").items()}
 
 
-def choose_what_to_share(screen: LiveView) -> None:
+def choose_what_to_share(screen: LiveView, use: Callable[[Share], None]) -> None:
     from inspector.ui.dialogs.prompts import choose
 
-    choose(screen.app, "Copy or export", _titles(screen.session.active.name), partial(share, screen))
+    choose(screen.app, "Copy or export", _titles(screen.session.active.name), use)
 
 
-def share(screen: LiveView, what: Share) -> None:
-    from inspector.display.compare.comparison import ComparisonReport, as_markdown
-    from inspector.ui.dialogs.prompts import ask_to_export
+async def share(screen: LiveView, what: Share) -> None:
+    from inspector.display.compare.copies import ids_to_copy, markdown_to_copy, tokens_to_copy
 
     session = screen.session
     match what:
         case Share.IDS:
-            (tokens,) = _compared(session, [session.active.tokenizer], _MAX_COPIED_BYTES).tokens
-            screen.app.copy_to_clipboard(json.dumps(list(tokens.ids)))
+            await _copy(screen, ids_to_copy, [session.active.tokenizer])
         case Share.TOKENS:
-            (tokens,) = _compared(session, [session.active.tokenizer], _MAX_COPIED_BYTES).tokens
-            texts = [token.bytes.decode(errors="backslashreplace") for token in tokens]
-            screen.app.copy_to_clipboard(json.dumps(texts, ensure_ascii=False))
+            await _copy(screen, tokens_to_copy, [session.active.tokenizer])
         case Share.MARKDOWN:
-            comparison = _compared(session, session.tokenizers, _MAX_COPIED_BYTES)
-            screen.app.copy_to_clipboard(as_markdown(comparison))
+            await _copy(screen, markdown_to_copy, session.tokenizers)
         case Share.EXPORT:
-            comparison = _compared(session, session.tokenizers, _MAX_EXPORTED_BYTES)
-            report = ComparisonReport(comparison, screen.scene.look, aligned=screen.is_aligned)
-            ask_to_export(screen.app, "comparison.svg", report, session.palette)
+            _export(screen)
 
 
-def _compared(session: Session, tokenizers: list[Tokenizer], max_bytes: int) -> Comparison:
+async def _copy(screen: LiveView, make: Callable[[Lineup, str], str], tokenizers: list[Tokenizer]) -> None:
+    session = screen.session
+    text = _text(session, _MAX_COPIED_BYTES)
+    lineup = Lineup(tokenizers, session.specials, session.add_special)
+    if len(session.buffer) < _COPIED_WITHOUT_A_JOB_BYTES:
+        screen.app.copy_to_clipboard(make(lineup, text))
+        return
+    screen.show_busy("copying…")
+    try:
+        screen.app.copy_to_clipboard(await jobs.start(make, lineup, text))
+    finally:
+        screen.show_busy("")
+
+
+def _export(screen: LiveView) -> None:
+    from inspector.display.compare.comparison import ComparisonReport
+    from inspector.ui.dialogs.prompts import ask_to_export
+
+    session = screen.session
+    text = _text(session, _MAX_EXPORTED_BYTES)
+    comparison = compare(session.tokenizers, text, session.specials, session.add_special)
+    report = ComparisonReport(comparison, screen.scene.look, aligned=screen.is_aligned)
+    ask_to_export(screen.app, "comparison.svg", report, session.palette)
+
+
+def _text(session: Session, max_bytes: int) -> str:
     if len(session.buffer) > max_bytes:
         raise TokviewError(f"that works on up to {max_bytes:,} bytes; for more, use `tokview encode`")
-    return compare(tokenizers, session.buffer.text(), session.specials, session.add_special)
+    return session.buffer.text()

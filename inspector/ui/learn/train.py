@@ -109,7 +109,10 @@ class TrainScreen(ToolScreen):
         palette = self.palette
         title = heading(f"Training on {self._origin}", palette, f"split: {self._split}")
         if not self.learned:
-            self._tokens.update(Group(title, say("Counting pairs…", palette.muted)), palette)
+            note = "Counting pairs…" if self._training.is_running else "Training has stopped; → starts it again."
+            self._tokens.update(Group(title, say(note, palette.muted)), palette)
+            self._pairs.update("", palette)
+            self._merges.update("", palette)
             return
         tokenizer = Tokenizer(self.learned.spec())
         excerpt = Excerpt(tokenizer, self._text[:_CHARACTERS_SHOWN], self.session.look())
@@ -119,6 +122,11 @@ class TrainScreen(ToolScreen):
         self._draw_pairs(self.learned, rows)
         # Its table has a row of headers.
         self._draw_merges(self.learned, max(rows - 1, 1))
+
+    def show_error(self, error: TokviewError) -> None:
+        super().show_error(error)
+        if not self.learned:
+            self.update_soon()
 
     def _draw_pairs(self, learned: Learned, rows: int) -> None:
         title = heading("Commonest pairs", self.palette, "▶ goes next")
@@ -135,8 +143,8 @@ class TrainScreen(ToolScreen):
         self._merges.update(Group(title, body), self.palette)
 
     def _result(self) -> Learned:
-        if not self.learned:
-            raise TokviewError("the pairs are still being counted")
+        if not self.learned or len(self.learned.merges) != self._merges_wanted:
+            raise TokviewError("training is not finished yet")
         return self.learned
 
     def action_merge(self, count: int) -> None:
