@@ -29,6 +29,7 @@ def replayed_symbols(work):
 
 @pytest.mark.parametrize("name", ["gpt2", "qwen3", "smollm2", "mistral-v3"])
 @given(text=texts.mixed_text())
+@pytest.mark.slow
 def test_replaying_the_merges_arrives_at_the_references_ids(name, text):
     tokenizer = load(name)
     id_of_byte = {byte: id for id, byte in tokenizer.vocabulary.fallback_bytes.items()}

@@ -189,6 +189,7 @@ async def test_a_family_that_fails_on_the_text_is_closed_and_the_text_is_kept():
         assert "backtracks" in app.notices and app.text == "é" * 60 + "!" and len(app.app.session.families) == 1
 
 
+@pytest.mark.slow
 async def test_a_far_disagreement_is_found_by_a_job():
     text = "the cat sat. " * 3000
     async with running(text + "47") as app:
@@ -196,6 +197,7 @@ async def test_a_far_disagreement_is_found_by_a_job():
         assert app.app.screen.editor.cursor == len(text) - 1 and "Disagreement 1 of 1" in app.shown
 
 
+@pytest.mark.slow
 async def test_a_long_texts_ids_are_copied_by_a_job():
     text = texts.source_code()[:30_000]
     async with running(text, ["gpt2"]) as app:

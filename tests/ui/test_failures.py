@@ -111,6 +111,7 @@ def refused_audit(tokenizer, progress):
     raise TokviewError("its pattern takes too long")
 
 
+@pytest.mark.slow
 async def test_a_pending_audit_shows_its_progress_and_ends_when_its_family_is_closed(monkeypatch):
     started = []
     start = jobs.start
@@ -125,6 +126,7 @@ async def test_a_pending_audit_shows_its_progress_and_ends_when_its_family_is_cl
         assert [job.cancelled() for job in started] == [True]
 
 
+@pytest.mark.slow
 async def test_a_long_piece_is_encoded_while_an_audit_reports_its_progress(monkeypatch):
     monkeypatch.setattr("inspector.ui.audits.audit_of", stuck_audit)
     app = app_with("ab" * 20_000, ["gpt2", unaudited()])
@@ -137,6 +139,7 @@ async def test_a_long_piece_is_encoded_while_an_audit_reports_its_progress(monke
             await pilot.press("right")
 
 
+@pytest.mark.slow
 async def test_a_failed_audit_says_so_wherever_it_is_missed(monkeypatch):
     monkeypatch.setattr("inspector.ui.audits.audit_of", refused_audit)
     async with running("ab", [unaudited()]) as app:

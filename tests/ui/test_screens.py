@@ -30,6 +30,7 @@ async def test_explain_knows_the_other_models(family, words):
         assert words in app.shown
 
 
+@pytest.mark.slow
 async def test_vocabulary_search_filter_and_witness():
     async with running("mine", screen="vocabulary") as app:
         await app.press(*"æĺ¯")
@@ -73,6 +74,7 @@ async def test_chat_adds_a_generation_prompt_by_the_commands_rule_until_told_oth
         assert "prompt on" in app.shown and app.shown.count("◆<|im_start|>") == turns + 1
 
 
+@pytest.mark.slow
 async def test_train_steps_back_saves_and_joins_compare(tmp_path):
     async with running("aaabdaaabac", screen="train") as app:
         await app.press("m", "home", *["right"] * 4, "left")

@@ -116,6 +116,7 @@ def run_errands(live, cursor=0):
 
 
 @pytest.mark.parametrize("names", [["qwen3", "gpt2"], ["mistral-v3", "bert"]])
+@pytest.mark.slow
 def test_errands_count_a_long_text_with_a_long_block_in_it(names):
     live = live_on(PROSE * 1500 + "ab" * 10_000 + PROSE * 2000, names, add_special=True)
     in_the_long_block = len((PROSE * 1500).encode()) + 10_000
