@@ -56,6 +56,13 @@ class Buffer:
             offset -= 1
         return offset
 
+    def character_end(self, offset: int) -> int:
+        """The same, at or after this offset."""
+        offset = max(0, min(offset, len(self.data)))
+        while is_inside_character(self.data, offset):
+            offset += 1
+        return offset
+
     def text_near(self, start: int, end: int) -> str:
         return self.text(self.character_start(start), self.character_start(end))
 

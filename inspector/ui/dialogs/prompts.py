@@ -46,8 +46,12 @@ def choose(
     _ask(app, menu, lambda index: use(choices[index]))
 
 
+def ask_for_text(app: App[Any], title: str, default: str, use: Callable[[str], None]) -> None:
+    _ask(app, Prompt(title, default), use)
+
+
 def ask_for_path(app: App[Any], title: str, default: str, use: Callable[[Path], None]) -> None:
-    _ask(app, Prompt(title, default), lambda name: use(typed_path(name)))
+    ask_for_text(app, title, default, lambda name: use(typed_path(name)))
 
 
 def ask_to_save(app: App[Any], title: str, default: str, content: Callable[[Path], bytes]) -> None:

@@ -60,7 +60,10 @@ class Bar(Lines):
     def _show_ends(self, left: Sequence[BarItem], right: Sequence[BarItem]) -> None:
         blanks = " " * self._room_between(left, right)
         gap = BarItem([self._segment(blanks, self.session.palette.text)])
-        self._items = [*left, gap, *right]
+        self._show_items([*left, gap, *right])
+
+    def _show_items(self, items: list[BarItem]) -> None:
+        self._items = items
         line: Line = []
         for item in self._items:
             line += item.segments

@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeVar
 from textual import events
 from textual.message import Message
 
-from inspector.text.buffer import Buffer, Change
+from inspector.text.buffer import Buffer, Change, Span
 from inspector.ui.widgets.lines import Lines
 
 TITLE_LINES = 1
@@ -160,6 +160,26 @@ class Flow(Lines, Generic[AnyRow]):
         self.top = self._start_of_rows_up_to(offset, 1)
         self.lay_out()
         self.redraw()
+
+    def bring_to_middle(self, offset: int) -> None:
+        """For a jump, so that the text on both sides shows. An offset that is on screen stays where it is."""
+        self.lay_out()
+        if not self._holds(offset):
+            self.start_with(offset, rows_above=self.row_count // 2)
+
+    def start_with(self, offset: int, rows_above: int = 0) -> None:
+        """Near the end of the text it starts earlier, so as to stay full."""
+        rows = self.rows_up_to(offset, rows_above + 1)
+        self.top = self.first_whole(rows) if rows else 0
+        self.lay_out()
+        if len(self.rows) < self.row_count and self.top > 0:
+            self.top = self.first_whole(self.rows_up_to(len(self.buffer), self.row_count))
+            self.lay_out()
+
+    @property
+    def span_on_screen(self) -> Span:
+        bottom = self.rows[-1].end if self.rows else self.top
+        return self.top, min(bottom, len(self.buffer))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()

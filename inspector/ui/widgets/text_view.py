@@ -40,6 +40,8 @@ class TextView(Flow[TextRow]):
         # The other end of the selection. With nothing selected, it is at the cursor.
         self.selection_anchor = 0
         self.lit: Span = (0, 0)
+        # Not where the screen has a scrollbar for it.
+        self.has_thumb = True
         # The column that moves up and down aim for, so that passing a short row does not lose it.
         self._goal_column: int | None = None
 
@@ -72,7 +74,7 @@ class TextView(Flow[TextRow]):
     def redraw(self) -> None:
         highlights = self._highlights()
         lines = [self._painted(row, highlights) for row in self.rows]
-        if self._has_text_out_of_sight():
+        if self.has_thumb and self._has_text_out_of_sight():
             self._add_scroll_thumb(lines)
         title = title_line(self.title, self.note, self.size.width, self.session.palette, is_active=self.has_focus)
         self.show([title, *lines])
