@@ -3,13 +3,15 @@
 It starts as one block. A cut is looked for only when someone asks for the text near it, so opening 50 MB costs nothing.
 """
 
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
-from inspector.analysis.compare.costs import Cost
-from inspector.analysis.compare.lineup import Passage
+from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.totals import Totals
 from inspector.engine.cuts import CONTEXT, PLACES_TRIED, CutTest, find_cut
 from inspector.text.buffer import MAX_CHARACTER_BYTES, Buffer, Change
 
@@ -20,30 +22,27 @@ LONG_BLOCK_BYTES = 12_000
 _WIDENING = 4
 
 
-class Totals(NamedTuple):
-    size: int
-    costs: list[Cost]
-    disagreements: int
+class Landmarks(NamedTuple):
+    """The offsets in a block at which disagreements and flags start, in order."""
+
+    disagreements: Sequence[int]
+    flags: Sequence[int]
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Totals":
-        return cls(len(comparison.data), comparison.costs, len(comparison.disagreements))
-
-    def plus(self, other: "Totals") -> "Totals":
-        costs = list(map(Cost.plus, self.costs, other.costs))
-        return Totals(self.size + other.size, costs, self.disagreements + other.disagreements)
-
-    def minus(self, other: "Totals") -> "Totals":
-        costs = list(map(Cost.minus, self.costs, other.costs))
-        return Totals(self.size - other.size, costs, self.disagreements - other.disagreements)
+    def of(cls, comparison: Comparison, lineup: Lineup) -> "Landmarks":
+        disagreements = [start for start, _ in comparison.disagreements]
+        flags = [start for start, _ in lineup.flagged_spans(comparison)]
+        # Arrays, since a long text has millions.
+        return cls(array("I", disagreements), array("I", flags))
 
 
 @dataclass(eq=False)
 class Block:
     """It stands for one stretch of text for life: an edit or a new cut puts other blocks in its place."""
 
-    # None until it is counted. They outlive the comparison, which is let go to save memory.
+    # None until it is counted. These two outlive the comparison, which is let go to save memory.
     totals: Totals | None = None
+    landmarks: Landmarks | None = None
     comparison: Comparison | None = None
     # No cut was found in it, as in a run of 100,000 letters. It stays so after an edit, until cuts are sought again.
     is_long: bool = False

@@ -1,13 +1,17 @@
 """The families that are set side by side, and how they are run on a stretch of a longer text."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
+from inspector.text.buffer import Span
+
+if TYPE_CHECKING:
+    from inspector.analysis.compare.flags import Flagger
 
 
 class Passage(NamedTuple):
@@ -24,15 +28,21 @@ class Passage(NamedTuple):
 
 class Lineup:
     def __init__(
-        self, tokenizers: Sequence[Tokenizer], specials: Specials = "parse", add_special: bool = False
+        self,
+        tokenizers: Sequence[Tokenizer],
+        specials: Specials = "parse",
+        add_special: bool = False,
+        flaggers: Sequence["Flagger | None"] = (),
     ) -> None:
+        """To find flags it needs `flaggers`: one for each family, or None for a family that has no audit yet."""
         self.tokenizers = tokenizers
         self.specials: Specials = specials
         self.add_special = add_special
+        self.flaggers = flaggers
         self._cut_tests = [tokenizer.cut_test(specials) for tokenizer in tokenizers]
 
     def __reduce__(self) -> tuple[type["Lineup"], tuple[object, ...]]:
-        return Lineup, (self.tokenizers, self.specials, self.add_special)
+        return Lineup, (self.tokenizers, self.specials, self.add_special, self.flaggers)
 
     def is_cut(self, left: str, right: str) -> bool:
         """Whether every family can be cut between these two contexts."""
@@ -41,6 +51,13 @@ class Lineup:
     def compare(self, passage: Passage) -> Comparison:
         tokens = [Tokens(self._framed(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
         return Comparison(passage.text, self.tokenizers, tokens)
+
+    def flagged_spans(self, comparison: Comparison) -> list[Span]:
+        spans: set[Span] = set()
+        for flagger, tokens in zip(self.flaggers, comparison.tokens):
+            if flagger:
+                spans.update((flag.start, flag.end) for flag in flagger.flags(comparison.text, tokens))
+        return sorted(spans)
 
     def bare_costs(self, passage: Passage) -> list[Cost]:
         """Without the tokens that `add_special` puts around a text. It is much quicker than `compare`."""

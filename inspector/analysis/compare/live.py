@@ -8,10 +8,11 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from inspector.analysis.compare.blocks import Block, BlockList, Totals
+from inspector.analysis.compare.blocks import Block, BlockList, Landmarks
 from inspector.analysis.compare.comparison import Comparison, Digest
 from inspector.analysis.compare.costs import Cost
 from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.totals import RunningTotals, Totals
 from inspector.text.buffer import Buffer, Change
 
 _BLOCK_BYTES = 384
@@ -31,6 +32,7 @@ class Errand(NamedTuple):
 
 class CountedBlock(NamedTuple):
     totals: Totals
+    landmarks: Landmarks
     # Only for a long block, which would be slow to encode again when it is looked at.
     digest: Digest | None
 
@@ -45,10 +47,17 @@ def count_passage(lineup: Lineup, passage: Passage) -> list[CountedBlock]:
         index = blocks.cut_down(offset, _COUNTED_BLOCK_BYTES)
         comparison = lineup.compare(blocks.passage(index).inside(passage))
         digest = comparison.digest() if blocks.blocks[index].is_long else None
-        counted.append(CountedBlock(Totals.of(comparison), digest))
+        counted.append(CountedBlock(Totals.of(comparison), Landmarks.of(comparison, lineup), digest))
         offset = blocks.end(index)
         if offset == len(buffer):
             return counted
+
+
+def total_costs(lineup: Lineup, text: str) -> list[Cost]:
+    """A block at a time, so that a long text takes little memory."""
+    live = LiveComparison(Buffer(text), lineup)
+    live.count_here()
+    return live.totals.costs
 
 
 class LiveComparison:
@@ -56,9 +65,10 @@ class LiveComparison:
         self.buffer = buffer
         self.lineup = lineup
         # Of the blocks that are counted so far; see `is_counted`.
-        self.totals = Totals(0, [Cost(0, 0) for _ in lineup.tokenizers], 0)
+        self.totals = Totals.of_nothing(len(lineup.tokenizers))
         self._block_bytes = block_bytes
         self._list = BlockList(buffer, lineup.is_cut)
+        self._running = RunningTotals(self._list.blocks, self.totals)
         self._recently_encoded: deque[Block] = deque()
         # Every block before this index is counted.
         self._counted_until = 0
@@ -69,6 +79,7 @@ class LiveComparison:
             if block.totals:
                 self.totals = self.totals.minus(block.totals)
         self._counted_until = min(self._counted_until, index)
+        self._running.forget_from(index)
 
     def block_at(self, offset: int) -> tuple[int, Comparison]:
         """The start of the block that holds an offset, and its comparison, whose offsets count from that start."""
@@ -102,6 +113,7 @@ class LiveComparison:
         block.comparison = comparison
         if not block.totals:
             block.totals = Totals.of(comparison)
+            block.landmarks = Landmarks.of(comparison, self.lineup)
             self.totals = self.totals.plus(block.totals)
         if not block.is_long:
             self._recently_encoded.append(block)
@@ -125,14 +137,13 @@ class LiveComparison:
     def uncounted_bytes(self) -> int:
         return len(self.buffer) - self.totals.size
 
-    def disagreements_before(self, block_start: int) -> int | None:
-        """None while some of the text before that block is still to be counted."""
-        count = 0
-        for block in self._list.blocks[: self._list.index_at(block_start)]:
-            if not block.totals:
-                return None
-            count += block.totals.disagreements
-        return count
+    def stretches(self) -> Iterator[tuple[int, Block]]:
+        """Every block with its start, as it is: none is cut or encoded for this."""
+        return zip(self._list.starts, self._list.blocks)
+
+    def totals_between(self, start: int, end: int) -> Totals | None:
+        """From the start of one block to the start of another. None while that is still to be counted."""
+        return self._running.between(self._list.index_at(start), self._list.index_at(end))
 
     def count_here(self) -> None:
         """For when so little is left that a job is not worth starting."""
@@ -159,9 +170,9 @@ class LiveComparison:
         start = self._list.starts[index]
         starts = []
         blocks = []
-        for totals, digest in counted:
+        for totals, landmarks, digest in counted:
             end = start + totals.size
-            block = Block(totals)
+            block = Block(totals, landmarks)
             if digest:
                 block.is_long = True
                 block.comparison = Comparison.from_digest(self.buffer.text(start, end), self.lineup.tokenizers, digest)

@@ -1,10 +1,9 @@
 """The next disagreement or flag in a text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
-from inspector.analysis.compare.flags import Flagger
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison
 from inspector.progress import Progress
@@ -20,17 +19,8 @@ class Seek(NamedTuple):
     backwards: bool
     # The one at the cursor was found last time, so it does not count.
     skips_cursor: bool
-    # To seek flags rather than disagreements: each family's flagger, or None for one that has none yet.
-    flaggers: Sequence[Flagger | None] | None = None
-
-    def spans_in(self, block: Comparison) -> list[Span]:
-        if self.flaggers is None:
-            return block.disagreements
-        spans: set[Span] = set()
-        for flagger, tokens in zip(self.flaggers, block.tokens):
-            if flagger:
-                spans.update((flag.start, flag.end) for flag in flagger.flags(block.text, tokens))
-        return sorted(spans)
+    # Rather than disagreements.
+    wants_flags: bool = False
 
 
 class TooFar(Exception):
@@ -43,7 +33,7 @@ def seek_nearby(live: LiveComparison, seek: Seek) -> Span | None:
         if searched > _NEARBY_BYTES or live.is_slow_at(offset):
             raise TooFar
         base, block = live.block_at(offset)
-        if found := _first_beyond(live.buffer, seek, origin, base, block):
+        if found := _first_beyond(live, seek, origin, base, block):
             return found
         searched += len(block.data)
     return None
@@ -55,7 +45,7 @@ def seek_anywhere(text: str, lineup: Lineup, seek: Seek, progress: Progress) -> 
     next_report = 0
     for origin, offset in _places(live, seek):
         base, block = live.block_at(offset)
-        if found := _first_beyond(live.buffer, seek, origin, base, block):
+        if found := _first_beyond(live, seek, origin, base, block):
             return found
         searched += len(block.data)
         if searched >= next_report:
@@ -80,11 +70,11 @@ def _places(live: LiveComparison, seek: Seek) -> Iterator[tuple[int, int]]:
                 break
 
 
-def _first_beyond(buffer: Buffer, seek: Seek, origin: int, base: int, block: Comparison) -> Span | None:
-    spans = seek.spans_in(block)
+def _first_beyond(live: LiveComparison, seek: Seek, origin: int, base: int, block: Comparison) -> Span | None:
+    spans = live.lineup.flagged_spans(block) if seek.wants_flags else block.disagreements
     for start, end in reversed(spans) if seek.backwards else spans:
         # The cursor can only stand at the start of a character.
-        place = buffer.character_start(base + start)
+        place = live.buffer.character_start(base + start)
         is_beyond = place < origin if seek.backwards else place > origin
         if is_beyond or (place == origin and not seek.skips_cursor):
             return base + start, base + end

@@ -1,0 +1,110 @@
+"""Where things are in a live comparison, and how many tokens lie between two places.
+
+Each answer is exact, or None while the text that it depends on is still to be counted.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inspector.analysis.compare.comparison import tokens_within
+from inspector.analysis.compare.live import LiveComparison
+from inspector.engine.tokens import Tokens
+from inspector.text.buffer import Span
+
+
+def tokens_starting_in(live: LiveComparison, span: Span) -> list[int] | None:
+    """For each family. Counted so, the lines of a text add up to the whole."""
+    return _tokens_up_to(live, span, lambda tokens, start: bisect_left(tokens.starts, start))
+
+
+def tokens_touching(live: LiveComparison, span: Span) -> list[int] | None:
+    """For each family. These are the tokens that a selection lights."""
+    return _tokens_up_to(live, span, lambda tokens, start: tokens_within(tokens, start, start).start)
+
+
+def _tokens_up_to(live: LiveComparison, span: Span, first_index: Callable[[Tokens, int], int]) -> list[int] | None:
+    """A span that ends past the text takes in the tokens without width at its end, such as EOS."""
+    start, end = span
+    last_offset = min(end, len(live.buffer))
+    if live.is_slow_at(start) or live.is_slow_at(last_offset):
+        return None
+    first_base, first_block = live.block_at(start)
+    last_base, last_block = live.block_at(last_offset)
+    between = live.totals_between(first_base, last_base)
+    if between is None:
+        return None
+    counts = []
+    for cost, first_tokens, last_tokens in zip(between.costs, first_block.tokens, last_block.tokens):
+        left_out = first_index(first_tokens, start - first_base)
+        taken_in = bisect_left(last_tokens.starts, end - last_base)
+        counts.append(cost.tokens - left_out + taken_in)
+    return counts
+
+
+class Overflow(NamedTuple):
+    """The first token that is over a limit: its block, its index there, and its span in the text."""
+
+    block_start: int
+    index_in_block: int
+    span: Span
+
+
+def overflow(live: LiveComparison, family: int, limit: int) -> Overflow | None:
+    """None also if the text fits. A text that is cut short keeps its closing tokens, such as EOS, so they need room."""
+    if live.totals.costs[family].tokens <= limit:
+        return None
+    room = limit
+    if live.lineup.add_special:
+        room = max(limit - len(live.lineup.tokenizers[family].spec.suffix_ids), 0)
+    for start, block in live.stretches():
+        if not block.totals:
+            return None
+        count = block.totals.costs[family].tokens
+        if count > room:
+            tokens = live.block_at(start)[1].tokens[family]
+            return Overflow(start, room, (start + tokens.starts[room], start + tokens.ends[room]))
+        room -= count
+    return None
+
+
+@dataclass
+class Tally:
+    """How many landmarks of one sort a part of the text has, and where the first is."""
+
+    count: int = 0
+    first: int | None = None
+
+
+class Overview(NamedTuple):
+    """A tally for each of several equal parts of the text."""
+
+    disagreements: list[Tally]
+    flags: list[Tally]
+
+
+def overview(live: LiveComparison, parts: int) -> Overview:
+    """Of as much as is counted."""
+    found = Overview([Tally() for _ in range(parts)], [Tally() for _ in range(parts)])
+    size = max(len(live.buffer), 1)
+    for start, block in live.stretches():
+        if block.landmarks:
+            _add_to_tallies(found.disagreements, block.landmarks.disagreements, start, size)
+            _add_to_tallies(found.flags, block.landmarks.flags, start, size)
+    return found
+
+
+def _add_to_tallies(tallies: list[Tally], offsets: Sequence[int], base: int, size: int) -> None:
+    parts = len(tallies)
+    index = 0
+    while index < len(offsets):
+        offset = base + offsets[index]
+        part = min(offset * parts // size, parts - 1)
+        part_end = (part + 1) * size / parts
+        after = bisect_left(offsets, part_end - base, index + 1)
+        tally = tallies[part]
+        tally.count += after - index
+        if tally.first is None:
+            tally.first = offset
+        index = after
