@@ -2,33 +2,33 @@
 
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from heapq import merge
+from itertools import count, repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from rich.segment import Segment
-
-from inspector.analysis.compare.comparison import tokens_within
+from inspector.analysis.compare.comparison import Comparison, tokens_within
 from inspector.display.faces import Face, Mark, PlacedFace, marked_token, plain_face
-from inspector.display.palette import DARK, TOKEN_COLOURS, Ink, Palette
+from inspector.display.palette import DARK, Ink, Palette
+from inspector.display.ranks import priority_name, priority_text
+from inspector.display.shades import inks_from
 from inspector.engine.records import DROPPED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
-from inspector.text.buffer import Span
 
 _TABLE_COLUMNS = "{id:>7}  {rank:>7}  {offsets:<13}  "
-TABLE_HEADER = _TABLE_COLUMNS.format(id="id", rank="rank", offsets="offsets") + "token  bytes"
 
 # One unknown token can cover megabytes, of which this much is looked at.
 _LONGEST_SOURCE = 2000
 _FACES_CACHED = 32768
 _FLAG = plain_face(Mark.FLAG.value, Ink.FLAG)
-# Past the end of any text: where the next flag or dispute is when none is left.
+_LIMIT = plain_face(f" {Mark.LIMIT} ", Ink.LIMIT)
+# Past the end of any text: where the next flag is when none is left.
 _NEVER = sys.maxsize
-_NO_DISPUTE = (_NEVER, _NEVER)
+_NO_INDEX = -1
 
 
 class View(StrEnum):
@@ -39,6 +39,11 @@ class View(StrEnum):
     BYTES = "bytes"
     RANKS = "ranks"
     TABLE = "table"
+
+    @property
+    def has_captions(self) -> bool:
+        """Whether a second line stands under the tokens."""
+        return self in (View.IDS, View.BYTES, View.RANKS)
 
 
 class Look(NamedTuple):
@@ -54,20 +59,34 @@ class Cell(NamedTuple):
     start: int
     end: int
     at: int
-    disputed: bool = False
+    # Quiet or strong, in a comparison of several families.
+    shade: int | None = None
+    underlined: bool = False
 
 
-def priority_text(tokenizer: Tokenizer, id: int) -> str:
-    """The merge rank, or the score where a model has no ranks."""
-    rank = tokenizer.vocabulary.rank(id)
-    if rank is not None:
-        return str(rank)
-    score = tokenizer.vocabulary.score(id)
-    if score is None:
-        return "–"
-    if score % 1 == 0:
-        return f"{score:.0f}"
-    return f"{score:.2f}"
+class Annotations(NamedTuple):
+    """What is known of a family's tokens besides the tokens themselves."""
+
+    # Given a token's index, the shades of the tokens from that one on.
+    shades: Callable[[int], Iterator[int]] | None = None
+    # The offsets at which flags start.
+    flags: Sequence[int] = ()
+    # The index of the first token that is over the limit.
+    over_limit: int | None = None
+
+
+_NO_ANNOTATIONS = Annotations()
+
+
+def shaded(comparison: Comparison, family: int) -> Annotations:
+    """A family that is alone has nothing to differ from, so its tokens keep their colours."""
+    if len(comparison.tokens) == 1:
+        return _NO_ANNOTATIONS
+    return Annotations(partial(inks_from, comparison, family))
+
+
+def table_header(tokenizer: Tokenizer) -> str:
+    return _TABLE_COLUMNS.format(id="id", rank=priority_name(tokenizer), offsets="offsets") + "token  bytes"
 
 
 def token_cells(
@@ -75,27 +94,23 @@ def token_cells(
     tokens: Tokens,
     data: bytes,
     look: Look,
+    annotations: Annotations = _NO_ANNOTATIONS,
     *,
     base: int = 0,
     first: int = 0,
-    disputes: Sequence[Span] = (),
-    flags: Sequence[int] = (),
 ) -> Iterator[Cell]:
     """The cells from offset `first` on. Offsets that go in count from the start of `data`; `base` is added to them."""
     is_table = look.view is View.TABLE
-    # Tokens, disputes and flags are all in order, so one walk through the text meets them all.
-    disputes_ahead = _disputes_from(disputes, first)
-    dispute_start, dispute_end = next(disputes_ahead, _NO_DISPUTE)
+    flags = annotations.flags
     next_flag = _flag_from(flags, first)
-    for start, end, id in _spans_from(tokens, first):
-        while dispute_end <= start:
-            dispute_start, dispute_end = next(disputes_ahead, _NO_DISPUTE)
-        disputed = dispute_start <= start < end
+    for start, end, id, index, shade in _spans_from(tokens, first, annotations):
         cell_start = base + start
         cell_end = base + end
         if is_table:
             numbers = _table_numbers(tokenizer, id, cell_start, cell_end)
             yield Cell(numbers, cell_start, cell_end, cell_start)
+        if index == annotations.over_limit:
+            yield Cell(_LIMIT, cell_start, cell_end, base + max(start, first))
         if next_flag < end:
             yield Cell(_FLAG, cell_start, cell_end, base + max(start, first))
             next_flag = _flag_from(flags, end)
@@ -104,23 +119,20 @@ def token_cells(
         if start < first:
             faces = _faces_from(faces, first - start)
         for at, face in faces:
-            yield Cell(face, cell_start, cell_end, cell_start + at, disputed)
+            yield Cell(face, cell_start, cell_end, cell_start + at, shade)
 
 
-def _spans_from(tokens: Tokens, offset: int) -> Iterable[tuple[int, int, int]]:
-    """The start, end and id of each token and each stretch of dropped text. Bare tuples, since this is hot."""
+def _spans_from(
+    tokens: Tokens, offset: int, annotations: Annotations
+) -> Iterable[tuple[int, int, int, int, int | None]]:
+    """The start, end, id, index and shade of each token and stretch of dropped text. Bare tuples, since this is hot."""
     index = tokens_within(tokens, offset, offset).start
-    kept = zip(tokens.starts[index:], tokens.ends[index:], tokens.ids[index:])
+    shades = annotations.shades(index) if annotations.shades else repeat(None)
+    kept = zip(tokens.starts[index:], tokens.ends[index:], tokens.ids[index:], count(index), shades)
     if not tokens.dropped:
         return kept
-    dropped = ((start, end, DROPPED) for start, end in tokens.dropped if end > offset)
-    return merge(kept, dropped)
-
-
-def _disputes_from(disputes: Sequence[Span], offset: int) -> Iterator[Span]:
-    end_of = itemgetter(1)
-    index = bisect_right(disputes, offset, key=end_of)
-    return iter(disputes[index:])
+    dropped = ((start, end, DROPPED, _NO_INDEX, None) for start, end in tokens.dropped if end > offset)
+    return merge(kept, dropped, key=itemgetter(0, 1))
 
 
 def _flag_from(flags: Sequence[int], offset: int) -> int:
@@ -149,54 +161,19 @@ def _table_numbers(tokenizer: Tokenizer, id: int, start: int, end: int) -> Face:
 def _faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence[PlacedFace]:
     """`source` is the text that the token covers."""
     token = marked_token(tokenizer, id, source)
+    has_bars = look.bars or look.palette.is_plain
+    bar = Mark.BAR.value if has_bars else ""
     match look.view:
         case View.TEXT:
-            gap = ""
-            if look.bars or look.palette.is_plain:
-                gap = Mark.BAR.value
-            return tuple(token.as_text(gap, escaped=look.escaped))
+            return tuple(token.as_text(bar, escaped=look.escaped))
         case View.TABLE:
-            face = token.as_table_row(escaped=look.escaped)
+            return (PlacedFace(0, token.as_table_row(escaped=look.escaped)),)
         case _ if id == DROPPED:
-            face = token.as_mark_alone()
+            caption = ""
         case View.IDS:
-            face = token.as_caption(str(id))
+            caption = str(id)
         case View.BYTES:
-            face = token.as_caption(token.data.hex(" "))
+            caption = token.data.hex(" ")
         case View.RANKS:
-            face = token.as_caption(priority_text(tokenizer, id))
-    return (PlacedFace(0, face),)
-
-
-def paint(cells: Iterable[Cell], palette: Palette, lit: Span = (0, 0)) -> list[Segment]:
-    """One row of cells in colour, with the tokens that touch the span `lit` highlighted."""
-    lit_start, lit_end = lit
-    segments: list[Segment] = []
-    previous_ink = None
-    shade = 0
-    for face, start, end, _, disputed in cells:
-        # Neighbours never share a colour, or they would look like one token.
-        ink = face.ink
-        if ink == previous_ink and ink < TOKEN_COLOURS:
-            ink = (ink + 1) % TOKEN_COLOURS
-        previous_ink = ink
-        # A token without width, such as BOS, is lit with the span that starts where it stands.
-        touches_lit = start < lit_end and (end > lit_start or start == lit_start)
-        # Shade 0 is unlit. Lit neighbours take shades 1 and 2 in turn.
-        if touches_lit and ink != Ink.FLAG:
-            shade = shade % len(palette.lit) + 1
-        else:
-            shade = 0
-        segments += _segments(face, ink, disputed, shade, palette)
-    return segments
-
-
-@lru_cache(maxsize=_FACES_CACHED)
-def _segments(face: Face, ink: int, disputed: bool, shade: int, palette: Palette) -> tuple[Segment, ...]:
-    segments = []
-    for text, faint in face.parts:
-        style = palette.style(ink, faint, disputed, shade, face.rewritten)
-        segments.append(Segment(text, style))
-    if face.gap:
-        segments.append(Segment(face.gap, palette.style(Ink.PLAIN, faint=True)))
-    return tuple(segments)
+            caption = priority_text(tokenizer, id)
+    return (PlacedFace(0, token.over_caption(caption, bar, escaped=look.escaped)),)

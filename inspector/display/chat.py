@@ -9,8 +9,9 @@ from rich.text import Text
 from inspector.analysis.chat.render import Origin
 from inspector.analysis.chat.review import Review
 from inspector.analysis.compare.costs import cost_of
-from inspector.display.cells import Cell, Look, paint, token_cells
+from inspector.display.cells import Annotations, Cell, Look, token_cells
 from inspector.display.compare.costs import cost_text
+from inspector.display.painting import paint
 from inspector.display.palette import Ink
 from inspector.display.rows import wrapped
 from inspector.display.text import heading, say
@@ -29,7 +30,7 @@ class ChatReport:
         review = self._review
         yield self._heading()
         flags = sorted(problem.start for problem in review.problems if problem.end)
-        cells = token_cells(review.tokenizer, review.tokens, self._data, self._look, flags=flags)
+        cells = token_cells(review.tokenizer, review.tokens, self._data, self._look, Annotations(flags=flags))
         for row in wrapped(map(self._recoloured, cells), options.max_width):
             yield from paint(row.cells, self._look.palette)
             yield Segment.line()
@@ -49,8 +50,7 @@ class ChatReport:
         if ink == Ink.FLAG:
             return cell
         if self._review.rendering.origin(cell.start, cell.end) is Origin.CONTENT:
-            # This is what underlines a cell.
-            return cell._replace(disputed=True)
+            return cell._replace(underlined=True)
         if ink == Ink.SPECIAL:
             return cell
         return cell._replace(face=cell.face._replace(ink=Ink.PLAIN))

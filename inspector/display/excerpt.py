@@ -6,7 +6,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 
 from inspector.analysis.compare.flags import Flagger
-from inspector.display.cells import Look, paint, token_cells
+from inspector.display.cells import Annotations, Look, token_cells
+from inspector.display.painting import painted_lines
 from inspector.display.rows import wrapped
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -22,10 +23,11 @@ class Excerpt:
         flags = []
         if flagger:
             flags = [flag.start for flag in flagger.flags(text, self.tokens)]
-        self._cells = list(token_cells(tokenizer, self.tokens, text.encode(), look, flags=flags))
-        self._palette = look.palette
+        self._cells = list(token_cells(tokenizer, self.tokens, text.encode(), look, Annotations(flags=flags)))
+        self._look = look
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for row in islice(wrapped(self._cells, options.max_width), _MAX_ROWS):
-            yield from paint(row.cells, self._palette)
-            yield Segment.line()
+            for line in painted_lines(row.cells, self._look):
+                yield from line
+                yield Segment.line()

@@ -1,4 +1,4 @@
-"""What is drawn for a token, wherever it stands: its text or a caption, its ink, and a mark if it is unusual."""
+"""What is drawn for a token, wherever it stands: its text and any caption, its ink, and a mark if it is unusual."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
@@ -22,6 +22,7 @@ class Mark(StrEnum):
     UNKNOWN = "?"
     DROPPED = "∅"
     FLAG = "⚑"
+    LIMIT = "✂"
     BAR = "│"
 
 
@@ -36,6 +37,8 @@ class Face(NamedTuple):
     ends_row: bool = False
     # Drawn after the parts, outside the token's colour.
     gap: str = ""
+    # Drawn on the line below. It is never wider than the face.
+    caption: str = ""
 
 
 def face_of(parts: Iterable[Part], ink: int, *, rewritten: bool = False, ends_row: bool = False, gap: str = "") -> Face:
@@ -72,13 +75,14 @@ class MarkedToken(NamedTuple):
             return self._line_by_line(gap, escaped=escaped)
         return self._after_its_line_breaks(gap, escaped=escaped)
 
-    def as_caption(self, caption: str) -> Face:
-        return self._whole([Part(caption, faint=False)], ends_row=self.source.endswith(b"\n"), gap=" ")
-
-    def as_mark_alone(self) -> Face:
-        """For dropped text, which has no id or rank to show."""
-        gap = " " if self.mark else ""
-        return self._whole([], ends_row=b"\n" in self.source, gap=gap)
+    def over_caption(self, caption: str, bar: str, *, escaped: bool) -> Face:
+        """In one piece, whatever line ends it has, and with room after it for the caption and a space."""
+        is_dropped_blank = self.ink == Ink.DROPPED and not self.mark
+        face = self._whole(label_parts(self.data, escaped), ends_row=b"\n" in self.source, gap="")
+        if is_dropped_blank:
+            return face
+        width = max(face.width, len(caption)) + 1
+        return face._replace(width=width, gap=bar.ljust(width - face.width), caption=caption)
 
     def as_table_row(self, *, escaped: bool) -> Face:
         in_hex = self.data[:_BYTES_IN_A_TABLE_ROW].hex(" ")
@@ -123,7 +127,8 @@ def marked_token(tokenizer: Tokenizer, id: int, source: bytes) -> MarkedToken:
     data = tokenizer.vocabulary.bytes_of(id)
     if id == tokenizer.spec.model.unknown_id and data != source:
         return MarkedToken(data, source, Ink.UNKNOWN, Mark.UNKNOWN)
-    if id in tokenizer.vocabulary.added:
+    # Gemma's line ends and runs of spaces are added tokens, which is not worth a mark either.
+    if id in tokenizer.vocabulary.added and data.strip():
         return MarkedToken(data, source, Ink.SPECIAL, Mark.SPECIAL)
     # The colour comes from the id, so that it stays put while the text around it is edited.
     ink = id % TOKEN_COLOURS

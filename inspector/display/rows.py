@@ -4,19 +4,18 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, zip_longest
+from textwrap import wrap
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, chop_cells
 
 from inspector.analysis.compare.comparison import Comparison
-from inspector.display.cells import Cell, Look, token_cells
-from inspector.display.escape import Part, one_line
+from inspector.display.cells import Annotations, Cell, Look, token_cells
+from inspector.display.escape import Part
 from inspector.display.faces import Face, face_of, plain_face
 from inspector.display.palette import Ink
 
-_LONGEST_NAME = 14
 _WIDEST_CHARACTER = 2
-_NARROWEST_BAND = 4
 # Padding starts and ends here, outside the text, so it is never lit or pointed at.
 NOWHERE = -1
 
@@ -74,15 +73,18 @@ def _chopped(face: Face, width: int) -> Iterator[Face]:
     """A face that is wider than a row, as a face for each row. One column is kept for the gap."""
     text = "".join(part.text for part in face.parts)
     room = max(width - 1, _WIDEST_CHARACTER)
-    *full_lines, last_line = chop_cells(text, room) or [""]
-    for line in full_lines:
-        yield _line_of(face, line, ends_row=True, gap="")
-    yield _line_of(face, last_line, ends_row=face.ends_row, gap=face.gap[:1])
+    lines = zip_longest(chop_cells(text, room) or [""], wrap(face.caption, room), fillvalue="")
+    *full_lines, (last_text, last_caption) = lines
+    for line, caption in full_lines:
+        yield _line_of(face, line, caption, ends_row=True, gap="")
+    yield _line_of(face, last_text, last_caption, ends_row=face.ends_row, gap=face.gap[:1])
 
 
-def _line_of(face: Face, text: str, *, ends_row: bool, gap: str) -> Face:
+def _line_of(face: Face, text: str, caption: str, *, ends_row: bool, gap: str) -> Face:
     parts = [Part(text, faint=False)]
-    return face_of(parts, face.ink, rewritten=face.rewritten, ends_row=ends_row, gap=gap)
+    if caption:
+        gap = gap.ljust(len(caption) + len(gap) - cell_len(text))
+    return face_of(parts, face.ink, rewritten=face.rewritten, ends_row=ends_row, gap=gap)._replace(caption=caption)
 
 
 class _CellQueue:
@@ -101,24 +103,16 @@ class _CellQueue:
 
 
 def columns(
-    comparison: Comparison, look: Look, base: int, first: int, flags: Sequence[Sequence[int]]
+    comparison: Comparison, look: Look, base: int, first: int, annotations: Sequence[Annotations]
 ) -> Iterator[Column]:
     """The column that holds offset `first`, and those after it. `base` is as in `token_cells`."""
     boundaries = comparison.shared_boundaries
     # The very end of the text belongs to the last column.
     following = min(bisect_right(boundaries, first), len(boundaries) - 1)
     queues = []
-    for tokenizer, tokens, own_flags in zip(comparison.tokenizers, comparison.tokens, flags):
-        cells = token_cells(
-            tokenizer,
-            tokens,
-            comparison.data,
-            look,
-            base=base,
-            first=boundaries[following - 1],
-            disputes=comparison.disagreements,
-            flags=own_flags,
-        )
+    start = boundaries[following - 1]
+    for tokenizer, tokens, own in zip(comparison.tokenizers, comparison.tokens, annotations):
+        cells = token_cells(tokenizer, tokens, comparison.data, look, own, base=base, first=start)
         queues.append(_CellQueue(cells))
     ends = boundaries[following:]
     # So do the tokens without width that stand there, such as EOS.
@@ -130,50 +124,47 @@ def columns(
 class _Band:
     """A row for each family, filled from the left and always of equal width."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
-        self._rows: list[list[Cell]] = [[] for _ in labels]
+    def __init__(self, families: int) -> None:
+        self._rows: list[list[Cell]] = [[] for _ in range(families)]
         self.width = 0
 
-    def add(self, pieces: Sequence[Row], widths: Sequence[int]) -> None:
-        """Lengthen each family's row by its piece, padded to one column more than the widest."""
-        padded_width = max(widths) + 1
+    def add(self, pieces: Sequence[Row], widths: Sequence[int], padded_width: int) -> None:
+        """Lengthen each family's row by its piece, and pad it."""
         for cells, piece, width in zip(self._rows, pieces, widths):
             cells.extend(piece.cells)
-            cells.append(_padding(" " * (padded_width - width), piece.start))
+            if width < padded_width:
+                cells.append(Cell(_padding(padded_width - width), NOWHERE, NOWHERE, piece.start))
         self.width += padded_width
 
     def rows(self) -> Iterator[Row]:
-        """Each family's row after its name, and then a blank one."""
+        """Each family's row, and then a blank one."""
         every_cell = chain.from_iterable(self._rows)
         in_text = [cell for cell in every_cell if cell.start != NOWHERE]
         start = min(cell.at for cell in in_text)
         end = max(cell.end for cell in in_text)
         for family, cells in enumerate(self._rows):
-            label = _padding(self._labels[family], start)
-            yield Row(start, end, [label, *cells], family)
+            yield Row(start, end, cells, family)
         yield Row(start, end, [])
 
 
-def bands(stretches: Iterable[Column], names: Sequence[str], width: int) -> Iterator[Row]:
+def bands(stretches: Iterable[Column], families: int, width: int, look: Look) -> Iterator[Row]:
     """Band after band, in which the boundaries that all families share line up:
 
-    gpt2   123│   ·cats│
-    qwen3  1│2│3│ ·cats│
+    123│   ·cats│
+    1│2│3│ ·cats│
     """
-    name_width = min(max(map(cell_len, names), default=0), _LONGEST_NAME)
-    labels = [set_cell_size(one_line(name), name_width) + " " for name in names]
-    room = max(width - name_width - 1, _NARROWEST_BAND)
-    band = _Band(labels)
+    # A token with a caption brings its own space.
+    space = 0 if look.view.has_captions else 1
+    band = _Band(families)
     follows_line_end = False
     for column in stretches:
-        for pieces in _wrapped_together(column, room - 1):
+        for pieces in _wrapped_together(column, width - 1):
             widths = [piece.width for piece in pieces]
-            overflows = band.width + max(widths) > room
+            overflows = band.width + max(widths) > width
             if band.width and (follows_line_end or overflows):
                 yield from band.rows()
-                band = _Band(labels)
-            band.add(pieces, widths)
+                band = _Band(families)
+            band.add(pieces, widths, max(widths) + space)
             follows_line_end = False
         if _has_line_end(column):
             follows_line_end = True
@@ -198,10 +189,6 @@ def _has_line_end(column: Column) -> bool:
     return any(cell.face.ends_row for cell in chain.from_iterable(column))
 
 
-def _padding(text: str, at: int) -> Cell:
-    return Cell(_padding_face(text), NOWHERE, NOWHERE, at)
-
-
 @lru_cache(maxsize=256)
-def _padding_face(text: str) -> Face:
-    return plain_face(text, Ink.PLAIN, faint=True)
+def _padding(width: int) -> Face:
+    return plain_face(" " * width, Ink.PLAIN, faint=True)

@@ -9,9 +9,9 @@ from rich.text import Text
 from inspector.analysis.vocab.audit import Audit, Status
 from inspector.analysis.vocab.browse import Browser
 from inspector.analysis.vocab.search import FoundSlots, Overlap
-from inspector.display.cells import priority_text
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
+from inspector.display.ranks import priority_text
 from inspector.display.text import chip, grid, heading, plural, say, table
 from inspector.engine.tokenizer import Tokenizer
 

@@ -6,8 +6,9 @@ from rich.cells import cell_len
 from rich.color import Color
 
 from inspector.analysis.compare.comparison import compare
-from inspector.display.cells import Look, View, paint, token_cells
+from inspector.display.cells import Look, View, shaded, token_cells
 from inspector.display.escape import label
+from inspector.display.painting import painted_lines
 from inspector.display.palette import DARK, LIGHT, without_colour
 from inspector.display.rows import bands, columns, wrapped
 from tests.support import sources, texts
@@ -55,25 +56,30 @@ def test_contrast(palette):
 
 
 def shown(name, text, **look):
-    cells = token_cells(load(name), load(name).tokenize(text), text.encode(), Look(without_colour(DARK), **look))
-    return "".join(segment.text for segment in paint(cells, DARK))
+    look = Look(without_colour(DARK), **look)
+    cells = list(token_cells(load(name), load(name).tokenize(text), text.encode(), look))
+    return "\n".join("".join(segment.text for segment in line) for line in painted_lines(cells, look))
 
 
 def test_without_colour_every_boundary_and_mark_still_shows():
     assert shown("smollm2", "a\x04 b<|im_end|>") == "a│∅␄│·b│◆<|im_end|>│"
     assert shown("bert", "Hi 😀") == "≈hi│·│?[UNK]│"
-    assert [shown("gpt2", "47 a", view=view) for view in (View.IDS, View.BYTES, View.RANKS)] == [
-        "2857 257 ",
-        "34 37 20 61 ",
-        "2601 1 ",
-    ]
 
 
-@given(texts.mixed_text(), st.integers(24, 60))
-def test_rows_fit_and_shared_boundaries_line_up(text, width):
+def test_captions_stand_under_their_tokens():
+    assert shown("gpt2", "47 strawberry", view=View.IDS) == "47│  ·strawberry│\n2857 41236       "
+    assert shown("gpt2", "47 a", view=View.BYTES) == "47│   ·a│   \n34 37 20 61 "
+
+
+@given(texts.mixed_text(), st.integers(16, 60), st.sampled_from([View.TEXT, View.IDS, View.BYTES]))
+def test_rows_fit_and_shared_boundaries_line_up(text, width, view):
     comparison = compare(list(map(load, sources.BUNDLED)), text)
-    cells = list(token_cells(load("t5"), comparison.tokens[5], comparison.data, Look()))
-    assert all(sum(cell_len(s.text) for s in paint(row.cells, DARK)) <= width for row in wrapped(cells, width))
-    rows = [row for row in bands(columns(comparison, Look(), 0, 0, [()] * 7), sources.BUNDLED, width) if row.cells]
+    look = Look(view=view)
+    cells = list(token_cells(load("t5"), comparison.tokens[5], comparison.data, look))
+    for row in wrapped(cells, width):
+        (line_width,) = {sum(cell_len(s.text) for s in line) for line in painted_lines(row.cells, look)}
+        assert line_width <= width
+    stretches = columns(comparison, look, 0, 0, [shaded(comparison, family) for family in range(7)])
+    rows = [row for row in bands(stretches, 7, width, look) if row.cells]
     for band in zip(*[iter(rows)] * 7):
         assert len({sum(cell.face.width for cell in row.cells) for row in band}) == 1

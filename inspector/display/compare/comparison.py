@@ -8,9 +8,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from inspector.analysis.compare.comparison import Comparison, tokens_within
-from inspector.display.cells import Look, View, paint, token_cells
+from inspector.display.cells import Look, View, shaded, token_cells
 from inspector.display.compare.costs import loss_note, summary
+from inspector.display.compare.labels import Labels, Standing
 from inspector.display.escape import label, one_line
+from inspector.display.painting import painted_lines
 from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.display.text import chips, heading, plural, say, table
 from inspector.engine.tokens import Tokens
@@ -45,25 +47,33 @@ class ComparisonReport:
 
     def _painted(self, rows: Iterable[Row]) -> Iterator[Segment]:
         for row in rows:
-            yield from paint(row.cells, self._look.palette)
-            yield Segment.line()
+            for line in painted_lines(row.cells, self._look):
+                yield from line
+                yield Segment.line()
 
     def _tokens_of(self, family: int, width: int) -> Iterator[Segment]:
         comparison = self._comparison
         look = self._look
         tokenizer = comparison.tokenizers[family]
         tokens = comparison.tokens[family]
-        cells = token_cells(tokenizer, tokens, comparison.data, look, disputes=comparison.disagreements)
+        cells = token_cells(tokenizer, tokens, comparison.data, look, shaded(comparison, family))
         yield from self._painted(wrapped(cells, width, wraps=look.view is not View.TABLE))
         if self._with_ids and tokens:
             yield Segment(_wrapped_ids(tokens, width), Style(color=look.palette.muted))
         yield Segment.line()
 
     def _bands(self, width: int) -> Iterator[Segment]:
-        no_flags = [()] * len(self._names)
-        stretches = columns(self._comparison, self._look, base=0, first=0, flags=no_flags)
+        comparison = self._comparison
+        look = self._look
+        standings = [Standing(name, cost) for name, cost in zip(self._names, comparison.costs)]
+        labels = Labels(standings, look)
+        annotations = [shaded(comparison, family) for family in range(len(standings))]
+        stretches = columns(comparison, look, 0, 0, annotations)
         yield Segment.line()
-        yield from self._painted(bands(stretches, self._names, width))
+        for row in bands(stretches, len(standings), labels.room_in(width), look):
+            for line in labels.beside(row):
+                yield from line
+                yield Segment.line()
 
     def _disagreements(self) -> RenderResult:
         palette = self._look.palette

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from inspector.analysis.compare.costs import Cost, fewest_tokens, is_ranked
+from inspector.display.faces import Mark
 from inspector.display.text import plural
 
 
@@ -23,6 +24,23 @@ def brief_cost(cost: Cost) -> str:
     if cost.lost:
         return f"{cost.tokens:,} ({loss_note(cost.lost)})"
     return f"{cost.tokens:,}"
+
+
+def change_text(change: int) -> str:
+    """
+    >>> [change_text(change) for change in (1200, 0, -3)]
+    ['▲1,200', '', '▼3']
+    """
+    if change == 0:
+        return ""
+    arrow = "▲" if change > 0 else "▼"
+    return f"{arrow}{abs(change):,}"
+
+
+def limit_note(cost: Cost, limit: int) -> str:
+    if cost.tokens > limit:
+        return f"{Mark.LIMIT} {cost.tokens - limit:,} over"
+    return f"{limit - cost.tokens:,} left"
 
 
 def summary(cost: Cost, size: int, costs: Sequence[Cost], note: str = "") -> str:

@@ -5,11 +5,11 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
-from inspector.display.cells import priority_text
 from inspector.display.escape import label
 from inspector.display.explain.drawing import ROWS_SHOWN, TraceDrawing
 from inspector.display.explain.merge_tree import merge_tree
 from inspector.display.palette import Palette
+from inspector.display.ranks import priority_text
 from inspector.display.text import say, table
 from inspector.engine.records import utf8
 from inspector.engine.traces import MergeState, MergeTrace

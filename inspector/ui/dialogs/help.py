@@ -50,10 +50,12 @@ def _mark_rows(palette: Palette) -> list[tuple[Text, str]]:
     return [
         (Text("· ↵ → ␍", style(0, faint=True)), "space, line feed, tab and other controls"),
         (Text("‹e7 8c›", style(1, faint=True)), "part of a character, in hex"),
-        (Text("47", style(2, disputed=True)), "underlined: the families disagree here"),
+        (Text("the", style(Ink.QUIET_1)), "a quiet shade: all the families cut here alike"),
+        (Text("47", style(Ink.STRONG_1)), "a strong shade, or an underline: they differ"),
         (Text(f"{Mark.SPECIAL}<s>", style(Ink.SPECIAL)), "an added or special token"),
         (Text(f"{Mark.NORMALISED}hello", style(3, rewritten=True)), "the normaliser changed this text"),
         (Text(f"{Mark.UNKNOWN}[UNK]", style(Ink.UNKNOWN)), "the unknown token"),
         (Text(f"{Mark.DROPPED}␄", style(Ink.DROPPED)), "dropped: no token stands for these bytes"),
         (Text(f"{Mark.FLAG}", style(Ink.FLAG)), "this spells a dead slot, or needs whole-piece lookup"),
+        (Text(f" {Mark.LIMIT} ", style(Ink.LIMIT)), "the tokens from here on are over the limit"),
     ]
