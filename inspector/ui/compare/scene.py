@@ -1,0 +1,96 @@
+"""What the widgets of the Compare screen draw, and its tokens as rows of any width."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.live import LiveComparison
+from inspector.analysis.compare.positions import Overflow
+from inspector.display.cells import Annotations, Cell, Look, View, shaded, token_cells
+from inspector.display.compare.costs import change_text
+from inspector.display.compare.labels import Labels, Standing
+from inspector.display.painting import NOTHING_LIT
+from inspector.display.ranks import priority_name
+from inspector.display.rows import Column, Row, bands, columns, wrapped
+from inspector.text.buffer import Span
+from inspector.ui.families import OpenFamily
+
+GUTTER_WIDTH = 6
+_NARROWEST_ROW = 4
+
+
+@dataclass
+class Scene:
+    """Each sequence has an item for each family, or is empty if it does not apply or is not known yet."""
+
+    live: LiveComparison
+    families: Sequence[OpenFamily]
+    look: Look
+    lit: Span = NOTHING_LIT
+    # The index of the active family.
+    active: int = 0
+    has_selection: bool = False
+    # The number of tokens that the selection touches.
+    selected: Sequence[int] = ()
+    # How many tokens more there are than when the text was opened.
+    changes: Sequence[int] = ()
+    follows_changes: bool = False
+    limit: int | None = None
+    overflows: Sequence[Overflow | None] = ()
+    shows_line_costs: bool = False
+
+    def gutter_width(self, view: View) -> int:
+        if self.shows_line_costs and view is not View.TABLE:
+            return GUTTER_WIDTH
+        return 0
+
+    def pane_rows(self, family: int, offset: int, width: int, view: View) -> Iterator[Row]:
+        cells = self._cells(family, offset, self.look._replace(view=view))
+        room = max(width - self.gutter_width(view), _NARROWEST_ROW)
+        return wrapped(cells, room, wraps=view is not View.TABLE)
+
+    def band_rows(self, offset: int, width: int, view: View) -> Iterator[Row]:
+        look = self.look._replace(view=view)
+        room = self.labels().room_in(width - self.gutter_width(view))
+        return bands(self._columns(offset, look), len(self.families), room, look)
+
+    def labels(self) -> Labels:
+        return Labels(list(map(self._standing, range(len(self.families)))), self.look)
+
+    def _standing(self, family: int) -> Standing:
+        cost = self.live.totals.costs[family]
+        return Standing(
+            name=self.families[family].name,
+            cost=cost,
+            change=self.change_note(family) if self.follows_changes else None,
+            is_active=family == self.active,
+            priority=priority_name(self.families[family].tokenizer),
+            selected=self.selected[family] if self.selected else None,
+            is_over_limit=self.limit is not None and cost.tokens > self.limit,
+        )
+
+    def change_note(self, family: int) -> str:
+        return change_text(self.changes[family]) if self.changes else ""
+
+    def _cells(self, family: int, offset: int, look: Look) -> Iterator[Cell]:
+        for base, block in self.live.blocks_from(offset):
+            annotations = self._annotations(family, base, block)
+            tokenizer = block.tokenizers[family]
+            tokens = block.tokens[family]
+            first = max(offset - base, 0)
+            yield from token_cells(tokenizer, tokens, block.data, look, annotations, base=base, first=first)
+
+    def _columns(self, offset: int, look: Look) -> Iterator[Column]:
+        for base, block in self.live.blocks_from(offset):
+            annotations = [self._annotations(family, base, block) for family in range(len(self.families))]
+            yield from columns(block, look, base, max(offset - base, 0), annotations)
+
+    def _annotations(self, family: int, base: int, block: Comparison) -> Annotations:
+        annotations = shaded(block, family)
+        if flagger := self.families[family].flagger:
+            flags = flagger.flags(block.text, block.tokens[family])
+            annotations = annotations._replace(flags=[flag.start for flag in flags])
+        overflow = self.overflows[family] if self.overflows else None
+        if overflow and overflow.block_start == base:
+            annotations = annotations._replace(over_limit=overflow.index_in_block)
+        return annotations
