@@ -23,11 +23,13 @@ if TYPE_CHECKING:
 @options.text
 @options.families
 @options.modes
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Mark where each family passes N tokens.")
 def command(
     given: Given,
     named: Named,
     specials: Specials,
     add_special: bool,
+    limit: int | None,
 ) -> int:
     """Open the app; this is what tokview does with no command.
 
@@ -40,6 +42,7 @@ def command(
     session = new_session(_text_of(given), named)
     session.specials = specials
     session.add_special = add_special
+    session.limit = limit
     if given.file_hint:
         session.notices.append(given.file_hint)
     return launch(session)

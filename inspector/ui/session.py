@@ -1,6 +1,5 @@
 """What all screens share: the texts, the open families and the toggles. It outlives the app, should that fail."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from inspector.catalog.rules import NO_RULES, UserRules
 from inspector.catalog.splits import split_called, with_split
 from inspector.catalog.targets import family_or_path
 from inspector.display.cells import Look, View
-from inspector.display.palette import DARK, LIGHT, Palette, without_colour
+from inspector.display.palette import LIGHT, Palette, app_palette
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from inspector.analysis.learn.lessons import Lesson
 
 MAX_FAMILIES = 8
-SAMPLE = "47 + 38 = 85, said NaOH's strawberry.\n    猫 🍓 ที่ <|im_end|>"
+SAMPLE = "47 + 38 = 85, said the strawberry: 猫"
 
 
 def _lasting_name(name: str) -> str:
@@ -43,6 +42,8 @@ class Session:
             self.texts.give(ScreenName.COMPARE, text)
         # The text on Compare.
         self.buffer = self.texts.buffer_for(ScreenName.COMPARE, SAMPLE)
+        # That text as it was given or opened, from which the titles measure changes. None if it was typed here.
+        self.opened_data = None if text is None else bytes(self.buffer.data)
 
         self.families: list[OpenFamily] = []
         self._active: OpenFamily | None = None
@@ -66,17 +67,21 @@ class Session:
         self.add_special = False
         self.escaped = False
         self.bars = False
+        # A budget in tokens.
+        self.limit: int | None = None
 
     @property
     def shows_sample(self) -> bool:
         return not self.texts.is_own(ScreenName.COMPARE)
 
     @property
+    def text_name(self) -> str:
+        """The title of the text on Compare."""
+        return "Sample" if self.shows_sample else "Text"
+
+    @property
     def palette(self) -> Palette:
-        palette = DARK if self.is_dark else LIGHT
-        if os.environ.get("NO_COLOR"):
-            return without_colour(palette)
-        return palette
+        return app_palette(is_dark=self.is_dark)
 
     def look(self, view: View = View.TEXT) -> Look:
         return Look(self.palette, view, self.escaped, self.bars)

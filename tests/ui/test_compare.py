@@ -14,6 +14,7 @@ async def test_typing_replaces_the_sample_and_every_pane_follows():
         assert "strawberry" in app.shown
         await app.press(*"47 [/x]")
         assert app.text == "47 [/x]"
+        await app.press("alt+a", *["ctrl+t"] * 4)
         assert "qwen3 · 5 tokens" in app.shown and "gpt2 · 4 tokens · 1.75 bytes each · fewest" in app.shown
         assert "47·[/x]" in app.shown and "1 disagreement" in app.shown
 
@@ -21,7 +22,9 @@ async def test_typing_replaces_the_sample_and_every_pane_follows():
 async def test_text_is_held_exactly():
     text = "a\r\nb\nc\f\0\x1b[2J\u2028\x85\u202e\f"
     async with running(text) as app:
-        await app.press("ctrl+end", "x", "backspace", "ctrl+t")
+        await app.press("ctrl+end", "x", "backspace")
+        await app.app.screen.run_action("show_view('ids')")
+        await settled(app.pilot)
         assert app.text == text
         assert all(str(id) in app.shown for id in oracles.for_family("gpt2")[0](text))
         assert not {"\r", "\x1b", "\0", "\u202e", "\ufffd"} & set(app.shown)
@@ -58,17 +61,17 @@ async def test_a_paste():
 async def test_one_cursor_by_key_click_and_hover():
     async with running("Hello 47 world 38") as app:
         screen = app.app.screen
-        await app.press("ctrl+n")
+        await app.press("alt+a", *["ctrl+t"] * 4, "ctrl+n")
         assert screen.scene.lit == (5, 8) and "Disagreement 1 of 2 · digits grouped differently" in app.shown
         await app.press("ctrl+n", "ctrl+n", "ctrl+r")
         assert screen.scene.lit == (14, 17)
-        await app.pilot.hover(screen.views[1], (1, 1))
+        await app.pilot.hover(screen.board.views[1], (1, 1))
         await settled(app.pilot)
         assert (screen.scene.lit, screen.editor.lit, screen.editor.cursor) == ((0, 5), (0, 5), 14)
-        await app.pilot.click(screen.views[1], (10, 1))
+        await app.pilot.click(screen.board.views[1], (10, 1))
         await settled(app.pilot)
         assert screen.editor.cursor == 8 and app.app.session.active.name == "gpt2"
-        assert app.shown.splitlines()[-2].split()[:11] == [
+        assert screen.query_one("Detail").plain_text.splitlines()[-1].split()[:11] == [
             "gpt2",
             "·world",
             "995",
@@ -84,7 +87,7 @@ async def test_one_cursor_by_key_click_and_hover():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("keys", [[], ["ctrl+l"], ["ctrl+t"] * 4])
+@pytest.mark.parametrize("keys", [[], ["alt+a"], ["ctrl+t"] * 4])
 async def test_a_long_text_scrolls_together_and_is_counted_behind(keys):
     text = texts.source_code()
     async with running(text + "THE END") as app:
@@ -93,10 +96,10 @@ async def test_a_long_text_scrolls_together_and_is_counted_behind(keys):
         assert f"{len(oracles.for_family('gpt2')[0](text + 'THE END')):,}" in app.shown
         screen = app.app.screen
         for _ in range(30):
-            screen.views[0].scroll_rows(-2)
+            screen.board.views[0].scroll_rows(-2)
         await settled(app.pilot)
-        assert screen.views[0].top < len(text) - 50
-        assert all(0 <= screen.views[0].top - view.top < 300 for view in (screen.editor, *screen.views))
+        assert screen.board.views[0].top < len(text) - 50
+        assert all(0 <= screen.board.views[0].top - view.top < 300 for view in (screen.editor, *screen.board.views))
 
 
 async def test_panes_follow_one_very_long_piece_at_a_pause():
@@ -108,6 +111,7 @@ async def test_panes_follow_one_very_long_piece_at_a_pause():
 
 async def test_toggles():
     async with running("<s>[INST]", ["tekken"]) as app:
+        await app.press("alt+a")
         assert "2 tokens" in app.shown
         await app.press("ctrl+e")
         assert "3 tokens" in app.shown and "BOS: on" in app.shown
@@ -118,7 +122,7 @@ async def test_toggles():
 @pytest.mark.slow
 async def test_dead_slots_are_flagged_and_can_be_inserted():
     async with running("我的俱乐部", [families.path_of("qwen3.5")]) as app:
-        await app.press("ctrl+f")
+        await app.press("alt+j")
         assert "⚑ slot 104328 spells this, but no merge makes it" in app.shown
         await app.press("ctrl+a", "f10")
         assert "１０" in app.text and app.shown.count("⚑") >= 3
@@ -126,6 +130,8 @@ async def test_dead_slots_are_flagged_and_can_be_inserted():
 
 async def test_a_pane_shows_lost_text_and_is_not_the_fewest():
     async with running("ሰላም ለዓለም", ["t5", "qwen3"]) as app:
+        assert "t5: 21 bytes lost" in app.shown
+        await app.press("alt+a")
         assert "t5 · 4 tokens, 21 bytes lost" in app.shown
         (fewest,) = [line for line in app.shown.splitlines() if "fewest" in line]
         assert "qwen3" in fewest
@@ -138,7 +144,7 @@ async def test_the_picker_adds_removes_reorders_and_remembers():
         await app.press("shift+up", "shift+up")
         await app.press(*"gpt2", "enter", *"no/such/file.json", "enter")
         await app.press("escape")
-        assert [family.name for family in app.app.session.families] == ["t5", "qwen3"] and "t5 · " in app.shown
+        assert [family.name for family in app.app.session.families] == ["t5", "qwen3"] and "t5  " in app.shown
         assert "no such file" in app.notices
     again = Session()
     again.open_remembered()

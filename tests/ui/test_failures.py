@@ -55,7 +55,7 @@ class TestInATerminal:
         buggy_app.send("\r")
         buggy_app.wait_for("8 bytes")
         buggy_app.send("so ")
-        buggy_app.wait_for("so·precious")
+        buggy_app.wait_for("so precious")
         buggy_app.press("f5")
         buggy_app.wait_for("Hello world")
         buggy_app.press("f6")
@@ -119,7 +119,7 @@ async def test_a_pending_audit_shows_its_progress_and_ends_when_its_family_is_cl
     monkeypatch.setattr("inspector.ui.audits.audit_of", stuck_audit)
     app = app_with("ab", ["gpt2", unaudited()])
     async with app.run_test(size=(140, 36)) as pilot:
-        while "2 tokens · auditing 40%" not in app.screen.views[1].plain_text:
+        while ": auditing 40%" not in app.screen.query_one("ViewBar").plain_text:
             await pilot.pause(0.05)
         await pilot.press("ctrl+o", "down", "enter")
         await settled(pilot)
@@ -135,7 +135,7 @@ async def test_a_long_piece_is_encoded_while_an_audit_reports_its_progress(monke
             await pilot.pause(0.05)
         await pilot.press("x")
         count = len(oracles.for_family("gpt2")[0]("x" + "ab" * 20_000))
-        while f"{count:,} tokens" not in app.screen.views[0].plain_text:
+        while f"{count:,} tokens" not in app.screen.board.views[0].plain_text:
             await pilot.press("right")
 
 
@@ -143,8 +143,8 @@ async def test_a_long_piece_is_encoded_while_an_audit_reports_its_progress(monke
 async def test_a_failed_audit_says_so_wherever_it_is_missed(monkeypatch):
     monkeypatch.setattr("inspector.ui.audits.audit_of", refused_audit)
     async with running("ab", [unaudited()]) as app:
-        assert "2 tokens · audit failed" in app.shown and "failed: its pattern takes too long" in app.notices
-        await app.press("ctrl+f")
+        assert ": audit failed" in app.shown and "failed: its pattern takes too long" in app.notices
+        await app.press("alt+j")
         assert "no flags" not in app.notices
         await app.press("f4")
         assert "3 slots · audit failed" in app.shown and "its pattern takes too long" in app.shown

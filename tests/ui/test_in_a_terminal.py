@@ -29,9 +29,10 @@ def test_piped_escape_sequences_stay_text_and_keys_still_arrive(tmp_path):
     path = tmp_path / "text"
     path.write_bytes(b"\x1b]0;owned\x07\x1b[6n[/x] end")
     with path.open("rb") as piped, Terminal(TOKVIEW, stdin=piped) as terminal:
+        terminal.wait_for("Tokens")
         terminal.wait_for("␛]0;owned␇")
         terminal.send("typed ")
-        terminal.wait_for("typed·␛")
+        terminal.wait_for("typed ␛")
         terminal.press("ctrl+q")
         assert terminal.exit_status() == 0 and terminal.is_restored
         assert b"\x1b]0;owned" not in terminal.output and b"\x1b[6n" not in terminal.output
@@ -51,7 +52,7 @@ def test_a_burst_of_keys_keeps_its_order_and_the_opened_file_is_untouched(tmp_pa
 @pytest.mark.parametrize("way_out", ["ctrl+c", signal.SIGINT, signal.SIGTERM])
 def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
     with Terminal([*TOKVIEW, "-m", str(sources.packaged("llama4"))]) as terminal:
-        terminal.wait_for("tokens")
+        terminal.wait_for("Tokens")
         terminal.settle(0.8)
         if way_out == "ctrl+c":
             terminal.press(way_out, way_out)
@@ -67,7 +68,7 @@ def test_a_tiny_terminal_and_resizing():
         terminal.wait_for("quit")
         terminal.press("f3", "f4", "f5", "f6", "f7", "f8", "f9", "escape")
         terminal.resize(100, 30)
-        terminal.wait_for("smollm2 · 1 token")
+        terminal.wait_for("smollm2   1")
         assert b"Traceback" not in terminal.output
 
 
@@ -96,9 +97,9 @@ def test_typing_goes_on_during_a_download(server):
     with Terminal([*TOKVIEW, "", "-m", "deepseek-v4-pro", "-m", "gpt2"], (160, 30)) as terminal:
         terminal.wait_for("deepseek-v4-pro opening")
         terminal.send("a b c")
-        terminal.wait_for("gpt2 · 3 tokens")
+        terminal.wait_for("gpt2   3")
         release.set()
-        terminal.wait_for("deepseek-v4 · 3 tokens", 60)
+        terminal.wait_for("deepseek-v4   3", 60)
 
 
 def test_more_than_50_mb_is_for_count():
@@ -123,9 +124,12 @@ def installed_from_the_wheel(tmp_path_factory):
 @pytest.mark.slow
 def test_the_wheel_works_alone_in_an_empty_folder(installed_from_the_wheel, home):
     with Terminal([installed_from_the_wheel], env={"PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}, cwd=home) as terminal:
-        terminal.wait_for("⚑")
+        terminal.wait_for("Sample")
         terminal.send("47")
-        for title in ("qwen3 · 2 tokens", "tekken · 2 tokens", "gpt2 · 1 token", "smollm2 · 2 tokens"):
+        for title in ("qwen3     2", "tekken    2", "gpt2      1", "smollm2   2"):
             terminal.wait_for(title)
+        terminal.settle(1)
+        terminal.press("f10")
+        terminal.wait_for("⚑")
         terminal.press("f9")
         terminal.wait_for("Text is bytes")

@@ -82,7 +82,7 @@ async def test_train_steps_back_saves_and_joins_compare(tmp_path):
         await app.press("w", "enter")
         assert tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json")).encode("aaab").ids == [258]
         await app.press("c")
-        assert "trained · 5 tokens" in app.shown
+        assert "trained   5" in app.shown
     assert not list(tmp_path.rglob("*.audit"))
 
 

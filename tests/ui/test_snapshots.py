@@ -7,8 +7,8 @@ from tests.ui.driver import app_with, settled
 
 STORIES = {
     "first_start": ("compare", []),
-    "aligned_at_a_disagreement": ("compare", ["ctrl+n", "ctrl+n", "ctrl+l"]),
-    "a_dead_slot_flag": ("compare", ["ctrl+f"]),
+    "aligned_at_a_disagreement": ("compare", ["ctrl+n", "ctrl+n", "alt+a"]),
+    "a_dead_slot_flag": ("compare", ["f10", "alt+j"]),
     "stepping_through_merges": ("explain", ["right"] * 3),
     "searching_the_vocabulary": ("vocabulary", [*"straw"]),
     "decoding_ids": ("decode", []),

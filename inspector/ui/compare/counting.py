@@ -27,7 +27,8 @@ class Counting:
         self._background = background
         self._cursor = cursor
         self._on_counted = on_counted
-        self._worker = Worker(partial(Lineup, live.lineup.tokenizers, live.lineup.specials, live.lineup.add_special))
+        lineup = live.lineup
+        self._worker = Worker(partial(Lineup, lineup.tokenizers, lineup.specials, lineup.add_special, lineup.flaggers))
         self._awaited: Block | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 

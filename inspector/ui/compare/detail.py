@@ -9,12 +9,12 @@ from rich.segment import Segment
 
 from inspector.analysis.compare.comparison import Comparison, tokens_within
 from inspector.analysis.parity.stages import first_stage_between
-from inspector.display.cells import priority_text
 from inspector.display.escape import code_points, label, one_line
+from inspector.display.ranks import priority_text
 from inspector.display.vocab import status_name
 from inspector.engine.spec import Specials
 from inspector.text.buffer import Span
-from inspector.ui.compare.panes import Scene
+from inspector.ui.compare.scene import Scene
 from inspector.ui.families import OpenFamily
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
@@ -43,7 +43,6 @@ _BORROWERS = [
 _LAST_COLUMN_FROM_WIDTH = 100
 # The title, and the headers.
 _HEADING_ROWS = 2
-_FEW_FAMILIES = 4
 
 _TOKENS_LISTED = 12
 _BYTES_OF_A_TOKEN_LISTED = 64
@@ -68,11 +67,11 @@ class _Entry(NamedTuple):
 
 
 class Detail(Lines):
-    def make_room_for(self, families: int) -> None:
-        self.styles.height = _HEADING_ROWS + families
-        self.styles.max_height = "35%" if families <= _FEW_FAMILIES else "28%"
+    @staticmethod
+    def full_height(families: int) -> int:
+        return _HEADING_ROWS + families
 
-    def update(self, scene: Scene, active: int) -> None:
+    def update(self, scene: Scene) -> None:
         lit_start, lit_end = scene.lit
         base, block = scene.live.block_at(lit_start)
         span = (lit_start - base, min(lit_end - base, len(block.data)))
@@ -86,7 +85,7 @@ class Detail(Lines):
             self._title(scene, base, block, span),
             [Segment(headers, palette.on_base(palette.muted))],
         ]
-        for entry in self._fitting(entries, active):
+        for entry in self._fitting(entries, scene.active):
             lines.append(self._row(scene, entry, widths))
         self.show(lines)
 
@@ -196,10 +195,10 @@ def _disagreement_at(block: Comparison, span: Span) -> int | None:
 
 def _place(scene: Scene, base: int, index: int) -> str:
     """As in " 3 of 12", once the text before it is counted."""
-    before = scene.live.disagreements_before(base)
+    before = scene.live.totals_between(0, base)
     if before is None:
         return ""
-    place = f" {before + index + 1:,} of {scene.live.totals.disagreements:,}"
+    place = f" {before.disagreements + index + 1:,} of {scene.live.totals.disagreements:,}"
     return place if scene.live.is_counted else f"{place}…"
 
 

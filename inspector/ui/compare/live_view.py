@@ -1,21 +1,24 @@
-"""The body of the Compare screen: an editor, panes and a detail table, kept in step on one cursor."""
+"""The body of the Compare screen: it keeps the scene in step with the text, the cursor and the mouse."""
 
-from collections.abc import Sequence
+import asyncio
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
 
 from inspector.analysis.compare.comparison import tokens_within
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison
-from inspector.display.cells import View
-from inspector.display.text import plural
+from inspector.analysis.compare.positions import overflow, tokens_touching
+from inspector.display.painting import NOTHING_LIT
 from inspector.errors import EncodingFailed, TokviewError
 from inspector.text.buffer import Change, Span
+from inspector.ui.compare.arranger import Arranger
+from inspector.ui.compare.board import Board
+from inspector.ui.compare.changes import Changes
 from inspector.ui.compare.counting import Counting
-from inspector.ui.compare.detail import Detail
-from inspector.ui.compare.panes import AlignedView, Pane, Scene, TokenView
-from inspector.ui.compare.titles import aligned_title, pane_title, text_notes
+from inspector.ui.compare.panes import TokenView
+from inspector.ui.compare.scene import Scene
+from inspector.ui.compare.scrollbar import Scrollbar
 from inspector.ui.messages import FamiliesChanged
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
@@ -23,54 +26,66 @@ from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.flow import Flow
 from inspector.ui.widgets.motions import unit_after, unit_before
 
-_NOTHING_LIT = (0, 0)
+# The top bar and the key bar.
+_BAR_ROWS = 2
+# In a longer text the scrollbar's marks follow the keys a little later.
+_SURVEYED_AT_ONCE_BYTES = 200_000
+_SECONDS_BETWEEN_SURVEYS = 0.5
 
 
 class LiveView(ToolScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = Editor(session, session.buffer, "Text")
-        self.editor.is_placeholder = session.shows_sample
-        self.editor.takes_tab = True
-        self.is_aligned = False
         # A span that was jumped to or clicked, which stays lit while the cursor is at its start.
         self.chosen: Span | None = None
-        # What the screen is busy with, for the editor's title.
-        self._busy_note = ""
         # Whether the panes are waiting for a long piece to be encoded.
         self.is_lagging = False
-        self._new_scene(View.TEXT)
-        self._panes: list[Pane] = []
-        self._stack = Vertical(id="panes")
-        self._aligned = AlignedView(self.scene)
-        self._aligned.title = "Aligned"
-        self._detail = Detail()
-        self.arrange_panes()
+        self.shows_line_costs = False
+        # Whether to go to the limit, as soon as the text is counted that far.
+        self.is_heading_for_limit = session.limit is not None
+        # What the screen is busy with, for the editor's title.
+        self._busy_note = ""
+        self._changes = Changes(self.new_background(), self._show_counts)
+        self._surveying = self.new_background()
+        self._new_scene()
+        self.arranger = Arranger()
+        self.board = Board(session, self.scene, self._room)
+        self.editor = self.board.editor
         session.buffer.listeners.append(self._follow)
 
     def body(self) -> ComposeResult:
-        with Horizontal(classes="columns"):
-            yield self.editor
-            with self._stack:
-                yield self._aligned
-                yield from self._panes
-        yield self._detail
+        yield from self.board.widgets
+
+    def on_mount(self) -> None:
+        self.update()
+
+    def on_resize(self) -> None:
+        self.update_soon()
 
     def on_unmount(self) -> None:
         self._counting.stop()
 
+    @property
+    def _room(self) -> Size:
+        return Size(self.app.size.width, self.app.size.height - _BAR_ROWS)
+
     def _follow(self, change: Change) -> None:
         self.scene.live.edited(change)
         self.chosen = None
-        for view in (*self._panes, self._aligned):
-            view.follow(change)
+        self.is_heading_for_limit = False
+        self.board.follow(change)
+        self.arranger.follow(change, has_scrolled=any(flow.top for flow in self.board.flows))
 
-    def _new_scene(self, view: View) -> None:
+    # The scene
+
+    def _new_scene(self) -> None:
         session = self.session
-        lineup = Lineup(session.tokenizers, session.specials, session.add_special)
+        flaggers = [family.flagger for family in session.families]
+        lineup = Lineup(session.tokenizers, session.specials, session.add_special, flaggers)
         live = LiveComparison(session.buffer, lineup)
-        self.scene = Scene(live, session.families.copy(), session.look(view))
+        self.scene = Scene(live, session.families.copy(), session.look())
         self._counting = Counting(live, self.new_background(), lambda: self.editor.cursor, self._show_counts)
+        self._copy_choices()
 
     @property
     def _is_scene_stale(self) -> bool:
@@ -79,53 +94,45 @@ class LiveView(ToolScreen):
             self.scene.families != self.session.families
             or lineup.specials != self.session.specials
             or lineup.add_special != self.session.add_special
+            or lineup.flaggers != [family.flagger for family in self.session.families]
         )
 
-    @property
-    def views(self) -> Sequence[TokenView]:
-        """Those that are showing."""
-        if self.is_aligned and self.scene.families:
-            return [self._aligned]
-        return self._panes[: len(self.scene.families)]
-
-    @property
-    def _flows(self) -> list[Editor | TokenView]:
-        return [self.editor, *self.views]
-
-    @property
-    def _active(self) -> int:
-        families = self.scene.families
-        if self.session.families and self.session.active in families:
-            return families.index(self.session.active)
-        return 0
-
-    def arrange_panes(self) -> None:
-        """Panes are never removed, only hidden."""
-        families = self.scene.families
-        new_panes = [Pane(self.scene, family) for family in range(len(self._panes), len(families))]
-        self._panes += new_panes
-        if self._stack.is_mounted:
-            self._stack.mount_all(new_panes)
-        for view in (*self._panes, self._aligned):
-            view.scene = self.scene
-            view.display = view in self.views
-            view.rows = []
-        for pane, family in zip(self._panes, families):
-            pane.title = family.name
-        self._detail.make_room_for(len(families))
+    def _copy_choices(self) -> None:
+        scene = self.scene
+        session = self.session
+        scene.look = session.look(scene.look.view)
+        scene.limit = session.limit
+        scene.overflows = ()
+        scene.shows_line_costs = self.shows_line_costs
+        scene.follows_changes = session.opened_data is not None
+        scene.active = session.families.index(session.active) if session.families else 0
 
     def update(self) -> None:
-        view = self.scene.look.view
         if self._is_scene_stale:
             self._counting.stop()
-            self._new_scene(view)
-            self.arrange_panes()
-        self.scene.look = self.session.look(view)
+            self._new_scene()
+            self.mount_all(self.board.show_scene(self.scene))
+        self._copy_choices()
+        try:
+            self._arrange()
+        except TokviewError as error:
+            self.show_error(error)
+            return
         super().update()
 
+    def _arrange(self) -> None:
+        if self.arranger.is_due(self.scene, self._room):
+            self.board.place(self.arranger.arrange(self.scene, self._room))
+        self.scene.look = self.scene.look._replace(view=self.board.arrangement.view)
+
     def on_editor_changed(self, event: Editor.Changed) -> None:
-        """A key changes neither the bars nor the scene, so it skips the full update."""
+        """Most keys change neither the bars nor the arrangement, so they skip the full update."""
         event.prevent_default()
+        if self.editor.cursor:
+            self.is_heading_for_limit = False
+        if self.arranger.is_due(self.scene, self._room):
+            self.update()
+            return
         self.editor.reveal(self.editor.cursor)
         self.redraw_safely()
 
@@ -134,7 +141,7 @@ class LiveView(ToolScreen):
         super().show_error(error)
         if not isinstance(error, EncodingFailed):
             if not self.scene.live.is_counted:
-                self._say_in_titles("counting has stopped; an arrow key starts it again")
+                self.board.say_in_titles("counting has stopped; an arrow key starts it again")
             return
         for family in self.session.families:
             if family.name == error.family:
@@ -143,19 +150,59 @@ class LiveView(ToolScreen):
                 self.update()
                 return
 
+    # Drawing
+
     def redraw(self) -> None:
         self.is_lagging = self.scene.live.is_slow_at(self.editor.cursor)
         if self.is_lagging:
-            self._let_the_panes_lag()
+            # The editor keeps up with the keys, and the panes follow at a pause.
+            self._counting.count_at_cursor()
+            self.editor.lit = NOTHING_LIT
+            self.board.paint_without_tokens("encoding one long piece…")
             return
         start, end = self._span_at_cursor()
+        self._counting.go_on()
+        self._take_counts()
         last_lit = max(end - 1, 0)
         self._light((start, end), revealed=min(self.editor.cursor, last_lit))
 
+    def _take_counts(self) -> None:
+        """Bring up to date all that depends on the text's counts."""
+        scene = self.scene
+        live = scene.live
+        scene.has_selection = self.editor.has_selection
+        scene.selected = ()
+        if self.editor.has_selection:
+            scene.selected = tokens_touching(live, self.selected_span) or ()
+        if self.session.opened_data is not None:
+            scene.changes = self._changes.since(self.session.opened_data, live)
+        if scene.limit is not None:
+            scene.overflows = [overflow(live, family, scene.limit) for family in range(len(scene.families))]
+        if self.is_heading_for_limit and any(scene.overflows):
+            self.is_heading_for_limit = False
+            self.jump_to(min(found.span for found in scene.overflows if found))
+        if len(live.buffer) < _SURVEYED_AT_ONCE_BYTES:
+            self.board.scrollbar.survey(scene)
+        elif not self._surveying.is_running:
+            self._surveying.start(self._survey_soon)
+
+    async def _survey_soon(self) -> None:
+        await asyncio.sleep(_SECONDS_BETWEEN_SURVEYS)
+        self.board.scrollbar.survey(self.scene)
+        self.board.paint_scrollbar()
+
+    @property
+    def selected_span(self) -> Span:
+        """At the end of the text it reaches one further, to take in tokens without width, such as EOS."""
+        start, end = self.editor.selection
+        if end == len(self.editor.buffer):
+            return start, end + 1
+        return start, end
+
     def _span_at_cursor(self) -> Span:
         editor = self.editor
-        if editor.cursor != editor.selection_anchor:
-            return editor.selection
+        if editor.has_selection:
+            return self.selected_span
         if self.chosen and self.chosen[0] == editor.cursor:
             return self.chosen
         start = editor.cursor
@@ -170,7 +217,7 @@ class LiveView(ToolScreen):
         base, block = self.scene.live.block_at(start)
         if not block.tokens:
             return start, end
-        tokens = block.tokens[self._active]
+        tokens = block.tokens[self.scene.active]
         indexes = tokens_within(tokens, start - base, end - base)
         if not indexes:
             return start, end
@@ -178,83 +225,91 @@ class LiveView(ToolScreen):
         last_end = base + tokens.ends[indexes[-1]]
         return min(start, first_start), max(end, last_end)
 
-    def _let_the_panes_lag(self) -> None:
-        """The editor keeps up with the keys, and the panes, emptied so as to show nothing stale, follow at a pause."""
-        self._counting.count_at_cursor()
-        self.editor.lit = _NOTHING_LIT
-        self.editor.note = plural(len(self.session.buffer), "byte")
-        for view in self.views:
-            view.rows = []
-        self._say_in_titles("encoding one long piece…")
-        self._detail.show([])
-
-    def _say_in_titles(self, note: str) -> None:
-        for view in self.views:
-            view.detail = note
-        for flow in self._flows:
-            flow.redraw()
-
-    def _light(self, span: Span, revealed: int, unmoved: TokenView | None = None) -> None:
-        """Light a span everywhere, and scroll each view but one to an offset in it."""
+    def _light(self, span: Span, revealed: int | None, unmoved: TokenView | None = None) -> None:
+        """Light a span everywhere, and scroll each view but one to an offset in it, if one is given."""
         self.scene.lit = span
-        has_selection = self.editor.cursor != self.editor.selection_anchor
-        self.editor.lit = _NOTHING_LIT if has_selection else span
-        for view in self.views:
-            if view is not unmoved and view.size:
+        self.editor.lit = NOTHING_LIT if self.editor.has_selection else span
+        for view in self.board.views:
+            if revealed is not None and view is not unmoved and view.size:
                 view.reveal(revealed)
-        self._counting.go_on()
-        self._paint()
+        self.board.paint(self._busy_note)
 
     def show_busy(self, note: str) -> None:
         self._busy_note = note
         if self.is_attached and not self.is_lagging:
-            self._paint()
+            self.board.paint(note)
 
     def _show_counts(self) -> None:
         """Unlike `redraw`, this leaves the views where they were scrolled to."""
         if self.is_lagging or self.scene.live.is_slow_at(self.editor.cursor):
             self.redraw()
-        else:
-            self._paint()
-
-    def _paint(self) -> None:
-        families = self.scene.families
-        costs = self.scene.live.totals.costs
-        for pane, cost in zip(self._panes, costs):
-            pane.is_active = len(families) > 1 and pane.family == self._active
-            pane.detail = pane_title(self.scene, pane.family)
-            pane.warns = cost.lost > 0
-        self._aligned.detail = aligned_title(self.scene)
-        self.editor.title = "Sample" if self.editor.is_placeholder else "Text"
-        notes = text_notes(self.scene, self.session.split, is_sample=self.editor.is_placeholder)
-        self.editor.note = self._busy_note or notes
-        for flow in self._flows:
-            flow.redraw()
-        self._detail.update(self.scene, self._active)
-
-    def on_flow_scrolled(self, event: Flow.Scrolled) -> None:
-        for flow in self._flows:
-            if flow.top != event.offset:
-                flow.scroll_to_offset(event.offset)
-
-    def on_token_view_pointed(self, event: TokenView.Pointed) -> None:
-        if self.is_lagging or event.family >= len(self.scene.families):
             return
-        if event.clicked:
-            self.session.active = self.scene.families[event.family]
-        if not event.span:
-            self.scene.lit = self._span_at_cursor()
-            self.editor.lit = self.scene.lit
-            self._paint()
-        elif event.clicked:
-            self.choose(event.span)
-        else:
-            start, end = event.span
-            under_the_mouse = self._aligned if self.is_aligned else self._panes[event.family]
-            self.editor.reveal(start)
-            self._light((start, max(end, start + 1)), revealed=start, unmoved=under_the_mouse)
+        self._take_counts()
+        for view in self.board.views:
+            view.lay_out()
+        self.board.paint(self._busy_note)
+
+    # Moving about
 
     def choose(self, span: Span) -> None:
         start, end = span
         self.editor.place_cursor(start)
         self.chosen = self.editor.cursor, max(end, self.editor.cursor + 1)
+
+    def jump_to(self, span: Span) -> None:
+        self.choose(span)
+        self.editor.bring_to_middle(self.editor.cursor)
+        if not self.scene.live.is_slow_at(self.editor.cursor):
+            for view in self.board.views:
+                view.bring_to_middle(self.editor.cursor)
+
+    def on_flow_scrolled(self, event: Flow.Scrolled) -> None:
+        self._scroll_together(event.offset, stays_full=False)
+
+    def on_scrollbar_scrolled(self, event: Scrollbar.Scrolled) -> None:
+        self._scroll_together(self.session.buffer.character_start(event.offset), stays_full=True)
+
+    def _scroll_together(self, offset: int, *, stays_full: bool) -> None:
+        if self.is_lagging or self.scene.live.is_slow_at(offset):
+            # Only at the cursor is a long piece encoded behind the keyboard.
+            self.editor.place_cursor(offset)
+            return
+        for flow in self.board.flows:
+            if stays_full:
+                flow.start_with(offset)
+            elif flow.top != offset:
+                flow.scroll_to_offset(offset)
+        self.board.paint(self._busy_note)
+
+    def on_scrollbar_mark_clicked(self, event: Scrollbar.MarkClicked) -> None:
+        self.jump_to((event.offset, event.offset))
+
+    def on_token_view_hovered(self, event: TokenView.Hovered) -> None:
+        if self.is_lagging or self.editor.has_selection:
+            return
+        if event.span is None:
+            self._light(self._span_at_cursor(), revealed=None)
+            return
+        start, end = event.span
+        self.editor.reveal(start)
+        self._light((start, max(end, start + 1)), revealed=start, unmoved=event.view)
+
+    def on_token_view_pressed(self, event: TokenView.Pressed) -> None:
+        if self.is_lagging or event.family >= len(self.scene.families):
+            return
+        self.session.active = self.scene.families[event.family]
+        self.scene.active = event.family
+        if event.span:
+            self.choose(event.span)
+        else:
+            self._light(self._span_at_cursor(), revealed=None)
+
+    def on_token_view_dragged(self, event: TokenView.Dragged) -> None:
+        buffer = self.session.buffer
+        first, last = sorted([event.pressed, event.reached])
+        start = buffer.character_start(first[0])
+        end = buffer.character_end(max(first[1], last[1]))
+        is_forwards = event.pressed == first
+        self.editor.is_placeholder = False
+        self.editor.selection_anchor = start if is_forwards else end
+        self.editor.place_cursor(end if is_forwards else start, select=True)

@@ -1,4 +1,4 @@
-"""A family's tokens beside the editor, and the aligned view of all families."""
+"""A family's tokens in a pane, and the aligned view of all families."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,94 +7,127 @@ from rich.segment import Segment
 from textual import events
 from textual.message import Message
 
-from inspector.analysis.compare.comparison import Comparison
-from inspector.analysis.compare.live import LiveComparison
-from inspector.display.cells import TABLE_HEADER, Cell, Look, View, paint, token_cells
-from inspector.display.rows import NOWHERE, Column, Row, bands, columns, wrapped
+from inspector.display.cells import View, table_header
+from inspector.display.painting import painted_lines
+from inspector.display.rows import NOWHERE, Row
 from inspector.text.buffer import Span
-from inspector.ui.families import OpenFamily
+from inspector.ui.compare.gutter import with_line_costs
+from inspector.ui.compare.layout import band_height, lines_in_a_row
+from inspector.ui.compare.scene import Scene
 from inspector.ui.widgets.flow import Flow
 from inspector.ui.widgets.lines import Line, title_line
 
 # A lower pane has no line to spare for the header of a table.
 _LEAST_HEIGHT_FOR_HEADER = 5
-_NARROWEST_ROW = 4
-
-
-@dataclass
-class Scene:
-    """What the panes of one screen draw."""
-
-    live: LiveComparison
-    families: Sequence[OpenFamily]
-    look: Look
-    lit: Span = (0, 0)
-
-    def flag_starts(self, family: int, comparison: Comparison) -> list[int]:
-        flagger = self.families[family].flagger
-        if not flagger:
-            return []
-        flags = flagger.flags(comparison.text, comparison.tokens[family])
-        return [flag.start for flag in flags]
 
 
 class TokenView(Flow[Row]):
     @dataclass
-    class Pointed(Message):
-        """The mouse is on a token, or has clicked one; no span means that it has left."""
+    class Hovered(Message):
+        """The mouse is on a token. No span means that it has left."""
+
+        view: "TokenView"
+        span: Span | None
+
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, TokenView.Hovered)
+
+    @dataclass
+    class Pressed(Message):
+        """On a family's token, or beside its tokens."""
 
         family: int
         span: Span | None
-        clicked: bool = False
 
-        def can_replace(self, message: Message) -> bool:
-            return isinstance(message, TokenView.Pointed) and not message.clicked
+    @dataclass
+    class Dragged(Message):
+        """From one token to another."""
+
+        pressed: Span
+        reached: Span
 
     def __init__(self, scene: Scene, family: int = 0) -> None:
         super().__init__(scene.live.buffer)
         self.scene = scene
         self.family = family
-        self.title = ""
-        self.detail = ""
-        self.is_active = False
-        self.warns = False
         self._hovered: Span | None = None
+        self._pressed: Span | None = None
+        # For each line on screen, the row that it is part of; None for a heading.
+        self._row_of_line: list[Row | None] = []
+
+    def headings(self) -> list[Line]:
+        return []
+
+    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+        """The lines of each row."""
+        raise NotImplementedError
 
     @property
-    def _headings(self) -> list[Line]:
-        palette = self.scene.look.palette
-        colour = palette.warning if self.warns else ""
-        title = title_line(self.title, self.detail, self.size.width, palette, is_active=self.is_active, colour=colour)
-        return [title]
+    def label_width(self) -> int:
+        return 0
 
     def redraw(self) -> None:
-        scene = self.scene
-        lines = [paint(row.cells, scene.look.palette, scene.lit) for row in self.rows]
-        self.show([*self._headings, *lines])
+        rows = self.rows
+        if self.scene.gutter_width(self.scene.look.view):
+            rows = list(with_line_costs(rows, self.scene, self.family))
+        lines = self.headings()
+        self._row_of_line = [None] * len(lines)
+        for row, own_lines in zip(rows, self.painted(rows)):
+            lines += own_lines
+            self._row_of_line += [row] * len(own_lines)
+        self.show(lines)
 
-    def _point(self, event: events.MouseEvent, *, clicked: bool) -> None:
+    def _row_under(self, mouse: events.MouseEvent) -> Row | None:
+        if 0 <= mouse.y < len(self._row_of_line):
+            return self._row_of_line[mouse.y]
+        return None
+
+    def _span_under(self, mouse: events.MouseEvent) -> Span | None:
+        row = self._row_under(mouse)
+        column = mouse.x - self.label_width
+        if row is None or column < 0:
+            return None
+        return _span_at(row, column)
+
+    def _span_nearest(self, mouse: events.MouseEvent) -> Span:
+        """Above or below the rows it is the first byte out of sight, so that dragging there scrolls."""
+        top, bottom = self.span_on_screen
+        if row := self._row_under(mouse):
+            return _last_span_up_to(row, mouse.x - self.label_width) or (row.end - 1, row.end)
+        if mouse.y < len(self.headings()):
+            return max(top - 1, 0), top
+        return bottom, min(bottom + 1, len(self.buffer))
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        row = self._row_under(event)
         family = self.family
-        span = None
-        y = event.y - len(self._headings)
-        if 0 <= y < len(self.rows):
-            row = self.rows[y]
-            span = _span_at(row, event.x - self.gutter.left)
-            if row.family is not None:
-                family = row.family
-        if clicked or span != self._hovered:
-            self._hovered = span
-            self.post_message(self.Pointed(family, span, clicked))
+        if row and row.family is not None:
+            family = row.family
+        self._pressed = self._span_under(event)
+        self._hovered = self._pressed
+        if self._pressed:
+            self.capture_mouse()
+        if self.headings() or (row and row.cells):
+            self.post_message(self.Pressed(family, self._pressed))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        self._point(event, clicked=False)
+        span = self._span_nearest(event) if self._pressed else self._span_under(event)
+        if span == self._hovered:
+            return
+        self._hovered = span
+        if self._pressed and span:
+            self.post_message(self.Dragged(self._pressed, span))
+        else:
+            self.post_message(self.Hovered(self, span))
 
-    def on_click(self, event: events.Click) -> None:
-        self._point(event, clicked=True)
+    def on_mouse_up(self) -> None:
+        self._pressed = None
+        self.release_mouse()
 
     def on_leave(self) -> None:
-        if self._hovered:
+        if self._hovered and not self._pressed:
             self._hovered = None
-            self.post_message(self.Pointed(self.family, None))
+            self.post_message(self.Hovered(self, None))
 
 
 def _span_at(row: Row, column: int) -> Span | None:
@@ -109,52 +142,65 @@ def _span_at(row: Row, column: int) -> Span | None:
     return None
 
 
+def _last_span_up_to(row: Row, column: int) -> Span | None:
+    """Left of all the row's tokens, it is the first."""
+    span = None
+    columns_passed = 0
+    for cell in row.cells:
+        if span and columns_passed > column:
+            break
+        if cell.start != NOWHERE:
+            span = cell.start, cell.end
+        columns_passed += cell.face.width
+    return span
+
+
 class Pane(TokenView):
+    def __init__(self, scene: Scene, family: int) -> None:
+        super().__init__(scene, family)
+        # Shown after the family's name.
+        self.note = ""
+
     @property
     def _has_header(self) -> bool:
         return self.scene.look.view is View.TABLE and self.size.height >= _LEAST_HEIGHT_FOR_HEADER
 
-    @property
-    def _headings(self) -> list[Line]:
-        headings = super()._headings
+    def headings(self) -> list[Line]:
+        scene = self.scene
+        palette = scene.look.palette
+        family = scene.families[self.family]
+        is_active = len(scene.families) > 1 and self.family == scene.active
+        colour = palette.warning if scene.live.totals.costs[self.family].lost else ""
+        headings = [title_line(family.name, self.note, self.size.width, palette, is_active=is_active, colour=colour)]
         if self._has_header:
-            palette = self.scene.look.palette
-            headings.append([Segment(TABLE_HEADER, palette.on_base(palette.muted))])
+            headings.append([Segment(table_header(family.tokenizer), palette.on_base(palette.muted))])
         return headings
 
     @property
     def row_count(self) -> int:
         if self._has_header:
             return super().row_count - 1
-        return super().row_count
-
-    def _cells(self, offset: int) -> Iterator[Cell]:
-        scene = self.scene
-        family = self.family
-        for base, block in scene.live.blocks_from(offset):
-            yield from token_cells(
-                block.tokenizers[family],
-                block.tokens[family],
-                block.data,
-                scene.look,
-                base=base,
-                first=max(offset - base, 0),
-                disputes=block.disagreements,
-                flags=scene.flag_starts(family, block),
-            )
+        return max(super().row_count // lines_in_a_row(self.scene.look.view), 1)
 
     def rows_from(self, offset: int) -> Iterator[Row]:
-        width = max(self.size.width, _NARROWEST_ROW)
-        return wrapped(self._cells(offset), width, wraps=self.scene.look.view is not View.TABLE)
+        return self.scene.pane_rows(self.family, offset, self.size.width, self.scene.look.view)
+
+    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+        for row in rows:
+            yield painted_lines(row.cells, self.scene.look, self.scene.lit)
 
 
 class AlignedView(TokenView):
     @property
     def row_count(self) -> int:
         """Whole bands only. Each ends in a blank row, and the last of those need not be on screen."""
-        band_height = len(self.scene.families) + 1
-        band_count = (super().row_count + 1) // band_height
-        return max(band_count, 1) * band_height
+        families = len(self.scene.families)
+        band_count = (self.size.height + 1) // band_height(families, self.scene.look.view)
+        return max(band_count, 1) * (families + 1)
+
+    @property
+    def label_width(self) -> int:
+        return self.scene.labels().width
 
     def first_whole(self, rows: list[Row]) -> int:
         for row in rows:
@@ -162,16 +208,16 @@ class AlignedView(TokenView):
                 return row.start
         return rows[0].start
 
-    def _columns(self, offset: int) -> Iterator[Column]:
-        scene = self.scene
-        look = scene.look
-        if look.view is View.TABLE:
-            # A table has a row for each token, and cannot be aligned.
-            look = look._replace(view=View.TEXT)
-        for base, block in scene.live.blocks_from(offset):
-            flags = [scene.flag_starts(family, block) for family in range(len(block.tokens))]
-            yield from columns(block, look, base, max(offset - base, 0), flags)
-
     def rows_from(self, offset: int) -> Iterator[Row]:
-        names = [family.name for family in self.scene.families]
-        return bands(self._columns(offset), names, self.size.width)
+        return self.scene.band_rows(offset, self.size.width, self.scene.look.view)
+
+    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+        labels = self.scene.labels()
+        for row in rows:
+            yield labels.beside(row, self.scene.lit)
+
+    def redraw(self) -> None:
+        """An empty text has no band, but its labels are there, so that they do not come and go."""
+        if not self.buffer and not self.rows:
+            self.rows = [Row(0, 0, (), family) for family in range(len(self.scene.families))]
+        super().redraw()

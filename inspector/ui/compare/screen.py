@@ -7,13 +7,11 @@ from textual.binding import Binding, BindingType
 
 from inspector import jobs
 from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_nearby
-from inspector.display.cells import View
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 from inspector.ui.background import watched
-from inspector.ui.choices import next_of
-from inspector.ui.compare.live_view import LiveView
 from inspector.ui.compare.share import SHARING_ACTIONS, Share, choose_what_to_share, share
+from inspector.ui.compare.view_choices import ViewChoices
 from inspector.ui.families import AuditState
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
@@ -21,21 +19,28 @@ from inspector.ui.notices import tell
 from inspector.ui.session import Session
 
 
-class CompareScreen(LiveView):
+class CompareScreen(ViewChoices):
     NAME = ScreenName.COMPARE
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+n", "next_disagreement", "next", tooltip="Next disagreement"),
+        Binding("ctrl+n", "next_disagreement", "next difference", tooltip="Next disagreement"),
         Binding("ctrl+o", "app.pick_families", "families", tooltip="Add, remove and reorder families"),
         Binding("ctrl+t", "cycle_view", "view", tooltip="Next view: text, ids, bytes, ranks, table"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the piece at the cursor"),
-        Binding("ctrl+l", "toggle_aligned", "align", tooltip="Aligned view on or off"),
-        Binding("ctrl+f", "next_flag", "flag", tooltip="Next dead-slot flag"),
+        Binding("ctrl+d", "choose_what_to_share", "share", tooltip="Copy ids, tokens or Markdown, or export"),
         Binding("ctrl+r", "previous_disagreement", "previous", tooltip="Previous disagreement"),
-        Binding("ctrl+d", "choose_what_to_share", "copy", tooltip="Copy ids, tokens or Markdown, or export"),
+        Binding("alt+a", "toggle_aligned", "align", tooltip="Aligned view, or panes"),
+        Binding("alt+j", "next_flag", "flag", tooltip="Next dead-slot flag"),
+        Binding("alt+t", "toggle_detail", show=False, tooltip="Fold or open the table at the cursor"),
+        Binding("alt+g", "toggle_line_costs", show=False, tooltip="A gutter with each line's cost, or none"),
+        Binding("alt+l", "ask_for_limit", show=False, tooltip="Set a limit in tokens"),
+        Binding("alt+k", "next_overflow", show=False, tooltip="Go to where the next family passes the limit"),
         Binding("shift+tab", "next_family", show=False, tooltip="Make the next family the active one"),
         Binding("f10", "insert_dead_slots", show=False, tooltip="Insert examples of the families' dead slots"),
     ]
-    PALETTE_ACTIONS: ClassVar[dict[str, str]] = SHARING_ACTIONS
+    PALETTE_ACTIONS: ClassVar[dict[str, str]] = {
+        **SHARING_ACTIONS,
+        "Count changes from the text as it is now": "count_changes_from_here",
+    }
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -54,8 +59,7 @@ class CompareScreen(LiveView):
         self._go_to(self._seek_from_cursor()._replace(backwards=True))
 
     def action_next_flag(self) -> None:
-        flaggers = [family.flagger for family in self.scene.families]
-        self._go_to(self._seek_from_cursor()._replace(flaggers=flaggers))
+        self._go_to(self._seek_from_cursor()._replace(wants_flags=True))
 
     def _seek_from_cursor(self) -> Seek:
         cursor = self.editor.cursor
@@ -90,8 +94,8 @@ class CompareScreen(LiveView):
 
     def _arrive(self, seek: Seek, found: Span | None) -> None:
         if found:
-            self.choose(found)
-        elif seek.flaggers is None:
+            self.jump_to_explain(found)
+        elif not seek.wants_flags:
             tell(self.app, "This text has no disagreements.")
         else:
             tell(self.app, self._missing_audits() or "This text has no flags.")
@@ -108,15 +112,6 @@ class CompareScreen(LiveView):
         if not examples:
             raise TokviewError(self._missing_audits() or "no open family has a dead slot that text can spell")
         self.editor.action_type("\n".join(examples) + "\n")
-
-    def action_cycle_view(self) -> None:
-        self.scene.look = self.session.look(next_of(list(View), self.scene.look.view))
-        self.update()
-
-    def action_toggle_aligned(self) -> None:
-        self.is_aligned = not self.is_aligned
-        self.arrange_panes()
-        self.update()
 
     def action_explain(self) -> None:
         if self.is_lagging:

@@ -77,7 +77,7 @@ def _export(screen: LiveView) -> None:
     session = screen.session
     text = _text(session, _MAX_EXPORTED_BYTES)
     comparison = compare(session.tokenizers, text, session.specials, session.add_special)
-    report = ComparisonReport(comparison, screen.scene.look, aligned=screen.is_aligned)
+    report = ComparisonReport(comparison, screen.scene.look, aligned=screen.board.arrangement.is_aligned)
     ask_to_export(screen.app, "comparison.svg", report, session.palette)
 
 

@@ -1,46 +1,59 @@
 """What the titles on the Compare screen say after their names. A narrow title sheds its last notes first."""
 
 from inspector.display.cells import View
-from inspector.display.compare.costs import brief_cost, summary
+from inspector.display.compare.costs import limit_note, loss_note, summary
+from inspector.display.ranks import priority_name
 from inspector.display.text import plural
-from inspector.ui.compare.panes import Scene
+from inspector.ui.compare.scene import Scene
 
 
-def _joined(notes: list[str]) -> str:
+def joined(notes: list[str]) -> str:
     return " · ".join(note for note in notes if note)
 
 
-def _unfinished_mark(scene: Scene) -> str:
-    return "" if scene.live.is_counted else "…"
-
-
-def pane_title(scene: Scene, family: int) -> str:
+def pane_notes(scene: Scene, family: int) -> str:
     totals = scene.live.totals
     cost = totals.costs[family]
-    audit_note = scene.families[family].audit_note
+    open_family = scene.families[family]
+    first_notes = []
+    if scene.has_selection:
+        first_notes.append(f"{scene.selected[family]:,} selected" if scene.selected else "counting the selection…")
+    if scene.look.view is View.RANKS:
+        first_notes.append(priority_name(open_family.tokenizer))
     if not scene.live.is_counted:
-        return _joined([f"counting… {cost.tokens:,} so far", audit_note])
-    return summary(cost, totals.size, totals.costs, audit_note)
+        return joined([*first_notes, f"counting… {cost.tokens:,} so far", open_family.audit_note])
+    notes = [scene.change_note(family), open_family.audit_note]
+    if scene.limit is not None:
+        notes.insert(0, limit_note(cost, scene.limit))
+    return joined([*first_notes, summary(cost, totals.size, totals.costs, joined(notes))])
 
 
-def aligned_title(scene: Scene) -> str:
+def aligned_notes(scene: Scene) -> list[str]:
+    """What a pane's title would say, and the labels have no room for."""
+    live = scene.live
     notes = []
-    for family, cost in zip(scene.families, scene.live.totals.costs):
-        notes.append(f"{family.name} {brief_cost(cost)}{_unfinished_mark(scene)}")
-        notes.append(family.audit_note)
-    return _joined(notes)
+    if not live.is_counted:
+        notes.append(f"counting… {live.totals.size * 100 // max(len(live.buffer), 1)}%")
+    elif scene.selected:
+        notes.append("counts are the selection's")
+    for family, cost in zip(scene.families, live.totals.costs):
+        if cost.lost:
+            notes.append(f"{family.name}: {loss_note(cost.lost)}")
+        if family.audit_note:
+            notes.append(f"{family.name}: {family.audit_note}")
+    return notes
+
+
+def disagreements_note(scene: Scene) -> str:
+    if len(scene.families) <= 1:
+        return ""
+    note = plural(scene.live.totals.disagreements, "disagreement")
+    return note if scene.live.is_counted else f"{note}…"
 
 
 def text_notes(scene: Scene, split: str | None, *, is_sample: bool) -> str:
     notes = []
     if split is not None:
         notes.append(f"split: {split or 'none'}")
-    if is_sample:
-        notes.append("type over it")
-    else:
-        if len(scene.families) > 1:
-            notes.append(plural(scene.live.totals.disagreements, "disagreement") + _unfinished_mark(scene))
-        notes.append(plural(len(scene.live.buffer), "byte"))
-    if scene.look.view is not View.TEXT:
-        notes.append(scene.look.view)
-    return _joined(notes)
+    notes.append("type over it" if is_sample else plural(len(scene.live.buffer), "byte"))
+    return joined(notes)

@@ -1,0 +1,185 @@
+"""The widgets of the Compare screen: it puts them in their places, and draws a scene on them."""
+
+from collections.abc import Sequence
+
+from textual.geometry import NULL_REGION, Offset, Region, Size
+from textual.widget import Widget
+
+from inspector.analysis.compare.positions import tokens_starting_in
+from inspector.text.buffer import Change, Span
+from inspector.text.lines import LineCounter
+from inspector.ui.compare.detail import Detail
+from inspector.ui.compare.disagreements import DisagreementPanel
+from inspector.ui.compare.layout import Arrangement, editor_alone
+from inspector.ui.compare.panes import AlignedView, Pane, TokenView
+from inspector.ui.compare.scene import Scene
+from inspector.ui.compare.scrollbar import Scrollbar
+from inspector.ui.compare.tabs import Note, ViewBar
+from inspector.ui.compare.titles import aligned_notes, disagreements_note, pane_notes, text_notes
+from inspector.ui.compare.welcome import Welcome
+from inspector.ui.session import Session
+from inspector.ui.widgets.editor import Editor
+
+_UNDER_TOP_BAR = Offset(0, 1)
+
+
+class Board:
+    def __init__(self, session: Session, scene: Scene, size: Size) -> None:
+        self._session = session
+        self.editor = Editor(session, session.buffer, session.text_name)
+        self.editor.is_placeholder = session.shows_sample
+        self.editor.takes_tab = True
+        self._lines = LineCounter(session.buffer)
+        self.scrollbar = Scrollbar()
+        self._welcome = Welcome(session)
+        self._bar = ViewBar(session)
+        self._aligned = AlignedView(scene)
+        self._panes: list[Pane] = []
+        self._detail = Detail()
+        self._disagreements = DisagreementPanel()
+        self.show_scene(scene)
+        self.place(editor_alone(size))
+
+    @property
+    def widgets(self) -> list[Widget]:
+        tokens = [self._aligned, *self._panes]
+        return [self.editor, self._welcome, self._bar, *tokens, self.scrollbar, self._detail, self._disagreements]
+
+    @property
+    def views(self) -> Sequence[TokenView]:
+        """Those that are showing."""
+        if self.arrangement.is_aligned:
+            return [self._aligned]
+        return self._panes[: len(self.arrangement.tokens)]
+
+    @property
+    def flows(self) -> list[Editor | TokenView]:
+        return [self.editor, *self.views]
+
+    def show_scene(self, scene: Scene) -> list[Pane]:
+        """Returns the panes that are new, and have to be mounted. None is ever removed, only hidden."""
+        self.scene = scene
+        new_panes = [Pane(scene, family) for family in range(len(self._panes), len(scene.families))]
+        self._panes += new_panes
+        for view in (self._aligned, *self._panes):
+            view.scene = scene
+            view.rows = []
+        return new_panes
+
+    def follow(self, change: Change) -> None:
+        self._lines.follow(change)
+        for view in (self._aligned, *self._panes):
+            view.follow(change)
+
+    def place(self, arrangement: Arrangement) -> None:
+        self.arrangement = arrangement
+        regions = dict(zip(self.views, arrangement.tokens))
+        for view in (self._aligned, *self._panes):
+            _put(view, regions.get(view, NULL_REGION))
+        self._place_editor()
+        _put(self._bar, arrangement.bar)
+        _put(self.scrollbar, arrangement.scrollbar)
+        _put(self._detail, arrangement.detail)
+        _put(self._disagreements, arrangement.disagreements)
+        self.editor.has_thumb = arrangement.is_short
+        if arrangement.shows_everything:
+            for flow in self.flows:
+                flow.top = 0
+
+    def _place_editor(self) -> None:
+        """While the sample shows, the welcome has the editor's last row. So nothing else moves when it goes."""
+        editor = self.arrangement.editor
+        welcome = NULL_REGION
+        if self._session.shows_sample:
+            editor, welcome = editor.split_horizontal(-1)
+        _put(self.editor, editor)
+        _put(self._welcome, welcome)
+
+    def paint(self, busy_note: str) -> None:
+        scene = self.scene
+        if self._welcome.display and not self._session.shows_sample:
+            self._place_editor()
+        self.editor.title = self._session.text_name
+        self.editor.note = busy_note or text_notes(scene, self._session.split, is_sample=self.editor.is_placeholder)
+        for pane in self._panes[: len(scene.families)]:
+            pane.note = pane_notes(scene, pane.family)
+        for flow in self.flows:
+            flow.redraw()
+        self._paint_bar(self._notes())
+        self.paint_scrollbar()
+        self._detail.update(scene)
+        if self._welcome.display:
+            self._welcome.update()
+        if self._disagreements.display:
+            self._disagreements.update(scene)
+
+    def paint_without_tokens(self, note: str) -> None:
+        """The views are emptied, so as to show nothing stale."""
+        self.editor.title = self._session.text_name
+        self.editor.note = text_notes(self.scene, self._session.split, is_sample=False)
+        for view in self.views:
+            view.rows = []
+        self._detail.show([])
+        self._disagreements.show([])
+        self.say_in_titles(note)
+
+    def say_in_titles(self, note: str) -> None:
+        for pane in self._panes:
+            pane.note = note
+        for flow in self.flows:
+            flow.redraw()
+        self._paint_bar([Note(note, self.scene.look.palette.muted)])
+        self.paint_scrollbar()
+
+    def _paint_bar(self, notes: Sequence[Note]) -> None:
+        title = "Tokens"
+        if not self.arrangement.is_short:
+            title = f"Line {self._lines.line_at(self._place_of_interest):,}"
+        self._bar.update(self.scene, title, notes, is_aligned=self.arrangement.is_aligned)
+
+    @property
+    def _place_of_interest(self) -> int:
+        """What is lit, or once that has been scrolled away, the top of the editor."""
+        top, bottom = self.editor.span_on_screen
+        start, end = self.scene.lit
+        cursor = self.editor.cursor
+        offset = cursor if start <= cursor <= end else start
+        return offset if top <= offset <= bottom else top
+
+    def _notes(self) -> list[Note]:
+        scene = self.scene
+        palette = scene.look.palette
+        notes = []
+        hidden = len(scene.families) - self.arrangement.families_with_room()
+        if hidden > 0:
+            notes.append(Note(f"no room for {hidden} more", palette.bad))
+        if self.arrangement.is_aligned:
+            notes += [Note(text, palette.warning) for text in aligned_notes(scene)]
+        if not self.arrangement.is_short and scene.families:
+            counts = tokens_starting_in(scene.live, (0, self._place_of_interest + 1))
+            index = f"{counts[scene.active]:,}" if counts else "…"
+            notes.append(Note(f"token {index}", palette.muted))
+        if text := disagreements_note(scene):
+            colour = palette.warning if scene.live.totals.disagreements else palette.muted
+            notes.append(Note(text, colour, "list_disagreements"))
+        return notes
+
+    def paint_scrollbar(self) -> None:
+        self.scrollbar.update(self.scene, self._span_for_thumb())
+
+    def _span_for_thumb(self) -> Span | None:
+        """What the editor shows or, if that is everything, what the first view that has to scroll shows."""
+        everything = (0, len(self._session.buffer))
+        for flow in self.flows:
+            if flow.rows and flow.span_on_screen != everything:
+                return flow.span_on_screen
+        return None
+
+
+def _put(widget: Widget, region: Region) -> None:
+    widget.display = region.width > 0 and region.height > 0
+    if widget.display:
+        widget.add_class("placed")
+        widget.styles.offset = region.offset + _UNDER_TOP_BAR
+        widget.styles.width = region.width
+        widget.styles.height = region.height
