@@ -47,12 +47,12 @@ class Tokview(SturdyApp):
     TITLE = "tokview"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f1", "help", tooltip="Help"),
-        Binding("f2", "choose_screen", tooltip="Go to another screen"),
+        Binding("f1,alt+h", "help", tooltip="Help"),
+        Binding("alt+m,f2", "choose_screen", tooltip="Go to another screen"),
         *_screen_bindings(),
         Binding("ctrl+o", "pick_families", tooltip="Add, remove and reorder families"),
-        Binding("ctrl+s", "cycle_specials", tooltip="Added tokens in the text: parse, text or ordinary"),
-        Binding("ctrl+e", "toggle_add_special", tooltip="Add BOS and EOS, or stop"),
+        Binding("alt+s", "cycle_specials", tooltip="Added tokens in the text: parse, text or ordinary"),
+        Binding("alt+e", "toggle_add_special", tooltip="Add BOS and EOS, or stop"),
         Binding("ctrl+p", "command_palette", tooltip="Every action by name, themes too", priority=True),
         Binding("ctrl+q", "quit", tooltip="Quit", priority=True),
     ]

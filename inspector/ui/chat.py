@@ -57,10 +57,11 @@ def _example_text(number: int) -> str:
 class ChatScreen(ToolScreen):
     NAME = ScreenName.CHAT
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+n", "next_example", "example", tooltip="Next example conversation"),
-        Binding("ctrl+f", "next_family", "family", tooltip="Next family"),
-        Binding("ctrl+t", "toggle_prompt", "prompt", tooltip="Generation prompt on or off"),
-        Binding("ctrl+l", "load_template", "template", tooltip="Use a template from a file"),
+        Binding("ctrl+n", "turn(1)", "example", tooltip="Next example conversation"),
+        Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous example conversation"),
+        Binding("shift+tab", "next_family", "family", tooltip="Next family"),
+        Binding("alt+p", "toggle_prompt", "prompt", tooltip="Generation prompt on or off"),
+        Binding("alt+i", "load_template", "template", tooltip="Use a template from a file"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the messages and the result"),
     ]
 
@@ -124,8 +125,8 @@ class ChatScreen(ToolScreen):
             self._instead_of_review = f"These messages: {error}"
         self.update()
 
-    def action_next_example(self) -> None:
-        self._example_number += 1
+    def action_turn(self, direction: int) -> None:
+        self._example_number += direction
         self._generation_prompt = None
         self.editor.set_text(_example_text(self._example_number))
 
@@ -142,5 +143,5 @@ class ChatScreen(ToolScreen):
             ask_for_path(self.app, "The path of a Jinja template", "", self._use_template_file)
 
     def _use_template_file(self, path: Path) -> None:
-        note = f"The template is {path.name}; Ctrl+L goes back to the family's own."
+        note = f"The template is {path.name}; Alt+I goes back to the family's own."
         self._template_from_file = ChatTemplate(read_text_file(path), note)

@@ -24,10 +24,16 @@ def _named_bindings(owner: DOMNode | type[DOMNode]) -> list[Binding]:
     return [binding for binding in owner.BINDINGS if isinstance(binding, Binding) and binding.tooltip]
 
 
+def _shared_bindings(screen: ToolScreen) -> list[Binding]:
+    """Those of every screen, but for any that this one has its own words for."""
+    own_actions = {binding.action for binding in _named_bindings(screen)}
+    return [binding for binding in _named_bindings(ToolScreen) if binding.action not in own_actions]
+
+
 def key_sections(app: App[Any], screen: ToolScreen) -> dict[str, list[Binding]]:
     return {
         SCREENS[screen.NAME].title: _named_bindings(screen),
-        "Everywhere": _named_bindings(app),
+        "Everywhere": _shared_bindings(screen) + _named_bindings(app),
         "Editing": _named_bindings(Editor),
     }
 
@@ -37,9 +43,14 @@ def palette_commands(app: App[Any], screen: ToolScreen) -> Iterator[SystemComman
         yield SystemCommand(title, "", partial(app.run_action, action, screen))
     # A screen may repeat a binding of the app's, to have it in its key bar.
     by_title = {}
-    owners: list[DOMNode] = [app, screen, *screen.query(Editor)]
-    for owner in owners:
-        for binding in _named_bindings(owner):
+    owners: dict[DOMNode, list[Binding]] = {
+        screen: _named_bindings(screen) + _shared_bindings(screen),
+        app: _named_bindings(app),
+    }
+    for editor in screen.query(Editor):
+        owners[editor] = _named_bindings(editor)
+    for owner, bindings in owners.items():
+        for binding in bindings:
             run = partial(app.run_action, binding.action, owner)
             by_title[binding.tooltip] = SystemCommand(binding.tooltip, key_name(binding), run)
     yield from by_title.values()

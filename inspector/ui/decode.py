@@ -31,8 +31,9 @@ _GUESSES_SHOWN = 3
 class DecodeScreen(ToolScreen):
     NAME = ScreenName.DECODE
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+f", "next_family", "family", tooltip="Next family, or the most plausible one"),
-        Binding("ctrl+g", "compare", "compare", tooltip="Send the text to Compare"),
+        Binding("shift+tab", "next_family", "family", tooltip="Next family, or the most plausible one"),
+        Binding("alt+c", "compare", "compare", tooltip="Send the text to Compare"),
+        Binding("ctrl+g", "explain", "explain", tooltip="Explain the text's first piece"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the ids and the result"),
     ]
 
@@ -97,3 +98,7 @@ class DecodeScreen(ToolScreen):
     def action_compare(self) -> None:
         if self._text:
             self.post_message(TextSent(ScreenName.COMPARE, self._text))
+
+    def action_explain(self) -> None:
+        if self._text:
+            self.post_message(TextSent(ScreenName.EXPLAIN, self._text))

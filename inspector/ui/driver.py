@@ -7,29 +7,32 @@ import codecs
 import os
 import selectors
 import signal
+from time import monotonic
 
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-_READ_BYTES = 4096
-# A lone Esc is told from the start of a sequence by the pause after it, so the parser is woken this often.
-_TICK_SECONDS = 0.1
+from inspector.ui.keyboard import ESCAPE_SECONDS, Keyboard
+
+_READ_BYTES = 1 << 16
 # As a shell reports a process that a hang-up ended.
 _HUNG_UP = 128 + signal.SIGHUP
 
 
 class TerminalDriver(LinuxDriver):
     def run_input_thread(self) -> None:
-        parser = XTermParser()
+        keyboard = Keyboard()
+        last_read = monotonic()
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         # On macOS only this kind of selector works with /dev/tty.
         with selectors.SelectSelector() as selector:
             selector.register(self.fileno, selectors.EVENT_READ)
             while not self.exit_event.is_set():
-                if selector.select(_TICK_SECONDS) and (text := decoder.decode(self._read())):
-                    for message in parser.feed(text):
-                        self.process_message(message)
-                for message in parser.tick():
+                if selector.select(ESCAPE_SECONDS):
+                    messages = keyboard.feed(decoder.decode(self._read()))
+                    last_read = monotonic()
+                else:
+                    messages = keyboard.pause(monotonic() - last_read)
+                for message in messages:
                     self.process_message(message)
             # A terminal that hangs up also sends SIGHUP, which may have ended the loop first.
             if selector.select(0):

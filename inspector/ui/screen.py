@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from inspector.display.palette import Palette
@@ -17,11 +17,6 @@ from inspector.ui.session import Session
 from inspector.ui.widgets.bars import KeyBar, TopBar
 from inspector.ui.widgets.editor import Editor
 
-_ALWAYS_SHOWN = (
-    Binding("f2", "app.choose_screen", "screens"),
-    Binding("f1", "app.help", "help"),
-    Binding("ctrl+q", "app.quit", "quit"),
-)
 # For Home and End: further than anything can move.
 FAR = 1 << 30
 
@@ -30,6 +25,10 @@ class ToolScreen(Screen[None]):
     """A binding's description is its label in the key bar, and its tooltip is its name in help and the palette."""
 
     NAME: ClassVar[ScreenName]
+    # Every screen has these beside its own.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("shift+tab", "next_family", show=False, tooltip="Next family"),
+    ]
     # Actions with no key, by their names in the palette.
     PALETTE_ACTIONS: ClassVar[dict[str, str]] = {}
     # For a screen whose keys are plain letters and arrows, and so work only while its editor lacks the focus.
@@ -84,7 +83,7 @@ class ToolScreen(Screen[None]):
         if not self.is_mounted or not self._top_bar.size:
             return
         self._top_bar.update(self.NAME)
-        self._key_bar.update(self.shown_bindings(), _ALWAYS_SHOWN)
+        self._key_bar.update(self.shown_bindings())
         for editor in self.query(Editor):
             editor.refit()
         self.redraw_safely()
@@ -111,7 +110,7 @@ class ToolScreen(Screen[None]):
         self.update_soon()
 
     def on_descendant_focus(self) -> None:
-        self._key_bar.update(self.shown_bindings(), _ALWAYS_SHOWN)
+        self._key_bar.update(self.shown_bindings())
 
     def on_editor_changed(self, event: Editor.Changed) -> None:
         self.update()

@@ -23,6 +23,8 @@ KEYS = {
     **{name: f"\x1b[{code}" for name, code in zip(("up", "down", "right", "left", "home", "end"), "ABCDHF")},
     **{f"f{n}": f"\x1bO{code}" for n, code in enumerate("PQRS", 1)},
     **{f"f{n}": f"\x1b[{code}~" for n, code in enumerate((15, 17, 18, 19, 20, 21), 5)},
+    **{f"alt+{chr(96 + n)}": f"\x1b{chr(96 + n)}" for n in range(1, 27)},
+    "shift+tab": "\x1b[Z",
     "enter": "\r",
     "tab": "\t",
     "escape": "\x1b",

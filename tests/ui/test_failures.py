@@ -32,7 +32,7 @@ def crash_with_text_on_three_screens(terminal):
     terminal.wait_for("Messages")
     terminal.send("dear")
     terminal.wait_for("dear[")
-    terminal.press("ctrl+t")
+    terminal.press("alt+p")
     terminal.wait_for("Press Enter to go back")
 
 

@@ -65,7 +65,7 @@ def test_leaving_restores_the_terminal_and_leaves_no_process(way_out):
 @pytest.mark.slow
 def test_a_tiny_terminal_and_resizing():
     with Terminal([*TOKVIEW, "tiny"], (20, 5)) as terminal:
-        terminal.wait_for("quit")
+        terminal.wait_for("all actions")
         terminal.press("f3", "f4", "f5", "f6", "f7", "f8", "f9", "escape")
         terminal.resize(100, 30)
         terminal.wait_for("smollm2   1")

@@ -16,7 +16,7 @@ async def test_explain_opens_on_the_piece_at_the_cursor_and_steps():
         assert "step 2 of 6" in app.shown
         await app.press("end")
         assert "Done: one symbol is left" in app.shown
-        await app.press("s")
+        await app.press("v")
         assert "They part at step" in app.shown and "tekken · " in app.shown
         await app.press("n", "escape")
         assert app.text == "the lowest tower" and app.app.current_mode == "compare"
@@ -35,11 +35,11 @@ async def test_vocabulary_search_filter_and_witness():
     async with running("mine", screen="vocabulary") as app:
         await app.press(*"æĺ¯")
         assert "Slot 20412" in app.shown and "gpt2 has 42468" in app.shown
-        await app.press("ctrl+u", "ctrl+t", "down", "enter")
+        await app.press("ctrl+u", "alt+u", "down", "enter")
         assert "1,922 found · dead" in app.shown
-        await app.press("ctrl+r")
+        await app.press("alt+o")
         assert "the split never leaves it whole" in app.shown
-        await app.press("ctrl+t", *["down"] * 3, "enter", "enter")
+        await app.press("alt+u", *["down"] * 3, "enter", "enter")
         assert app.app.current_mode == "compare" and app.text != "mine"
         await app.press("ctrl+z")
         assert app.text == "mine"
@@ -58,7 +58,7 @@ async def test_chat_flags_an_injected_token_and_survives_broken_json():
         assert "No problems" in app.shown
         await app.press("ctrl+n")
         assert "control token in content" in app.shown
-        await app.press("ctrl+f")
+        await app.press("shift+tab")
         assert "split marker" in app.shown
         await app.press("]")
         assert "JSON is broken" in app.shown
@@ -70,7 +70,7 @@ async def test_chat_adds_a_generation_prompt_by_the_commands_rule_until_told_oth
         await app.press("ctrl+n", "ctrl+n")
         assert '"assistant"' in app.shown and "prompt off" in app.shown
         turns = app.shown.count("◆<|im_start|>")
-        await app.press("ctrl+t")
+        await app.press("alt+p")
         assert "prompt on" in app.shown and app.shown.count("◆<|im_start|>") == turns + 1
 
 
@@ -106,7 +106,7 @@ async def test_the_whole_tour():
 
 
 KEYS = [
-    *"a1 [/]<nspfmhc-,",
+    *"a1 [/]<nspfmhcv-,",
     *(
         "up",
         "down",
@@ -124,6 +124,7 @@ KEYS = [
     ),
     *("shift+left", "shift+down", "ctrl+home", "ctrl+end", "ctrl+left", "escape", "f1", "f2", "f10", "猫", "\u0301"),
     *(f"ctrl+{letter}" for letter in "adefgklnorstuvwxyz"),
+    *(f"alt+{letter}" for letter in "bcdefhimoprsu"),
 ]
 
 

@@ -18,6 +18,21 @@ Answer = TypeVar("Answer")
 PRINTABLE = r"[^\x00-\x1f\x7f-\x9f]*"
 
 
+class Field(Input):
+    """One line to type in, with the editor's keys."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("alt+left,alt+b", "cursor_left_word", show=False),
+        Binding("alt+right,alt+f", "cursor_right_word", show=False),
+        Binding("alt+backspace", "delete_left_word", show=False),
+        Binding("alt+d", "delete_right_word", show=False),
+        Binding("ctrl+a", "select_all", show=False),
+    ]
+
+    def __init__(self, value: str = "", placeholder: str = "") -> None:
+        super().__init__(value, placeholder, compact=True, restrict=PRINTABLE)
+
+
 class Dialog(ModalScreen[Answer]):
     """Its answer is None if it was cancelled."""
 
@@ -69,7 +84,7 @@ class Prompt(Dialog[str]):
         self._value = value
 
     def contents(self) -> ComposeResult:
-        yield Input(self._value, compact=True, restrict=PRINTABLE)
+        yield Field(self._value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.action_close(event.value.strip() or None)

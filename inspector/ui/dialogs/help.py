@@ -11,15 +11,15 @@ from inspector.display.faces import Mark
 from inspector.display.palette import Ink, Palette
 from inspector.display.text import grid, heading, say
 from inspector.ui.dialogs.basic import Dialog
-from inspector.ui.widgets.bars import key_name
+from inspector.ui.widgets.bars import key_names
 from inspector.ui.widgets.report import Report
 
-_KEY_CELLS = 9
+_KEY_CELLS = 15
 
 
 class Help(Dialog[None]):
     HINT = "↑↓ scroll · esc close"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("f1", "close", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("f1,alt+h", "close", show=False)]
 
     def __init__(self, sections: dict[str, list[Binding]], palette: Palette) -> None:
         super().__init__("Help · ^ is Ctrl")
@@ -41,7 +41,7 @@ class Help(Dialog[None]):
         return [heading(title, self._palette), grid(rows, self._palette), Text()]
 
     def _key_row(self, binding: Binding) -> tuple[Text, str]:
-        key = key_name(binding).ljust(_KEY_CELLS)
+        key = key_names(binding).ljust(_KEY_CELLS)
         return say(key, self._palette.warning), binding.tooltip
 
 

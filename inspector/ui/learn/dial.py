@@ -47,7 +47,7 @@ class DialScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "turn(1)", "merges", key_display="←→", tooltip="More merges; ← gives fewer"),
         Binding("left", "turn(-1)", show=False, tooltip="Fewer merges"),
-        Binding("f,ctrl+f", "next_family", "family", tooltip="Next family"),
+        Binding("f,shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the dial"),
         Binding("home", f"turn({-FAR})", "none", tooltip="No merges"),
         Binding("end", f"turn({FAR})", "all", tooltip="All merges"),

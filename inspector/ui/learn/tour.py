@@ -163,7 +163,7 @@ class LearnScreen(ToolScreen):
             self.editor.set_text(self.lesson.reveal or self.editor.buffer.text())
         elif self._is_last_lesson:
             self.post_message(ScreenChosen(ScreenName.COMPARE))
-            tell(self.app, "That was the last lesson. Now try your own text; F2 lists the other screens.")
+            tell(self.app, "That was the last lesson. Now try your own text; Alt+M lists the other screens.")
         else:
             self.action_turn(1)
 

@@ -45,9 +45,9 @@ class TrainScreen(ToolScreen):
         Binding("left", "merge(-1)", show=False, tooltip="Take one merge back"),
         Binding("m", "merge(10)", "×10", tooltip="Learn ten merges"),
         Binding("s", "next_split", "split", tooltip="Next split pattern, or none"),
-        Binding("c", "compare", "compare", tooltip="Add the result to Compare as a family"),
-        Binding("w", "save", "save", tooltip="Save the result as a tokenizer.json"),
-        Binding("o", "open_file", "open", tooltip="Train on a file"),
+        Binding("c,alt+c", "compare", "compare", tooltip="Add the result to Compare as a family"),
+        Binding("ctrl+s,w", "save", "save", tooltip="Save the result as a tokenizer.json"),
+        Binding("ctrl+l,o", "open_file", "open", tooltip="Train on a file"),
         Binding("h", "merge(100)", "×100", tooltip="Learn a hundred merges"),
         Binding("home", f"merge({-FAR})", "reset", tooltip="Start again"),
     ]

@@ -51,16 +51,14 @@ class _Search(NamedTuple):
 class VocabularyScreen(ToolScreen):
     NAME = ScreenName.VOCABULARY
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter", "show_witness", "try", priority=True, tooltip="Send the slot's witness, or its text, to Compare"
-        ),
-        Binding("ctrl+t", "choose_status", "status", tooltip="Filter by status"),
-        Binding("ctrl+l", "choose_script", "script", tooltip="Filter by script"),
-        Binding("ctrl+f", "next_family", "family", tooltip="Next family"),
-        Binding("ctrl+r", "flip_order", "sort", tooltip="Sort by id or by length"),
+        Binding("enter,alt+c", "compare", "try", priority=True, tooltip="Send the slot's witness or text to Compare"),
+        Binding("alt+u", "choose_status", "status", tooltip="Filter by status"),
+        Binding("alt+r", "choose_script", "script", tooltip="Filter by script"),
+        Binding("alt+o", "flip_order", "order", tooltip="Sort by id or by length"),
+        Binding("shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the slot's text"),
-        Binding("up", "move(-1)", show=False, priority=True),
-        Binding("down", "move(1)", show=False, priority=True),
+        Binding("up,ctrl+r", "move(-1)", show=False, priority=True, tooltip="Previous slot"),
+        Binding("down,ctrl+n", "move(1)", show=False, priority=True, tooltip="Next slot"),
         Binding("pageup", "turn_page(-1)", show=False, priority=True),
         Binding("pagedown", "turn_page(1)", show=False, priority=True),
         Binding("ctrl+home", f"move({-FAR})", show=False, priority=True, tooltip="First slot"),
@@ -233,7 +231,7 @@ class VocabularyScreen(ToolScreen):
             return text
         raise TokviewError("no text spells this slot")
 
-    def action_show_witness(self) -> None:
+    def action_compare(self) -> None:
         self.post_message(TextSent(ScreenName.COMPARE, self._text_of_slot()))
 
     def action_explain(self) -> None:

@@ -14,10 +14,26 @@ from inspector.ui.navigation import SCREENS, ScreenName
 from inspector.ui.session import Session
 from inspector.ui.widgets.lines import Line, Lines
 
-_KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
+_KEY_NAMES = {
+    "ctrl": "^",
+    "shift": "⇧",
+    "alt": "alt+",
+    "left": "←",
+    "right": "→",
+    "up": "↑",
+    "down": "↓",
+    "escape": "esc",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+}
 _FUNCTION_KEY = re.compile(r"f\d+")
 # Of a long path or repo id, the end says the most.
 _LOADING_NAME_CHARACTERS = 20
+
+# The keys that lead to all the others.
+_ALWAYS_SHOWN = (Binding("ctrl+p", "app.command_palette", "all actions"), Binding("f1", "app.help", "help"))
+_SHOWN_WHEN_WIDE = (Binding("alt+m", "app.choose_screen", "screens"), Binding("ctrl+q", "app.quit", "quit"))
+_WIDE_COLUMNS = 104
 
 
 class BarItem(NamedTuple):
@@ -29,15 +45,20 @@ class BarItem(NamedTuple):
         return Segment.get_line_length(self.segments)
 
 
-def key_name(binding: Binding) -> str:
-    key, *_other_keys = binding.key.split(",")
-    if binding.key_display:
-        return binding.key_display
-    if key in _KEY_NAMES:
-        return _KEY_NAMES[key]
+def _name_of(key: str) -> str:
     if _FUNCTION_KEY.fullmatch(key):
         return key.upper()
-    return key.replace("ctrl+", "^")
+    return "".join(_KEY_NAMES.get(part, part) for part in key.split("+"))
+
+
+def key_name(binding: Binding) -> str:
+    """Of its first key."""
+    key, *_other_keys = binding.key.split(",")
+    return binding.key_display or _name_of(key)
+
+
+def key_names(binding: Binding) -> str:
+    return binding.key_display or " ".join(map(_name_of, binding.key.split(",")))
 
 
 def _width(items: Sequence[BarItem]) -> int:
@@ -143,14 +164,16 @@ class TopBar(Bar):
 
 
 class KeyBar(Bar):
-    def update(self, own: Sequence[Binding], always: Sequence[Binding]) -> None:
+    def update(self, own: Sequence[Binding]) -> None:
         """The screen's own keys, as many as fit, and then the keys that lead to all the others."""
         left = list(map(self._item, own))
-        right = list(map(self._item, always))
+        right = list(map(self._item, _ALWAYS_SHOWN))
+        if self.size.width >= _WIDE_COLUMNS:
+            right += map(self._item, _SHOWN_WHEN_WIDE)
         while left and self._room_between(left, right) < 0:
             left.pop()
         while len(right) > 1 and self._room_between(left, right) < 0:
-            right.pop(0)
+            right.pop()
         self._show_ends(left, right)
 
     def _item(self, binding: Binding) -> BarItem:

@@ -29,6 +29,11 @@ _MOVING_KEYS = {
     "pagedown": Motion.PAGE_DOWN,
     "ctrl+left": Motion.WORD_LEFT,
     "ctrl+right": Motion.WORD_RIGHT,
+    "alt+left": Motion.WORD_LEFT,
+    "alt+right": Motion.WORD_RIGHT,
+    "alt+b": Motion.WORD_LEFT,
+    "alt+f": Motion.WORD_RIGHT,
+    "ctrl+e": Motion.LINE_END,
     "ctrl+home": Motion.TEXT_START,
     "ctrl+end": Motion.TEXT_END,
 }
@@ -38,9 +43,24 @@ _DELETING_KEYS = {
     "backspace": Motion.CODE_POINT_LEFT,
     "delete": Motion.RIGHT,
     "ctrl+w": Motion.WORD_LEFT,
+    "alt+backspace": Motion.WORD_LEFT,
+    "alt+d": Motion.WORD_RIGHT,
     "ctrl+u": Motion.LINE_START,
     "ctrl+k": Motion.LINE_END,
 }
+# For help, which leaves out the keys that say what they do.
+_TOOLTIPS = {
+    "alt+left": "Back a word; Shift selects",
+    "alt+right": "Forward a word",
+    "ctrl+e": "To the end of the line",
+    "ctrl+home": "To the start of the text",
+    "ctrl+end": "To the end of the text",
+    "ctrl+w": "Delete the word before",
+    "alt+d": "Delete the word after",
+    "ctrl+u": "Delete to the start of the line",
+    "ctrl+k": "Delete to the end of the line",
+}
+_SYNONYMS = {"alt+left": "alt+← alt+b ^←", "alt+right": "alt+→ alt+f ^→"}
 
 
 def _with_shift(key: str) -> str:
@@ -51,10 +71,10 @@ def _with_shift(key: str) -> str:
 
 def _motion_bindings() -> Iterator[Binding]:
     for key, motion in _MOVING_KEYS.items():
-        yield Binding(key, f"move('{motion}')")
+        yield Binding(key, f"move('{motion}')", key_display=_SYNONYMS.get(key), tooltip=_TOOLTIPS.get(key, ""))
         yield Binding(_with_shift(key), f"select('{motion}')")
     for key, motion in _DELETING_KEYS.items():
-        yield Binding(key, f"delete('{motion}')")
+        yield Binding(key, f"delete('{motion}')", tooltip=_TOOLTIPS.get(key, ""))
 
 
 _BINDINGS = [
