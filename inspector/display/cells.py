@@ -173,7 +173,8 @@ def _faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence
         case View.IDS:
             caption = str(id)
         case View.BYTES:
-            caption = token.data.hex(" ")
+            # One more space parts the tokens more than their bytes.
+            caption = token.data.hex(" ") + " "
         case View.RANKS:
             caption = priority_text(tokenizer, id)
     return (PlacedFace(0, token.over_caption(caption, bar, escaped=look.escaped)),)

@@ -12,7 +12,8 @@ from inspector.text.buffer import Span
 
 NOTHING_LIT = (0, 0)
 _FACES_CACHED = 32768
-_SIGNS = (Ink.FLAG, Ink.LIMIT)
+# Signs beside a token, and the numbers in a table.
+_NEVER_LIT = (Ink.FLAG, Ink.LIMIT, Ink.PLAIN)
 
 
 def painted_lines(cells: Sequence[Cell], look: Look, lit: Span = NOTHING_LIT) -> list[list[Segment]]:
@@ -32,26 +33,37 @@ def _is_lit(cell: Cell, lit: Span) -> bool:
 def paint(cells: Iterable[Cell], palette: Palette, lit: Span = NOTHING_LIT) -> list[Segment]:
     """The tokens that touch the span `lit` are highlighted."""
     segments: list[Segment] = []
-    previous_ink = None
+    ink = None
+    # 0 is none. Lit neighbours take highlights 1 and 2 in turn.
     highlight = 0
+    previous = None
     for cell in cells:
         face = cell.face
-        ink = face.ink
-        if cell.shade and ink < TOKEN_COLOURS:
-            ink = cell.shade
-        # Neighbours never share a colour, or they would look like one token.
-        if ink == previous_ink:
-            ink = ink_beside(ink)
-        previous_ink = ink
-        # Highlight 0 is none. Lit neighbours take highlights 1 and 2 in turn.
-        if _is_lit(cell, lit) and ink not in _SIGNS:
-            highlight = highlight % len(palette.lit) + 1
-        else:
-            highlight = 0
+        is_same_token = cell.at > cell.start and _is_like(previous, cell)
+        if ink is None or not is_same_token:
+            ink = _ink_after(ink, cell)
+            is_lit = _is_lit(cell, lit) and ink not in _NEVER_LIT
+            highlight = highlight % len(palette.lit) + 1 if is_lit else 0
         # Where another colour covers a strong shade, an underline says what the shade would have said.
         hides_strong_shade = cell.shade in STRONG_INKS and (highlight > 0 or ink not in STRONG_INKS)
         segments += _segments(face, ink, cell.underlined or hides_strong_shade, highlight, palette)
+        previous = cell
     return segments
+
+
+def _is_like(previous: Cell | None, cell: Cell) -> bool:
+    """A token with line ends in it is several cells, which in a band stand side by side."""
+    return previous is not None and previous.start == cell.start and previous.face.ink == cell.face.ink
+
+
+def _ink_after(previous: int | None, cell: Cell) -> int:
+    """Neighbours never share a colour, or they would look like one token."""
+    ink = cell.face.ink
+    if cell.shade and ink < TOKEN_COLOURS:
+        ink = cell.shade
+    if ink == previous:
+        return ink_beside(ink)
+    return ink
 
 
 @lru_cache(maxsize=_FACES_CACHED)

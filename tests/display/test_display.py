@@ -68,7 +68,7 @@ def test_without_colour_every_boundary_and_mark_still_shows():
 
 def test_captions_stand_under_their_tokens():
     assert shown("gpt2", "47 strawberry", view=View.IDS) == "47│  ·strawberry│\n2857 41236       "
-    assert shown("gpt2", "47 a", view=View.BYTES) == "47│   ·a│   \n34 37 20 61 "
+    assert shown("gpt2", "47 a", view=View.BYTES) == "47│    ·a│    \n34 37  20 61  "
 
 
 @given(texts.mixed_text(), st.integers(16, 60), st.sampled_from([View.TEXT, View.IDS, View.BYTES]))

@@ -77,3 +77,9 @@ def test_a_view_that_starts_far_into_a_text_has_the_same_shades():
 
 def test_a_family_alone_keeps_its_colours():
     assert {cell.shade for cell in cells_of(compared("47 cats", ["gpt2"]), 0)} == {None}
+
+
+def test_a_token_with_line_ends_has_one_shade_where_its_lines_stand_side_by_side():
+    comparison = compared("a\n\n\nb", ["qwen3", "gpt2"])
+    line_ends = [cell for cell in cells_of(comparison, 0) if cell.start == 1]
+    assert len(line_ends) == 3 and len({segment.style for segment in paint(line_ends, DARK)}) == 1

@@ -109,11 +109,11 @@ async def test_the_scrollbar_can_be_clicked_and_dragged():
     async with running(LINES) as app:
         board = app.app.screen.board
         height = board.scrollbar.size.height
-        await app.pilot.click(board.scrollbar, (0, height // 2))
+        await app.pilot.click(board.scrollbar, (1, height // 2))
         await settled(app.pilot)
         assert all(0.45 < flow.top / len(LINES) < 0.55 for flow in board.flows)
         assert re.search(r"Line 1[3-6]\d · token", app.shown)
-        await drag(app, board.scrollbar, (0, height // 2), (0, height - 1))
+        await drag(app, board.scrollbar, (1, height // 2), (1, height - 1))
         assert all("2100" in flow.plain_text for flow in board.flows) and board.editor.cursor == 0
 
 
@@ -122,11 +122,11 @@ async def test_the_scrollbar_marks_disagreements_and_flags_and_leads_to_them():
     plain = "the cat sat.\n" * 1000
     async with running(plain + "47\n" + plain + "我的俱乐部\n" + plain, [families.path_of("qwen3.5"), "gpt2"]) as app:
         board = app.app.screen.board
-        marks = {row: line[1:] for row, line in enumerate(board.scrollbar.plain_text.splitlines()) if line[1:]}
+        marks = {row: line[0] for row, line in enumerate(board.scrollbar.plain_text.splitlines()) if line[0] != " "}
         third = board.scrollbar.size.height / 3
         (disagreement_row, flag_row) = marks
         assert abs(disagreement_row - third) <= 1 and abs(flag_row - 2 * third) <= 1 and marks[flag_row] == "⚑"
-        await app.pilot.click(board.scrollbar, (1, disagreement_row))
+        await app.pilot.click(board.scrollbar, (0, disagreement_row))
         await settled(app.pilot)
         assert board.editor.cursor == len(plain)
 

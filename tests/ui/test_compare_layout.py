@@ -54,7 +54,7 @@ def test_parts_never_overlap_or_leave_the_screen(size, count):
     for text in ("", SENTENCE, CHINESE * 6, texts.source_code()):
         for wishes in choices:
             parts = arranged(text, names, size, **wishes)
-            regions = [parts.editor, parts.bar, *parts.tokens, parts.scrollbar, parts.detail, parts.disagreements]
+            regions = [parts.editor, parts.bar, *parts.tokens, parts.scrollbar, parts.detail, parts.spare]
             shown = [region for region in regions if region.width > 0 and region.height > 0]
             assert all(Region(0, 0, *size).contains_region(region) for region in shown), (text, wishes, parts)
             assert not any(one.overlaps(other) for one, other in combinations(shown, 2)), (text, wishes, parts)
@@ -105,7 +105,7 @@ async def click_on(app, text, widget):
 async def test_views_are_tabs_and_a_choice_outlasts_a_paste():
     async with running("47 cats") as app:
         await click_on(app, "bytes", "ViewBar")
-        assert "34 37 20 63 61 74 73" in app.shown
+        assert "34 37  20 63 61 74 73" in app.shown
         app.app.post_message(events.Paste(texts.source_code()[:3000]))
         await settled(app.pilot)
         assert app.app.screen.board.arrangement.view is View.BYTES

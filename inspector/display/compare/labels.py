@@ -65,7 +65,10 @@ class Labels:
 
     def _name_line(self, standing: Standing) -> list[Segment]:
         palette = self._look.palette
-        name = set_cell_size(one_line(standing.name), self._name_width)
+        name = one_line(standing.name)
+        if cell_len(name) > self._name_width:
+            name = set_cell_size(name, self._name_width - 1) + "…"
+        name = set_cell_size(name, self._name_width)
         name_colour = palette.accent if standing.is_active else palette.text
         count = f"{standing.shown_count:,}"
         lost_mark = "!" if standing.cost.lost else " "

@@ -23,7 +23,8 @@ class Arranger:
         is_pasted = len(change.inserted) > _LARGE_CHANGE_BYTES
         may_have_become_short = len(change.removed) > _LARGE_CHANGE_BYTES and not self._current.is_short
         # A text that is typed outgrows its arrangement, which gives way between two lines.
-        has_outgrown = b"\n" in change.inserted and self._current.shows_everything and has_scrolled
+        was_small = self._current.is_short or self._current.shows_everything
+        has_outgrown = b"\n" in change.inserted and was_small and has_scrolled
         if is_pasted or may_have_become_short or has_outgrown:
             self._conditions = None
 

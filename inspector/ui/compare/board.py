@@ -11,7 +11,7 @@ from inspector.text.lines import LineCounter
 from inspector.ui.compare.detail import Detail
 from inspector.ui.compare.disagreements import DisagreementPanel
 from inspector.ui.compare.layout import Arrangement, editor_alone
-from inspector.ui.compare.panes import AlignedView, Pane, TokenView
+from inspector.ui.compare.panes import AlignedView, Pane, TokenTable, TokenView
 from inspector.ui.compare.scene import Scene
 from inspector.ui.compare.scrollbar import Scrollbar
 from inspector.ui.compare.tabs import Note, ViewBar
@@ -35,6 +35,7 @@ class Board:
         self._bar = ViewBar(session)
         self._aligned = AlignedView(scene)
         self._panes: list[Pane] = []
+        self._table = TokenTable(scene, family=0)
         self._detail = Detail()
         self._disagreements = DisagreementPanel()
         self.show_scene(scene)
@@ -42,45 +43,67 @@ class Board:
 
     @property
     def widgets(self) -> list[Widget]:
-        tokens = [self._aligned, *self._panes]
-        return [self.editor, self._welcome, self._bar, *tokens, self.scrollbar, self._detail, self._disagreements]
+        others = [self._welcome, self._bar, self.scrollbar, self._detail, self._disagreements]
+        return [self.editor, *self._every_view, *others]
 
     @property
-    def views(self) -> Sequence[TokenView]:
-        """Those that are showing."""
+    def _every_view(self) -> list[TokenView]:
+        return [self._aligned, *self._panes, self._table]
+
+    @property
+    def _main_views(self) -> Sequence[TokenView]:
         if self.arrangement.is_aligned:
             return [self._aligned]
         return self._panes[: len(self.arrangement.tokens)]
 
     @property
+    def views(self) -> Sequence[TokenView]:
+        """Those that are showing."""
+        if self._table.display:
+            return [*self._main_views, self._table]
+        return self._main_views
+
+    @property
     def flows(self) -> list[Editor | TokenView]:
         return [self.editor, *self.views]
+
+    @property
+    def span_if_scrolling(self) -> Span | None:
+        """What the editor shows or, if that is everything, what the first view that has to scroll shows."""
+        everything = (0, len(self._session.buffer))
+        flows: list[Editor | TokenView] = [self.editor, *self._main_views]
+        for flow in flows:
+            if flow.rows and flow.span_on_screen != everything:
+                return flow.span_on_screen
+        return None
 
     def show_scene(self, scene: Scene) -> list[Pane]:
         """Returns the panes that are new, and have to be mounted. None is ever removed, only hidden."""
         self.scene = scene
         new_panes = [Pane(scene, family) for family in range(len(self._panes), len(scene.families))]
         self._panes += new_panes
-        for view in (self._aligned, *self._panes):
+        for view in self._every_view:
             view.scene = scene
             view.rows = []
         return new_panes
 
     def follow(self, change: Change) -> None:
         self._lines.follow(change)
-        for view in (self._aligned, *self._panes):
+        for view in self._every_view:
             view.follow(change)
 
     def place(self, arrangement: Arrangement) -> None:
         self.arrangement = arrangement
-        regions = dict(zip(self.views, arrangement.tokens))
+        regions = dict(zip(self._main_views, arrangement.tokens))
         for view in (self._aligned, *self._panes):
             _put(view, regions.get(view, NULL_REGION))
         self._place_editor()
         _put(self._bar, arrangement.bar)
         _put(self.scrollbar, arrangement.scrollbar)
         _put(self._detail, arrangement.detail)
-        _put(self._disagreements, arrangement.disagreements)
+        is_alone = len(self.scene.families) == 1
+        _put(self._table, arrangement.spare if is_alone else NULL_REGION)
+        _put(self._disagreements, NULL_REGION if is_alone else arrangement.spare)
         self.editor.has_thumb = arrangement.is_short
         if arrangement.shows_everything:
             for flow in self.flows:
@@ -101,8 +124,9 @@ class Board:
             self._place_editor()
         self.editor.title = self._session.text_name
         self.editor.note = busy_note or text_notes(scene, self._session.split, is_sample=self.editor.is_placeholder)
-        for pane in self._panes[: len(scene.families)]:
-            pane.note = pane_notes(scene, pane.family)
+        for view in self.views:
+            if isinstance(view, Pane):
+                view.note = pane_notes(scene, view.family, view.size.width)
         for flow in self.flows:
             flow.redraw()
         self._paint_bar(self._notes())
@@ -124,7 +148,7 @@ class Board:
         self.say_in_titles(note)
 
     def say_in_titles(self, note: str) -> None:
-        for pane in self._panes:
+        for pane in (*self._panes, self._table):
             pane.note = note
         for flow in self.flows:
             flow.redraw()
@@ -159,21 +183,13 @@ class Board:
             counts = tokens_starting_in(scene.live, (0, self._place_of_interest + 1))
             index = f"{counts[scene.active]:,}" if counts else "…"
             notes.append(Note(f"token {index}", palette.muted))
-        if text := disagreements_note(scene):
+        if text := disagreements_note(scene, "disagreement"):
             colour = palette.warning if scene.live.totals.disagreements else palette.muted
-            notes.append(Note(text, colour, "list_disagreements"))
+            notes.append(Note(text, colour, "list_disagreements", short_text=disagreements_note(scene, "diff")))
         return notes
 
     def paint_scrollbar(self) -> None:
-        self.scrollbar.update(self.scene, self._span_for_thumb())
-
-    def _span_for_thumb(self) -> Span | None:
-        """What the editor shows or, if that is everything, what the first view that has to scroll shows."""
-        everything = (0, len(self._session.buffer))
-        for flow in self.flows:
-            if flow.rows and flow.span_on_screen != everything:
-                return flow.span_on_screen
-        return None
+        self.scrollbar.update(self.scene, self.span_if_scrolling)
 
 
 def _put(widget: Widget, region: Region) -> None:

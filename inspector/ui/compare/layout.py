@@ -36,6 +36,7 @@ _FEWEST_EDITOR_ROWS = 2
 # Room for a sentence with its ids, kept even while the text is shorter.
 _BANDS_FOR_A_SENTENCE = 2
 _LEAST_LIST_HEIGHT = 4
+_COMFORTABLE_LIST_HEIGHT = 12
 
 _EDITOR_WIDTH_SHARE = 0.3
 _EDITOR_WIDTH_SHARE_BESIDE_ONE = 0.45
@@ -80,7 +81,8 @@ class Arrangement(NamedTuple):
     tokens: Sequence[Region] = ()
     scrollbar: Region = NULL_REGION
     detail: Region = NULL_REGION
-    disagreements: Region = NULL_REGION
+    # The room that a short text leaves: for its disagreements or, with one family, for a table of its tokens.
+    spare: Region = NULL_REGION
 
     def families_with_room(self) -> int:
         if self.is_aligned:
@@ -105,6 +107,11 @@ class _Tokens(NamedTuple):
     is_readable: bool
 
 
+class _Bands(NamedTuple):
+    needed: int
+    fitting: int
+
+
 def lines_in_a_row(view: View) -> int:
     return 2 if view.has_captions else 1
 
@@ -115,27 +122,39 @@ def band_height(families: int, view: View) -> int:
 
 
 def arrange(scene: Scene, size: Size, wishes: Wishes) -> Arrangement:
-    """A text is short if it fits whole under the editor: with its ids if it can, and otherwise without."""
     if not scene.families or size.height < _LEAST_SIZE.height or size.width < _LEAST_SIZE.width:
         return editor_alone(size)
-    editor_rows = _editor_rows_on_top(scene, size)
-    if editor_rows is None:
-        return _beside_editor(scene, size, wishes)
-    for view in (View.IDS, View.TEXT):
-        folded = Wishes(view, is_aligned=True, detail=DetailWish.FOLDED)
-        if _under_editor(scene, size, folded, editor_rows).shows_everything:
+    width = max(size.width - 2 * _MARGIN - _SCROLLBAR_WIDTH, 1)
+    most_editor_rows = max(size.height // _MOST_EDITOR_SHARE, _FEWEST_EDITOR_ROWS)
+    rows = _count(text_rows(scene.live.buffer, 0, width, escaped=scene.look.escaped), most_editor_rows)
+    if rows < most_editor_rows:
+        # One is spare.
+        editor_rows = max(rows + 1, size.height // _LEAST_EDITOR_SHARE)
+        if view := _view_if_short(scene, _area_under_editor(size, editor_rows), is_one_row=rows == 1):
             return _under_editor(scene, size, wishes._replace(view=wishes.view or view), editor_rows)
     return _beside_editor(scene, size, wishes)
 
 
-def _editor_rows_on_top(scene: Scene, size: Size) -> int | None:
-    """With one to spare. None if the text has too many."""
-    most = max(size.height // _MOST_EDITOR_SHARE, _FEWEST_EDITOR_ROWS)
-    width = max(size.width - 2 * _MARGIN - _SCROLLBAR_WIDTH, 1)
-    rows = _count(text_rows(scene.live.buffer, 0, width, escaped=scene.look.escaped), most) + 1
-    if rows > most:
-        return None
-    return max(rows, size.height // _LEAST_EDITOR_SHARE)
+def _view_if_short(scene: Scene, area: Region, *, is_one_row: bool) -> View | None:
+    """A text is short if it fits whole under the editor: with its ids if it can, and otherwise without.
+
+    A single row keeps its ids even if it has to scroll, as long as half of it shows.
+    """
+    area = area._replace(height=area.height - TITLE_LINES)
+    with_ids = _count_bands(scene, area, View.IDS)
+    if with_ids.needed <= with_ids.fitting:
+        return View.IDS
+    if is_one_row and with_ids.needed <= 2 * with_ids.fitting:
+        return View.IDS
+    without = _count_bands(scene, area, View.TEXT)
+    if is_one_row or without.needed <= without.fitting:
+        return View.TEXT
+    return None
+
+
+def _area_under_editor(size: Size, editor_rows: int) -> Region:
+    top = TITLE_LINES + editor_rows + _BAR_LINES
+    return Region(_MARGIN, top, size.width - _MARGIN - _SCROLLBAR_WIDTH, size.height - top)
 
 
 def _under_editor(scene: Scene, size: Size, wishes: Wishes, editor_rows: int) -> Arrangement:
@@ -144,12 +163,13 @@ def _under_editor(scene: Scene, size: Size, wishes: Wishes, editor_rows: int) ->
     page = _page(size)
     editor, rest = page.split_horizontal(TITLE_LINES + editor_rows)
     bar, rest = rest.split_horizontal(_BAR_LINES)
-    area = rest._replace(width=size.width - _MARGIN - _SCROLLBAR_WIDTH)
+    area = _area_under_editor(size, editor_rows)
     tokens, detail_height = _tokens_and_detail(scene, area, view, wishes.detail, is_aligned=is_aligned)
 
     tokens_height = max(region.bottom for region in tokens.regions) - rest.y
     list_height = rest.height - tokens_height - detail_height
-    if list_height < _LEAST_LIST_HEIGHT or len(scene.families) == 1:
+    would_repeat_table = len(scene.families) == 1 and view is View.TABLE
+    if list_height < _LEAST_LIST_HEIGHT or would_repeat_table:
         list_height = 0
     detail = Region(page.x, page.bottom - list_height - detail_height, page.width, detail_height)
     return Arrangement(
@@ -162,7 +182,7 @@ def _under_editor(scene: Scene, size: Size, wishes: Wishes, editor_rows: int) ->
         tokens=_reaching_down(tokens.regions, detail.y),
         scrollbar=Region(area.right, area.y, _SCROLLBAR_WIDTH, detail.y - area.y),
         detail=detail,
-        disagreements=Region(page.x, detail.bottom, page.width, list_height),
+        spare=Region(page.x, detail.bottom, page.width, list_height),
     )
 
 
@@ -211,16 +231,26 @@ def _tokens_and_detail(
     return place(scene, area._replace(height=area.height - TITLE_LINES), view), TITLE_LINES
 
 
+def _count_bands(scene: Scene, area: Region, view: View) -> _Bands:
+    """Those that are needed are counted only until they are more than twice too many."""
+    families = len(scene.families)
+    fitting = (area.height + 1) // band_height(families, view)
+    far_too_many = 2 * fitting + 1
+    if not _might_fit(scene, area):
+        return _Bands(far_too_many, fitting)
+    rows_in_band = families + 1
+    rows = _count(scene.band_rows(0, area.width, view), far_too_many * rows_in_band)
+    return _Bands(rows // rows_in_band, fitting)
+
+
 def _aligned(scene: Scene, area: Region, view: View) -> _Tokens:
     families = len(scene.families)
     height_of_band = band_height(families, view)
-    fitting = (area.height + 1) // height_of_band
-    needed = fitting + 1
-    if _might_fit(scene, area):
-        rows_in_band = families + 1
-        rows = _count(scene.band_rows(0, area.width, view), needed * rows_in_band)
-        needed = rows // rows_in_band
-    wanted = max(needed + 1, _BANDS_FOR_A_SENTENCE)
+    needed, fitting = _count_bands(scene, area, view)
+    wanted = max(needed, _BANDS_FOR_A_SENTENCE)
+    has_room_to_grow = area.height - (wanted + 1) * height_of_band >= _COMFORTABLE_LIST_HEIGHT
+    if has_room_to_grow:
+        wanted += 1
     region = area._replace(height=min(wanted * height_of_band, area.height))
     # Folding the detail table is of use only if that makes room for another band.
     fitting_if_folded = (area.height + Detail.full_height(families)) // height_of_band

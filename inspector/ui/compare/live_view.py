@@ -74,7 +74,7 @@ class LiveView(ToolScreen):
         self.chosen = None
         self.is_heading_for_limit = False
         self.board.follow(change)
-        self.arranger.follow(change, has_scrolled=any(flow.top for flow in self.board.flows))
+        self.arranger.follow(change, has_scrolled=self.board.span_if_scrolling is not None)
 
     # The scene
 
@@ -160,9 +160,9 @@ class LiveView(ToolScreen):
             self.editor.lit = NOTHING_LIT
             self.board.paint_without_tokens("encoding one long piece…")
             return
-        start, end = self._span_at_cursor()
         self._counting.go_on()
         self._take_counts()
+        start, end = self._span_at_cursor()
         last_lit = max(end - 1, 0)
         self._light((start, end), revealed=min(self.editor.cursor, last_lit))
 
@@ -178,7 +178,8 @@ class LiveView(ToolScreen):
             scene.changes = self._changes.since(self.session.opened_data, live)
         if scene.limit is not None:
             scene.overflows = [overflow(live, family, scene.limit) for family in range(len(scene.families))]
-        if self.is_heading_for_limit and any(scene.overflows):
+        is_laid_out = all(flow.size for flow in self.board.flows)
+        if self.is_heading_for_limit and is_laid_out and any(scene.overflows):
             self.is_heading_for_limit = False
             self.jump_to(min(found.span for found in scene.overflows if found))
         if len(live.buffer) < _SURVEYED_AT_ONCE_BYTES:
@@ -258,10 +259,10 @@ class LiveView(ToolScreen):
 
     def jump_to(self, span: Span) -> None:
         self.choose(span)
-        self.editor.bring_to_middle(self.editor.cursor)
+        self.editor.bring_to_middle(span)
         if not self.scene.live.is_slow_at(self.editor.cursor):
             for view in self.board.views:
-                view.bring_to_middle(self.editor.cursor)
+                view.bring_to_middle(span)
 
     def on_flow_scrolled(self, event: Flow.Scrolled) -> None:
         self._scroll_together(event.offset, stays_full=False)

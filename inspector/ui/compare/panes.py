@@ -55,6 +55,10 @@ class TokenView(Flow[Row]):
         # For each line on screen, the row that it is part of; None for a heading.
         self._row_of_line: list[Row | None] = []
 
+    @property
+    def view(self) -> View:
+        return self.scene.look.view
+
     def headings(self) -> list[Line]:
         return []
 
@@ -68,7 +72,7 @@ class TokenView(Flow[Row]):
 
     def redraw(self) -> None:
         rows = self.rows
-        if self.scene.gutter_width(self.scene.look.view):
+        if self.scene.gutter_width(self.view):
             rows = list(with_line_costs(rows, self.scene, self.family))
         lines = self.headings()
         self._row_of_line = [None] * len(lines)
@@ -163,7 +167,7 @@ class Pane(TokenView):
 
     @property
     def _has_header(self) -> bool:
-        return self.scene.look.view is View.TABLE and self.size.height >= _LEAST_HEIGHT_FOR_HEADER
+        return self.view is View.TABLE and self.size.height >= _LEAST_HEIGHT_FOR_HEADER
 
     def headings(self) -> list[Line]:
         scene = self.scene
@@ -180,14 +184,23 @@ class Pane(TokenView):
     def row_count(self) -> int:
         if self._has_header:
             return super().row_count - 1
-        return max(super().row_count // lines_in_a_row(self.scene.look.view), 1)
+        return max(super().row_count // lines_in_a_row(self.view), 1)
 
     def rows_from(self, offset: int) -> Iterator[Row]:
-        return self.scene.pane_rows(self.family, offset, self.size.width, self.scene.look.view)
+        return self.scene.pane_rows(self.family, offset, self.size.width, self.view)
 
     def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+        look = self.scene.look._replace(view=self.view)
         for row in rows:
-            yield painted_lines(row.cells, self.scene.look, self.scene.lit)
+            yield painted_lines(row.cells, look, self.scene.lit)
+
+
+class TokenTable(Pane):
+    """Under a short text in one family, whatever the view above it."""
+
+    @property
+    def view(self) -> View:
+        return View.TABLE
 
 
 class AlignedView(TokenView):
@@ -195,7 +208,7 @@ class AlignedView(TokenView):
     def row_count(self) -> int:
         """Whole bands only. Each ends in a blank row, and the last of those need not be on screen."""
         families = len(self.scene.families)
-        band_count = (self.size.height + 1) // band_height(families, self.scene.look.view)
+        band_count = (self.size.height + 1) // band_height(families, self.view)
         return max(band_count, 1) * (families + 1)
 
     @property
@@ -209,7 +222,7 @@ class AlignedView(TokenView):
         return rows[0].start
 
     def rows_from(self, offset: int) -> Iterator[Row]:
-        return self.scene.band_rows(offset, self.size.width, self.scene.look.view)
+        return self.scene.band_rows(offset, self.size.width, self.view)
 
     def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
         labels = self.scene.labels()

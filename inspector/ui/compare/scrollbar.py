@@ -15,8 +15,8 @@ from inspector.ui.compare.scene import Scene
 from inspector.ui.widgets.lines import Lines
 
 # From a few disagreements to as many as any part of this text has.
-_DENSITIES = "▏▎▍▌"
-_MARK_COLUMN = 1
+_DENSITIES = "·•●"
+_MARK_COLUMN = 0
 
 
 class _Sign(NamedTuple):
@@ -63,14 +63,14 @@ class Scrollbar(Lines):
         palette = scene.look.palette
         self._thumb = self._thumb_for(on_screen)
         self._signs = self._signs_of(scene)
-        thumb = Segment("█", palette.on_base(palette.muted))
+        thumb = Segment("▐", palette.on_base(palette.muted))
         track = Segment("▕", palette.on_base(palette.rule))
         lines = []
         for row in range(self.size.height):
-            line = [thumb if row in self._thumb else track]
+            mark = Segment(" ", palette.base)
             if sign := self._signs.get(row):
-                line.append(Segment(sign.character, palette.on_base(sign.colour)))
-            lines.append(line)
+                mark = Segment(sign.character, palette.on_base(sign.colour))
+            lines.append([mark, thumb if row in self._thumb else track])
         self.show(lines)
 
     def _row_of(self, offset: int) -> int:

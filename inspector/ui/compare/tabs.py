@@ -12,32 +12,44 @@ from inspector.ui.compare.scene import Scene
 from inspector.ui.widgets.bars import Bar, BarItem
 from inspector.ui.widgets.lines import fitted
 
+# It depends on the width alone, so that the tabs stay put as the notes change.
+_WIDTH_FOR_ALL_TABS = 110
+
 
 class Note(NamedTuple):
     text: str
     colour: str
     action: str = ""
+    # For a narrow bar, if there is a shorter way to say it.
+    short_text: str = ""
 
 
 class ViewBar(Bar):
     def update(self, scene: Scene, title: str, notes: Sequence[Note], *, is_aligned: bool) -> None:
-        """As it narrows, the tabs for costs and the limit go first, and then the notes, from the last."""
+        """If the notes do not fit they are shortened, and then left out from the last."""
         palette = scene.look.palette
-        left = [BarItem([Segment(title, palette.on_base(palette.text, bold=True))]), *map(self._note, notes)]
-        right = [self._tab(view, f"show_view('{view}')", is_on=view is scene.look.view) for view in View]
-        right.append(BarItem([Segment("│", palette.on_base(palette.rule))]))
-        right.append(self._tab("aligned", "toggle_aligned", is_on=is_aligned))
-        limit = "limit" if scene.limit is None else f"limit {scene.limit:,}"
-        extras = [
-            self._tab("line costs", "toggle_line_costs", is_on=scene.shows_line_costs),
-            self._tab(limit, "ask_for_limit", is_on=scene.limit is not None),
-        ]
-        if self._room_between(left, right + extras) > 0:
-            right += extras
-        while len(left) > 1 and self._room_between(left, right) < 0:
+        tabs = self._tabs(scene, is_aligned=is_aligned)
+        heading = BarItem([Segment(title, palette.on_base(palette.text, bold=True))])
+        left = [heading, *map(self._note, notes)]
+        if self._room_between(left, tabs) < 0:
+            short_notes = [note._replace(text=note.short_text or note.text) for note in notes]
+            left = [heading, *map(self._note, short_notes)]
+        while left and self._room_between(left, tabs) < 0:
             left.pop()
-        rule = fitted(" ".ljust(self._room_between(left, right), "─"), self._room_between(left, right))
-        self._show_items([*left, BarItem([Segment(rule, palette.on_base(palette.rule))]), *right])
+        room = self._room_between(left, tabs)
+        rule = Segment(fitted(" ".ljust(room, "─"), room), palette.on_base(palette.rule))
+        self._show_items([*left, BarItem([rule]), *tabs])
+
+    def _tabs(self, scene: Scene, *, is_aligned: bool) -> list[BarItem]:
+        palette = scene.look.palette
+        tabs = [self._tab(view, f"show_view('{view}')", is_on=view is scene.look.view) for view in View]
+        tabs.append(BarItem([Segment("│", palette.on_base(palette.rule))]))
+        tabs.append(self._tab("aligned", "toggle_aligned", is_on=is_aligned))
+        if self.size.width >= _WIDTH_FOR_ALL_TABS:
+            limit = "limit" if scene.limit is None else f"limit {scene.limit:,}"
+            tabs.append(self._tab("line costs", "toggle_line_costs", is_on=scene.shows_line_costs))
+            tabs.append(self._tab(limit, "ask_for_limit", is_on=scene.limit is not None))
+        return tabs
 
     def _note(self, note: Note) -> BarItem:
         palette = self.session.palette

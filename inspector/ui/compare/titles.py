@@ -1,17 +1,20 @@
 """What the titles on the Compare screen say after their names. A narrow title sheds its last notes first."""
 
 from inspector.display.cells import View
-from inspector.display.compare.costs import limit_note, loss_note, summary
+from inspector.display.compare.costs import brief_cost, limit_note, loss_note, summary
 from inspector.display.ranks import priority_name
 from inspector.display.text import plural
 from inspector.ui.compare.scene import Scene
+
+# In a narrower pane the word "tokens" would crowd out the family's name.
+_WIDTH_FOR_WORDS = 32
 
 
 def joined(notes: list[str]) -> str:
     return " · ".join(note for note in notes if note)
 
 
-def pane_notes(scene: Scene, family: int) -> str:
+def pane_notes(scene: Scene, family: int, width: int) -> str:
     totals = scene.live.totals
     cost = totals.costs[family]
     open_family = scene.families[family]
@@ -25,6 +28,8 @@ def pane_notes(scene: Scene, family: int) -> str:
     notes = [scene.change_note(family), open_family.audit_note]
     if scene.limit is not None:
         notes.insert(0, limit_note(cost, scene.limit))
+    if width < _WIDTH_FOR_WORDS:
+        return joined([*first_notes, brief_cost(cost), *notes])
     return joined([*first_notes, summary(cost, totals.size, totals.costs, joined(notes))])
 
 
@@ -44,10 +49,10 @@ def aligned_notes(scene: Scene) -> list[str]:
     return notes
 
 
-def disagreements_note(scene: Scene) -> str:
+def disagreements_note(scene: Scene, noun: str) -> str:
     if len(scene.families) <= 1:
         return ""
-    note = plural(scene.live.totals.disagreements, "disagreement")
+    note = plural(scene.live.totals.disagreements, noun)
     return note if scene.live.is_counted else f"{note}…"
 
 

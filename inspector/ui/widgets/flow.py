@@ -161,11 +161,12 @@ class Flow(Lines, Generic[AnyRow]):
         self.lay_out()
         self.redraw()
 
-    def bring_to_middle(self, offset: int) -> None:
-        """For a jump, so that the text on both sides shows. An offset that is on screen stays where it is."""
+    def bring_to_middle(self, span: Span) -> None:
+        """For a jump, so that the text on both sides shows. A span that is on screen stays where it is."""
+        start, end = span
         self.lay_out()
-        if not self._holds(offset):
-            self.start_with(offset, rows_above=self.row_count // 2)
+        if not (self._holds(start) and self._holds(max(end - 1, start))):
+            self.start_with(self.buffer.character_start(start), rows_above=(self.row_count - 1) // 2)
 
     def start_with(self, offset: int, rows_above: int = 0) -> None:
         """Near the end of the text it starts earlier, so as to stay full."""
