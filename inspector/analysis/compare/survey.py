@@ -6,6 +6,7 @@ and are cut the same way make one finding, which costs that much each time it oc
 
 from array import array
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import NamedTuple
 
 from inspector.analysis.compare.blocks import BlockList
@@ -66,6 +67,8 @@ class Group(NamedTuple):
     findings: list[Finding]
     occurrences: int
     total_cost: int
+    # For each family, the tokens that it spends on all of them.
+    counts: list[int]
 
 
 def survey(comparison: Comparison) -> list[Group]:
@@ -112,12 +115,16 @@ class Surveyor:
         by_kind: dict[Kind, list[Finding]] = {}
         for finding in ranked:
             by_kind.setdefault(finding.kind, []).append(finding)
-        groups = []
-        for kind, findings in by_kind.items():
-            occurrences = sum(len(finding.starts) for finding in findings)
-            total_cost = sum(finding.total_cost for finding in findings)
-            groups.append(Group(kind, findings, occurrences, total_cost))
+        groups = map(_group, by_kind.values())
         return sorted(groups, key=lambda group: (-group.total_cost, -group.occurrences))
+
+
+def _group(findings: list[Finding]) -> Group:
+    times = [len(finding.starts) for finding in findings]
+    total_cost = sum(finding.total_cost for finding in findings)
+    by_family = zip(*(finding.counts for finding in findings))
+    counts = [sum(map(mul, own_counts, times)) for own_counts in by_family]
+    return Group(findings[0].kind, findings, sum(times), total_cost, counts)
 
 
 def own_tokens(block: Comparison, family: int, span: Span) -> range:

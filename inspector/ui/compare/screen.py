@@ -10,6 +10,8 @@ from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_ne
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 from inspector.ui.background import watched
+from inspector.ui.compare.disagreements import DisagreementPanel
+from inspector.ui.compare.listing import ListState
 from inspector.ui.compare.share import SHARING_ACTIONS, Share, choose_what_to_share, share
 from inspector.ui.compare.view_choices import ViewChoices
 from inspector.ui.families import AuditState
@@ -28,6 +30,7 @@ class CompareScreen(ViewChoices):
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the piece at the cursor"),
         Binding("ctrl+d", "choose_what_to_share", "share", tooltip="Copy ids, tokens or Markdown, or export"),
         Binding("ctrl+r", "previous_disagreement", "previous", tooltip="Previous disagreement"),
+        Binding("alt+n", "list_disagreements", "list", tooltip="List the disagreements, the costliest first"),
         Binding("alt+a", "toggle_aligned", "align", tooltip="Aligned view, or panes"),
         Binding("alt+j", "next_flag", "flag", tooltip="Next dead-slot flag"),
         Binding("alt+t", "toggle_detail", show=False, tooltip="Fold or open the table at the cursor"),
@@ -46,7 +49,9 @@ class CompareScreen(ViewChoices):
         super().__init__(session)
         self._seeking = self.new_background()
         self._sharing = self.new_background()
+        self._listing = ListState()
         session.buffer.listeners.append(lambda _change: self._seeking.cancel())
+        session.buffer.listeners.append(lambda _change: self._listing.outdate())
 
     def receive(self, text: str, offset: int, sender: ScreenName) -> None:
         self.editor.set_text(text)
@@ -103,6 +108,24 @@ class CompareScreen(ViewChoices):
     def _missing_audits(self) -> str:
         unready = [family for family in self.scene.families if family.audit_state is not AuditState.READY]
         return " ".join(family.why_no_audit for family in unready)
+
+    def action_list_disagreements(self) -> None:
+        from inspector.ui.compare.list_dialog import ListDialog
+
+        live = self.scene.live
+        if len(self.scene.families) <= 1:
+            tell(self.app, "It takes two families to disagree; Ctrl+O adds one.")
+        elif live.is_counted and not live.totals.disagreements:
+            tell(self.app, "This text has no disagreements.")
+        else:
+            self.app.push_screen(ListDialog(self.scene, self._listing), self._leave_list)
+
+    def _leave_list(self, chosen: Span | None) -> None:
+        if chosen:
+            self.jump_to_explain(chosen)
+
+    def on_disagreement_panel_chosen(self, event: DisagreementPanel.Chosen) -> None:
+        self.jump_to_explain(event.span)
 
     def action_insert_dead_slots(self) -> None:
         examples = []

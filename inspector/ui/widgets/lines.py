@@ -66,6 +66,24 @@ def fitted(text: str, width: int) -> str:
     return set_cell_size(text, max(width, 0))
 
 
+def fitted_line(line: Line, width: int, palette: Palette) -> Line:
+    """The same for a line in colour."""
+    if Segment.get_line_length(line) > width > 0:
+        kept = Segment.adjust_line_length(line, width - 1, palette.base)
+        return [*kept, Segment("…", palette.on_base(palette.muted))]
+    return Segment.adjust_line_length(line, max(width, 0), palette.base)
+
+
+def ruled(left: Line, right: Line, width: int, palette: Palette) -> Line:
+    """`left ─────── right`. If they do not fit, the left is cut short."""
+    room = max(width - Segment.get_line_length(right), 0)
+    spare = room - Segment.get_line_length(left)
+    if spare < 0:
+        return [*fitted_line(left, room, palette), *right]
+    rule = " ".ljust(spare, "─")[:spare]
+    return [*left, Segment(rule, palette.on_base(palette.rule)), *right]
+
+
 def _at_most(text: str, width: int) -> str:
     return fitted(text, min(cell_len(text), width))
 

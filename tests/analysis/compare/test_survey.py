@@ -27,6 +27,7 @@ def test_findings_are_gathered_by_kind_with_the_costliest_first():
         (b"27", 1, 1),
     ]
     assert (digits.occurrences, digits.total_cost) == (5, 8)
+    assert digits.counts == [13, 5]
     assert all(group.total_cost <= digits.total_cost for group in others)
     assert cut(digits.findings[0], 0) == [b" ", b"4", b"7"]
     assert cut(digits.findings[0], 1) == [b" 47"]
