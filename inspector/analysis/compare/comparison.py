@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from inspector.analysis.compare.boundaries import Boundaries, boundaries_of
 from inspector.analysis.compare.costs import Cost, cost_of
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -20,13 +21,6 @@ class Kind(StrEnum):
     NORMALISATION = "normalisation"
     SPECIAL = "special token against text"
     WORD = "word cut differently"
-
-
-class Boundaries(NamedTuple):
-    """The offsets at which every family cuts, and those at which only some do."""
-
-    shared: list[int]
-    disputed: list[int]
 
 
 class Digest(NamedTuple):
@@ -81,14 +75,7 @@ class Comparison:
 
     @cached_property
     def boundaries(self) -> Boundaries:
-        text_ends = {0, len(self.data)}
-        by_family = []
-        for tokens in self.tokens:
-            dropped_ends = [end for _, end in tokens.dropped]
-            by_family.append(text_ends.union(tokens.ends, dropped_ends))
-        by_any = text_ends.union(*by_family)
-        by_all = by_any.intersection(*by_family)
-        return Boundaries(sorted(by_all), sorted(by_any - by_all))
+        return boundaries_of(self.data, self.tokens)
 
     @property
     def shared_boundaries(self) -> list[int]:
@@ -106,9 +93,11 @@ class Comparison:
         """Of several things that go on in one disagreement, the one that comes earliest in a tokenizer."""
         is_rewritten = False
         for tokenizer, id, source in self._known_tokens(start, end):
-            if id in tokenizer.vocabulary.added:
+            spelling = tokenizer.vocabulary.bytes_of(id).strip()
+            # Gemma's line ends and runs of spaces are added tokens, but there is nothing special about them.
+            if spelling and id in tokenizer.vocabulary.added:
                 return Kind.SPECIAL
-            if tokenizer.vocabulary.bytes_of(id).strip() != source.strip():
+            if spelling != source.strip():
                 is_rewritten = True
         if is_rewritten:
             return Kind.NORMALISATION
