@@ -78,6 +78,14 @@ class Buffer:
             self._undone.clear()
         return self._apply(change)
 
+    @property
+    def undo_depth(self) -> int:
+        return len(self._done)
+
+    def forget_history(self) -> None:
+        self._done.clear()
+        self._undone.clear()
+
     def undo(self) -> int | None:
         return self._revert(self._done, self._undone)
 

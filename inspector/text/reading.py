@@ -13,6 +13,17 @@ _CHUNK_BYTES = 1 << 20
 _CHARACTERS_QUOTED = 40
 
 
+class NotDecodable(TokviewError):
+    def __init__(self, subject: object, problem: str) -> None:
+        super().__init__(str(subject), problem)
+        self.subject = subject
+        self.problem = problem
+
+    def __str__(self) -> str:
+        advice = "Name its encoding with --encoding, such as --encoding cp1252."
+        return f"{self.subject} is not valid {self.problem}. {advice}"
+
+
 def check_encoding(name: str) -> None:
     """Python also has codecs, such as base64, that are not for text. Trying both ways rules them out."""
     try:
@@ -44,11 +55,14 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
         offset = bytes_read - len(error.object) + error.start
         byte = error.object[error.start]
         name = encoding or error.encoding.upper()
-        problem = f"{name}: byte 0x{byte:02X} at offset {offset}"
-        advice = "Name its encoding with --encoding, such as --encoding cp1252."
-        raise TokviewError(f"{subject} is not valid {problem}. {advice}") from None
+        raise NotDecodable(subject, f"{name}: byte 0x{byte:02X} at offset {offset}") from None
     except UnicodeError as error:
         raise TokviewError(f"{subject} is not valid {encoding}: {error}") from None
+
+
+def pasted_text(sent: str) -> str:
+    """A terminal sends each line end of a paste as CR. Where there is an LF, the paste came through untouched."""
+    return sent if "\n" in sent else sent.replace("\r", "\n")
 
 
 def text_chunks(file: BinaryIO, subject: object, encoding: str | None = None) -> Iterator[str]:

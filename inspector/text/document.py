@@ -1,0 +1,99 @@
+"""A text being edited, and the file that it came from, if any."""
+
+import re
+from pathlib import Path
+
+from inspector.text.buffer import Buffer, Change
+from inspector.text.text_file import Encoding, TextFile, save_text_file
+
+_BYTES_READ_FOR_LINE_ENDS = 1 << 20
+_BARE_LINE_FEED = re.compile(r"(?<!\r)\n")
+# A text in no file that is no longer than this is soon typed again.
+_PASSING_TEXT_BYTES = 200
+
+
+class Document:
+    def __init__(self, text: str, place: str) -> None:
+        # Where the user finds it, such as on Chat.
+        self.place = place
+        self.buffer = Buffer(text)
+        # Whether it is anything but an untouched sample.
+        self.is_own = False
+        self.file: TextFile | None = None
+        # Whether Enter types CR and LF.
+        self.keeps_crlf = False
+        # The text as the file has it or, with no file, as it was put here for the user.
+        self.saved_data = bytes(self.buffer.data)
+        self._is_edited: bool | None = False
+        # The buffer's undo depth just after the app itself put another text in it.
+        self._depth_of_replacement: int | None = None
+        self.forget_listeners()
+
+    def forget_listeners(self) -> None:
+        self.buffer.listeners = [self._follow]
+
+    def _follow(self, _change: Change) -> None:
+        self.is_own = True
+        self._is_edited = None
+        if self._depth_of_replacement and self.buffer.undo_depth < self._depth_of_replacement:
+            self._depth_of_replacement = None
+
+    @property
+    def is_edited(self) -> bool:
+        """Texts of different lengths, as after most keys, are compared at no cost."""
+        if self._is_edited is None:
+            self._is_edited = self.buffer.data != self.saved_data
+        return self._is_edited
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether quitting should ask. Trying a sentence and leaving must not bring a question every time."""
+        return self.is_edited and (self.file is not None or len(self.buffer) > _PASSING_TEXT_BYTES)
+
+    @property
+    def is_replaced(self) -> bool:
+        """By an example, or by a text from another screen, which is unlikely to be meant for the file."""
+        return self._depth_of_replacement is not None
+
+    def note_replacement(self) -> None:
+        if not self.file:
+            self.saved_data = bytes(self.buffer.data)
+            self._is_edited = False
+        elif self.is_edited and not self.is_replaced:
+            self._depth_of_replacement = self.buffer.undo_depth
+
+    def with_own_line_ends(self, text: str) -> str:
+        return _BARE_LINE_FEED.sub("\r\n", text) if self.keeps_crlf else text
+
+    def title(self, without_file: str) -> str:
+        if not self.file:
+            return without_file
+        if self.is_edited:
+            return f"{self.file.path.name} ●"
+        return self.file.path.name
+
+    def belong_to(self, file: TextFile) -> None:
+        """The text is now just what this file holds."""
+        self.file = file
+        self.is_own = True
+        self.saved_data = bytes(self.buffer.data)
+        self._is_edited = False
+        self._depth_of_replacement = None
+        line_ends = self.saved_data.count(b"\n", 0, _BYTES_READ_FOR_LINE_ENDS)
+        with_cr = self.saved_data.count(b"\r\n", 0, _BYTES_READ_FOR_LINE_ENDS)
+        if line_ends:
+            self.keeps_crlf = with_cr > line_ends - with_cr
+
+    def open(self, text: str, file: TextFile) -> None:
+        self.buffer.replace(0, len(self.buffer), text)
+        # Undo must not bring one file's text back under another's name.
+        self.buffer.forget_history()
+        self.keeps_crlf = False
+        self.belong_to(file)
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.file.encoding if self.file else Encoding()
+
+    def save(self, path: Path, encoding: Encoding) -> None:
+        self.belong_to(save_text_file(path, self.buffer.text(), encoding))

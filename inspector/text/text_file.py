@@ -1,0 +1,145 @@
+"""A file that is edited: it is written back in the form in which it was read."""
+
+import codecs
+import errno
+import os
+import stat
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from inspector.errors import TokviewError
+from inspector.text.buffer import MAX_BYTES, MAX_CHARACTER_BYTES, check_size
+from inspector.text.reading import decoded
+
+_OWNER_ALONE = 0o600
+_ANYONE = 0o666
+
+
+class NotEncodable(TokviewError):
+    """A text has a character that a file's encoding lacks."""
+
+
+class Encoding(NamedTuple):
+    codec: str = "utf-8"
+    byte_order_mark: bytes = b""
+
+    def encode(self, text: str) -> bytes:
+        try:
+            content = text.encode(self.codec)
+        except UnicodeEncodeError as error:
+            raise self._lacks(text, error.start) from None
+        # Some codecs put a look-alike in silence: Shift JIS writes ¥ as a backslash.
+        read_back = content.decode(self.codec, "replace")
+        if read_back != text:
+            alike = os.path.commonprefix([text, read_back])  # noqa: RUF071 - these are texts, not paths
+            raise self._lacks(text, min(len(alike), len(text) - 1))
+        return self.byte_order_mark + content
+
+    def _lacks(self, text: str, index: int) -> NotEncodable:
+        character = text[index]
+        line = text.count("\n", 0, index) + 1
+        return NotEncodable(f"{self.codec} cannot hold {character} (U+{ord(character):04X}), on line {line:,}")
+
+
+_UTF_8 = [Encoding("utf-8", codecs.BOM_UTF8)]
+_UTF_16 = [Encoding("utf-16-le", codecs.BOM_UTF16_LE), Encoding("utf-16-be", codecs.BOM_UTF16_BE)]
+_UTF_32 = [Encoding("utf-32-le", codecs.BOM_UTF32_LE), Encoding("utf-32-be", codecs.BOM_UTF32_BE)]
+# The marks that each way of reading takes off the text. Any other leaves a mark in it, as U+FEFF.
+_MARKS_TAKEN_OFF = {None: _UTF_8 + _UTF_16, "utf-8-sig": _UTF_8, "utf-16": _UTF_16, "utf-32": _UTF_32}
+
+
+def _encoding_of(content: bytes, name: str | None) -> Encoding:
+    codec = codecs.lookup(name).name if name else None
+    for encoding in _MARKS_TAKEN_OFF.get(codec, []):
+        if content.startswith(encoding.byte_order_mark):
+            return encoding
+    if codec is None or codec == "utf-8-sig":
+        return Encoding()
+    return Encoding(codec)
+
+
+class TextFile(NamedTuple):
+    path: Path
+    encoding: Encoding
+    # Of what was last read or written, to tell whether another program has changed the file since.
+    size: int
+    checksum: int
+    # Not if the encoding has two spellings of a character, and the file uses the one that Python does not write.
+    is_written_back_exactly: bool = True
+
+    def has_changed_on_disk(self) -> bool:
+        try:
+            return self.path.stat().st_size != self.size or zlib.crc32(self.path.read_bytes()) != self.checksum
+        except OSError:
+            return True
+
+
+class OpenedFile(NamedTuple):
+    text: str
+    file: TextFile
+
+
+def open_text_file(path: Path, encoding_name: str | None = None) -> OpenedFile:
+    # No encoding takes more room than this for a text that would fit.
+    if path.stat().st_size > MAX_BYTES * MAX_CHARACTER_BYTES:
+        check_size(path.stat().st_size)
+    content = path.read_bytes()
+    text = "".join(decoded([content], path, encoding_name))
+    check_size(len(text.encode()))
+    encoding = _encoding_of(content, encoding_name)
+    is_exact = True
+    if encoding_name:
+        is_exact = encoding.byte_order_mark + text.encode(encoding.codec, "replace") == content
+    return OpenedFile(text, TextFile(path.absolute(), encoding, len(content), zlib.crc32(content), is_exact))
+
+
+def save_text_file(path: Path, text: str, encoding: Encoding) -> TextFile:
+    content = encoding.encode(text)
+    # A link stays a link: it is the file at its end that is replaced.
+    _replace(Path(os.path.realpath(path)), content)
+    return TextFile(path.absolute(), encoding, len(content), zlib.crc32(content))
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Whatever interrupts this, the file is whole: the old one, or the new one."""
+    exists = os.path.lexists(path)
+    if exists:
+        _check_writable(path)
+    # Nobody else may read the draft until it has the old file's permissions.
+    mode = _OWNER_ALONE if exists else _ANYONE
+    draft = path.with_name(f".tokview-{os.urandom(6).hex()}.part")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if exists:
+            _copy_permissions(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _check_writable(path: Path) -> None:
+    """Renaming a draft over it would succeed on a read-only file too, and on a device."""
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    if not mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    import shutil
+
+    if hasattr(os, "chown"):
+        status = source.stat()
+        # Anyone may hand a file to a group of their own, but only root to another user.
+        with suppress(OSError):
+            os.chown(target, -1, status.st_gid)
+            os.chown(target, status.st_uid, -1)
+    shutil.copystat(source, target)
+    # That copied the old file's times too.
+    target.touch()
