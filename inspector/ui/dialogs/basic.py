@@ -8,29 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, OptionList, Static
 
 from inspector.display.text import say
+from inspector.ui.widgets.field import Field
 
 Answer = TypeVar("Answer")
-
-# An Input sends what it holds to the terminal as it is.
-PRINTABLE = r"[^\x00-\x1f\x7f-\x9f]*"
-
-
-class Field(Input):
-    """One line to type in, with the editor's keys."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("alt+left,alt+b", "cursor_left_word", show=False),
-        Binding("alt+right,alt+f", "cursor_right_word", show=False),
-        Binding("alt+backspace", "delete_left_word", show=False),
-        Binding("alt+d", "delete_right_word", show=False),
-        Binding("ctrl+a", "select_all", show=False),
-    ]
-
-    def __init__(self, value: str = "", placeholder: str = "") -> None:
-        super().__init__(value, placeholder, compact=True, restrict=PRINTABLE)
 
 
 class Dialog(ModalScreen[Answer]):
@@ -74,6 +57,18 @@ class Menu(Dialog[int]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_close(event.option_index)
+
+
+class Question(Menu):
+    """A menu under a sentence that says why it is asked."""
+
+    def __init__(self, title: str, reason: str, labels: Sequence[str]) -> None:
+        super().__init__(title, labels, highlighted=0)
+        self.reason = reason
+
+    def contents(self) -> ComposeResult:
+        yield Static(say(self.reason), classes="reason")
+        yield from super().contents()
 
 
 class Prompt(Dialog[str]):

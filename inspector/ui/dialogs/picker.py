@@ -12,10 +12,11 @@ from inspector.catalog.families import families
 from inspector.catalog.local import local_models
 from inspector.display.escape import one_line
 from inspector.errors import TokviewError
-from inspector.ui.dialogs.basic import PRINTABLE, Dialog
+from inspector.ui.dialogs.basic import Dialog
 from inspector.ui.messages import FamiliesChanged, FamilyPicked
 from inspector.ui.notices import complain
 from inspector.ui.session import Session
+from inspector.ui.widgets.field import Field
 from inspector.ui.widgets.lines import fitted
 
 # The label and the description share a row's first cells.
@@ -78,9 +79,7 @@ class Picker(Dialog[None]):
         super().__init__("Families")
         self._session = session
         self._local = {model.name: _Candidate(model.name, model.name, "", model.store) for model in local_models()}
-        self._search = Input(
-            placeholder="Search, or type a path or a Hugging Face repo id", compact=True, restrict=PRINTABLE
-        )
+        self._search = Field(placeholder="Search, or type a path or a Hugging Face repo id")
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._names: list[str] = []
