@@ -20,7 +20,7 @@ from inspector.ui.background import Background
 from inspector.ui.choices import next_of
 from inspector.ui.messages import FamiliesChanged, FamilyPicked, ScreenChosen, SessionChanged, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
-from inspector.ui.notices import complain, tell, warn
+from inspector.ui.notices import complain, warn
 from inspector.ui.screen import ToolScreen
 from inspector.ui.screens import new_screen
 from inspector.ui.session import Session
@@ -30,6 +30,7 @@ from inspector.ui.themes import theme_of
 
 if TYPE_CHECKING:
     from inspector.ui.audits import Audits
+    from inspector.ui.clipboard import Clipboard
 
 _SECOND_PRESS_SECONDS = 2
 # What is not needed for the first picture waits this long.
@@ -71,8 +72,11 @@ class Tokview(SturdyApp):
 
     async def on_mount(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGINT, self.call_later, self._quit_unless_edited)
+            # After these nobody may be there to answer a question.
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                loop.add_signal_handler(number, self.exit)
         await self.action_go(self._first_screen)
         self.set_timer(_STARTING_SECONDS, self._finish_starting)
 
@@ -84,10 +88,27 @@ class Tokview(SturdyApp):
             gc.freeze()
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
+    async def action_quit(self) -> None:
+        """Keys that were typed just before may still be on their way into the text, so this queues behind them."""
+        last_in_line = self.focused or self
+        last_in_line.call_later(self.call_later, self._quit_unless_edited)
+
+    def _quit_unless_edited(self) -> None:
+        edited = self.session.texts.unsaved_work()
+        if not edited:
+            self.exit()
+            return
+        from inspector.ui.dialogs.basic import Question
+        from inspector.ui.filing import settle_edits
+
+        if not isinstance(self.screen, Question):
+            settle_edits(self, edited, then=self.exit)
+
     def action_help_quit(self) -> None:
         """Ctrl+C also copies, so one stray press must not lose the text."""
         if monotonic() < self._second_press_until:
-            self.exit()
+            self.call_later(self._quit_unless_edited)
+            return
         self._second_press_until = monotonic() + _SECOND_PRESS_SECONDS
         self.notify("Press Ctrl+C again, or Ctrl+Q, to quit.", timeout=_SECOND_PRESS_SECONDS)
 
@@ -210,12 +231,17 @@ class Tokview(SturdyApp):
         except OSError as error:
             warn(self, f"This choice cannot be remembered: {error.strerror}.")
 
-    def copy_to_clipboard(self, text: str) -> None:
-        from inspector.ui.files import copy_with_system
+    # The clipboard, as Textual's widgets and ours reach it
 
-        if copy_with_system(text):
-            self._clipboard = text
-            tell(self, "Copied.")
-        else:
-            super().copy_to_clipboard(text)
-            tell(self, "Sent to the terminal, which copies it if it supports OSC 52.")
+    @cached_property
+    def _clipboards(self) -> "Clipboard":
+        from inspector.ui.clipboard import Clipboard
+
+        return Clipboard(self, send_to_terminal=super().copy_to_clipboard)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        self._clipboards.copy(text)
+
+    @property
+    def clipboard(self) -> str:
+        return self._clipboards.text_to_paste()

@@ -140,7 +140,7 @@ class ChatScreen(ToolScreen):
             self._template_from_file = None
             self.update()
         else:
-            ask_for_path(self.app, "The path of a Jinja template", "", self._use_template_file)
+            ask_for_path(self.app, "The path of a Jinja template", "", self._use_template_file, must_exist=True)
 
     def _use_template_file(self, path: Path) -> None:
         note = f"The template is {path.name}; Alt+I goes back to the family's own."

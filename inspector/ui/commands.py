@@ -27,7 +27,8 @@ def _named_bindings(owner: DOMNode | type[DOMNode]) -> list[Binding]:
 def _shared_bindings(screen: ToolScreen) -> list[Binding]:
     """Those of every screen, but for any that this one has its own words for."""
     own_actions = {binding.action for binding in _named_bindings(screen)}
-    return [binding for binding in _named_bindings(ToolScreen) if binding.action not in own_actions]
+    others = [binding for binding in _named_bindings(ToolScreen) if binding.action not in own_actions]
+    return [binding for binding in others if screen.check_action(binding.action, ())]
 
 
 def key_sections(app: App[Any], screen: ToolScreen) -> dict[str, list[Binding]]:

@@ -1,7 +1,8 @@
 """What every screen has: the two bars, and a `redraw` whose errors become notices."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -9,6 +10,7 @@ from textual.screen import Screen
 from inspector.display.palette import Palette
 from inspector.errors import TokviewError
 from inspector.text.buffer import Buffer
+from inspector.text.text_file import OpenedFile
 from inspector.ui.background import Background
 from inspector.ui.choices import next_of
 from inspector.ui.navigation import ScreenName
@@ -16,6 +18,9 @@ from inspector.ui.notices import complain
 from inspector.ui.session import Session
 from inspector.ui.widgets.bars import KeyBar, TopBar
 from inspector.ui.widgets.editor import Editor
+
+if TYPE_CHECKING:
+    from inspector.ui.widgets.find_bar import FindBar
 
 # For Home and End: further than anything can move.
 FAR = 1 << 30
@@ -28,6 +33,11 @@ class ToolScreen(Screen[None]):
     # Every screen has these beside its own.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", show=False, tooltip="Next family"),
+        # These two come before the keys behind them, which are meant for the prompt. Saving waits for those ahead.
+        Binding("ctrl+f", "find", "find", priority=True, tooltip="Find text; ^n and ^r go to the next and previous"),
+        Binding("ctrl+l", "open_file", "open", priority=True, tooltip="Open a file"),
+        Binding("ctrl+s", "save", "save", tooltip="Save the text"),
+        Binding("alt+shift+s,ctrl+shift+s", "save_as", show=False, tooltip="Save as another file"),
     ]
     # Actions with no key, by their names in the palette.
     PALETTE_ACTIONS: ClassVar[dict[str, str]] = {}
@@ -40,6 +50,7 @@ class ToolScreen(Screen[None]):
         self.session = session
         self._top_bar = TopBar(session)
         self._key_bar = KeyBar(session)
+        self._find_bar: FindBar | None = None
         self._is_redraw_due = False
 
     def body(self) -> ComposeResult:
@@ -59,7 +70,11 @@ class ToolScreen(Screen[None]):
     def shown_bindings(self) -> list[Binding]:
         if self.WAY_BACK_FROM_EDITOR and isinstance(self.focused, Editor):
             return [Binding("tab", "app.focus_next", self.WAY_BACK_FROM_EDITOR)]
-        return [binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.show]
+        by_action: dict[str, Binding] = {}
+        for binding in (*self.BINDINGS, *ToolScreen.BINDINGS):
+            if isinstance(binding, Binding) and self.check_action(binding.action, ()):
+                by_action.setdefault(binding.action, binding)
+        return [binding for binding in by_action.values() if binding.show]
 
     @property
     def palette(self) -> Palette:
@@ -85,6 +100,7 @@ class ToolScreen(Screen[None]):
         self._top_bar.update(self.NAME)
         self._key_bar.update(self.shown_bindings())
         for editor in self.query(Editor):
+            editor.update_title()
             editor.refit()
         self.redraw_safely()
 
@@ -118,3 +134,47 @@ class ToolScreen(Screen[None]):
     def action_next_family(self) -> None:
         self.session.active = next_of(self.session.families, self.session.active)
         self.update()
+
+    # The editor's text. The dialogs are imported only when they are used.
+
+    @property
+    def _editor(self) -> Editor:
+        return self.query_one(Editor)
+
+    def on_paste(self, event: events.Paste) -> None:
+        """It is for the editor, even while something else has the focus."""
+        if not self.query(Editor):
+            complain(self.app, "This screen has no editor to paste into.")
+            return
+        self.set_focus(self._editor)
+        self._editor.take_paste(event.text)
+
+    async def action_find(self) -> None:
+        from inspector.ui.widgets.find_bar import FindBar
+
+        if not self._find_bar:
+            self._find_bar = FindBar(self._editor)
+            await self.mount(self._find_bar)
+        self._find_bar.open()
+
+    def action_open_file(self) -> None:
+        from inspector.ui.filing import Opening
+
+        Opening(self.app, self._editor.document, self._show_file).start()
+
+    def _show_file(self, opened: OpenedFile) -> None:
+        editor = self._editor
+        editor.show_file(opened)
+        if editor.document is self.session.document:
+            self.session.opened_data = editor.document.saved_data
+        self.update()
+
+    def action_save(self) -> None:
+        from inspector.ui.filing import Saving
+
+        Saving(self.app, self._editor.document).save()
+
+    def action_save_as(self) -> None:
+        from inspector.ui.filing import Saving
+
+        Saving(self.app, self._editor.document).save_as()

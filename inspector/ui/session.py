@@ -42,8 +42,9 @@ class Session:
             self.texts.give(ScreenName.COMPARE, text)
         # The text on Compare.
         self.buffer = self.texts.buffer_for(ScreenName.COMPARE, SAMPLE)
+        self.document = self.texts.document_of(self.buffer)
         # That text as it was given or opened, from which the titles measure changes. None if it was typed here.
-        self.opened_data = None if text is None else bytes(self.buffer.data)
+        self.opened_data = None if text is None else self.document.saved_data
 
         self.families: list[OpenFamily] = []
         self._active: OpenFamily | None = None
@@ -77,7 +78,7 @@ class Session:
     @property
     def text_name(self) -> str:
         """The title of the text on Compare."""
-        return "Sample" if self.shows_sample else "Text"
+        return self.document.title("Sample" if self.shows_sample else "Text")
 
     @property
     def palette(self) -> Palette:

@@ -1,35 +1,36 @@
 """The text of each screen's editor. It is kept apart from the screens, so that it survives whatever befalls them."""
 
 from inspector.text.buffer import Buffer
-from inspector.ui.navigation import ScreenName
+from inspector.text.document import Document
+from inspector.ui.navigation import SCREENS, ScreenName
 
 
 class Texts:
     def __init__(self) -> None:
-        self._buffers: dict[ScreenName, Buffer] = {}
-        # The screens whose text is anything but their untouched sample.
-        self._own: set[ScreenName] = set()
+        self.documents: dict[ScreenName, Document] = {}
 
     def buffer_for(self, screen: ScreenName, sample: str) -> Buffer:
-        if screen not in self._buffers:
-            self._buffers[screen] = Buffer(sample)
-            self._watch(screen)
-        return self._buffers[screen]
+        if screen not in self.documents:
+            self.documents[screen] = Document(sample, SCREENS[screen].title)
+        return self.documents[screen].buffer
 
     def give(self, screen: ScreenName, text: str) -> None:
         self.buffer_for(screen, text)
-        self._own.add(screen)
+        self.documents[screen].is_own = True
+
+    def document_of(self, buffer: Buffer) -> Document:
+        return next(document for document in self.documents.values() if document.buffer is buffer)
 
     def is_own(self, screen: ScreenName) -> bool:
-        return screen in self._own
+        return screen in self.documents and self.documents[screen].is_own
 
     def own(self) -> dict[ScreenName, Buffer]:
-        return {screen: buffer for screen, buffer in self._buffers.items() if self.is_own(screen)}
+        return {screen: document.buffer for screen, document in self.documents.items() if document.is_own}
+
+    def unsaved_work(self) -> list[Document]:
+        return [document for document in self.documents.values() if document.holds_work]
 
     def forget_screens(self) -> None:
         """The widgets of an app that has ended must not go on following the buffers."""
-        for screen in self._buffers:
-            self._watch(screen)
-
-    def _watch(self, screen: ScreenName) -> None:
-        self._buffers[screen].listeners = [lambda _change: self._own.add(screen)]
+        for document in self.documents.values():
+            document.forget_listeners()

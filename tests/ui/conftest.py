@@ -8,3 +8,4 @@ def own_settings(tmp_path, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("inspector.ui.files.copy_with_system", lambda text: False)
+    monkeypatch.setattr("inspector.ui.files.paste_from_system", lambda: None)

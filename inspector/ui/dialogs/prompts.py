@@ -10,7 +10,8 @@ from textual.app import App
 from inspector.display.export import exported
 from inspector.display.palette import Palette
 from inspector.errors import TokviewError
-from inspector.ui.dialogs.basic import Dialog, Menu, Prompt
+from inspector.ui.dialogs.basic import Dialog, Menu, Prompt, Question
+from inspector.ui.dialogs.paths import PathPrompt
 from inspector.ui.files import save_new_file, typed_path
 from inspector.ui.notices import complain, tell
 
@@ -46,12 +47,20 @@ def choose(
     _ask(app, menu, lambda index: use(choices[index]))
 
 
+def ask_what_to_do(app: App[Any], title: str, reason: str, choices: Mapping[str, Callable[[], object]]) -> None:
+    """Cancel is always the last choice."""
+    steps: list[Callable[[], object]] = [*choices.values(), lambda: None]
+    _ask(app, Question(title, reason, [*choices, "Cancel"]), lambda index: steps[index]())
+
+
 def ask_for_text(app: App[Any], title: str, default: str, use: Callable[[str], None]) -> None:
     _ask(app, Prompt(title, default), use)
 
 
-def ask_for_path(app: App[Any], title: str, default: str, use: Callable[[Path], None]) -> None:
-    ask_for_text(app, title, default, lambda name: use(typed_path(name)))
+def ask_for_path(
+    app: App[Any], title: str, default: str, use: Callable[[Path], None], *, must_exist: bool = False
+) -> None:
+    _ask(app, PathPrompt(title, default, must_exist=must_exist), lambda name: use(typed_path(name)))
 
 
 def ask_to_save(app: App[Any], title: str, default: str, content: Callable[[Path], bytes]) -> None:

@@ -69,6 +69,10 @@ class TrainScreen(ToolScreen):
         self._merges_wanted = 0
         self.learned: Learned | None = None
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """There is no editor here, and saving always asks for a name."""
+        return action not in ("find", "save_as", "next_family")
+
     def body(self) -> ComposeResult:
         yield self._tokens
         yield Horizontal(self._pairs, self._merges, classes="columns")
@@ -158,7 +162,7 @@ class TrainScreen(ToolScreen):
         self.update()
 
     def action_open_file(self) -> None:
-        ask_for_path(self.app, "The path of a text file", "", self._start_on_file)
+        ask_for_path(self.app, "The path of a text file", "", self._start_on_file, must_exist=True)
 
     def _start_on_file(self, path: Path) -> None:
         self._start(read_text_file(path), path.name)

@@ -57,6 +57,7 @@ class VocabularyScreen(ToolScreen):
         Binding("alt+o", "flip_order", "order", tooltip="Sort by id or by length"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the slot's text"),
+        Binding("ctrl+f", "find", show=False, tooltip="Start a new search"),
         Binding("up,ctrl+r", "move(-1)", show=False, priority=True, tooltip="Previous slot"),
         Binding("down,ctrl+n", "move(1)", show=False, priority=True, tooltip="Next slot"),
         Binding("pageup", "turn_page(-1)", show=False, priority=True),
@@ -84,6 +85,13 @@ class VocabularyScreen(ToolScreen):
         self._being_prepared: Browser | None = None
         self._preparing = self.new_background()
         self._regions = lru_cache(maxsize=MAX_FAMILIES)(Browser.regions)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The search is no text to keep in a file."""
+        return action not in ("open_file", "save", "save_as")
+
+    async def action_find(self) -> None:
+        self.search.action_select_all()
 
     def body(self) -> ComposeResult:
         yield from (self._map, self.search, self._list, self._detail)

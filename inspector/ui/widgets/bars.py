@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
+from textual.dom import DOMNode
 
 from inspector.display.escape import one_line
 from inspector.ui.navigation import SCREENS, ScreenName
@@ -66,9 +67,11 @@ def _width(items: Sequence[BarItem]) -> int:
 
 
 class Bar(Lines):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, owner: DOMNode | None = None) -> None:
         super().__init__()
         self.session = session
+        # Whose actions a click runs, if not the screen's.
+        self._owner = owner
         self._items: list[BarItem] = []
 
     def _segment(self, text: str, colour: str, *, bold: bool = False, reverse: bool | None = None) -> Segment:
@@ -96,7 +99,7 @@ class Bar(Lines):
             right_edge += item.width
             if event.x < right_edge:
                 if item.action:
-                    await self.app.run_action(item.action, self.screen)
+                    await self.app.run_action(item.action, self._owner or self.screen)
                 return
 
 
@@ -175,6 +178,9 @@ class KeyBar(Bar):
         while len(right) > 1 and self._room_between(left, right) < 0:
             right.pop()
         self._show_ends(left, right)
+
+    def show_only(self, bindings: Sequence[Binding]) -> None:
+        self._show_ends([], list(map(self._item, bindings)))
 
     def _item(self, binding: Binding) -> BarItem:
         palette = self.session.palette

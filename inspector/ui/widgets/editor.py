@@ -12,6 +12,8 @@ from textual.message import Message
 
 from inspector.errors import TokviewError
 from inspector.text.buffer import Buffer, Span
+from inspector.text.reading import pasted_text
+from inspector.text.text_file import OpenedFile
 from inspector.ui.session import Session
 from inspector.ui.widgets.flow import TITLE_LINES
 from inspector.ui.widgets.motions import Motion
@@ -101,6 +103,8 @@ class Editor(TextView, can_focus=True):
 
     def __init__(self, session: Session, buffer: Buffer, title: str, *, classes: str | None = None) -> None:
         super().__init__(session, buffer, title, classes=classes)
+        self.document = session.texts.document_of(buffer)
+        self._title_without_file = title
         # A sample, which the first thing typed replaces.
         self.is_placeholder = False
         # Where nothing else takes the focus, Tab can type a tab.
@@ -116,6 +120,22 @@ class Editor(TextView, can_focus=True):
         self._typed_until = None
         self.post_message(self.Changed())
 
+    def select(self, span: Span) -> None:
+        start, end = span
+        self.is_placeholder = False
+        self.selection_anchor = start
+        self.place_cursor(end, select=True)
+        self.bring_to_middle(span)
+
+    def update_title(self) -> None:
+        self.title = self.document.title(self._title_without_file)
+
+    def show_file(self, opened: OpenedFile) -> None:
+        self.document.open(opened.text, opened.file)
+        self.is_placeholder = False
+        self.top = 0
+        self.place_cursor(0)
+
     def replace(self, start: int, end: int, text: str, *, joins_last: bool = False) -> None:
         try:
             new_end = self.buffer.replace(start, end, text, joins_last=joins_last)
@@ -127,6 +147,7 @@ class Editor(TextView, can_focus=True):
 
     def set_text(self, text: str) -> None:
         self.replace(0, len(self.buffer), text)
+        self.document.note_replacement()
 
     async def on_key(self, event: events.Key) -> None:
         """Keys are handled here and now, since bindings run later and could be overtaken by typing."""
@@ -152,11 +173,11 @@ class Editor(TextView, can_focus=True):
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
-        text = event.text
-        # A terminal sends each line end of a paste as CR. Where there is an LF, the paste came through untouched.
-        if "\n" not in text:
-            text = text.replace("\r", "\n")
-        self.action_type(text)
+        self.take_paste(event.text)
+
+    def take_paste(self, sent: str) -> None:
+        if sent:
+            self.action_type(pasted_text(sent))
 
     @property
     def _span_to_replace(self) -> Span:
@@ -166,6 +187,7 @@ class Editor(TextView, can_focus=True):
 
     def action_type(self, text: str) -> None:
         start, end = self._span_to_replace
+        text = self.document.with_own_line_ends(text)
         is_one_character = len(text) == 1
         # Undo takes typing back a word at a time.
         continues_word = is_one_character and not text.isspace() and start == end == self._typed_until
@@ -178,6 +200,22 @@ class Editor(TextView, can_focus=True):
         else:
             start, end = sorted([self.cursor, self._destination(Motion(name))])
         self.replace(start, end, "")
+
+    def _splits_line_end(self, offset: int) -> bool:
+        return self.document.keeps_crlf and offset > 0 and self.buffer.data.startswith(b"\r\n", offset - 1)
+
+    def _destination(self, motion: Motion) -> int:
+        """In a CRLF file the two are one step, or typing at the end of a line would come between them."""
+        offset = super()._destination(motion)
+        if not self._splits_line_end(offset):
+            return offset
+        if motion is Motion.RIGHT:
+            return offset + 1
+        return offset - 1
+
+    def _offset_under(self, mouse: events.MouseEvent) -> int:
+        offset = super()._offset_under(mouse)
+        return offset - 1 if self._splits_line_end(offset) else offset
 
     def action_move(self, name: str) -> None:
         motion = Motion(name)
@@ -223,6 +261,7 @@ class Editor(TextView, can_focus=True):
 
     def action_cut(self) -> None:
         if self.has_selection:
+            # A copy that is refused raises, and so nothing is deleted.
             self.action_copy()
             self.replace(*self.selection, "")
 
