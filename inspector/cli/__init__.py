@@ -38,6 +38,8 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 # How like a command a first word must be, from 0 to 1, to be taken for a slip.
 _LIKENESS_OF_A_SLIP = 0.85
+# The same, where the app would refuse the arguments anyway.
+_LIKENESS_OF_A_GUESS = 0.6
 
 
 class _Commands(click.Group):
@@ -55,12 +57,22 @@ class _Commands(click.Group):
         is_completing = ctx.resilient_parsing
         if is_completing or (args and args[0] in (*COMMANDS, "-h", "--help", "--version")):
             return super().parse_args(ctx, args)
-        if len(args) > 1:
+        if len(args) > 1 and not args[0].startswith("-") and not os.path.isfile(args[0]):  # noqa: PTH113 - never raises
             from difflib import get_close_matches
 
-            for command in get_close_matches(args[0], COMMANDS, n=1, cutoff=_LIKENESS_OF_A_SLIP):
+            likeness = _LIKENESS_OF_A_SLIP if self._suits_the_app(ctx, args) else _LIKENESS_OF_A_GUESS
+            for command in get_close_matches(args[0], COMMANDS, n=1, cutoff=likeness):
                 ctx.fail(f"No command is called {args[0]!r}. Did you mean {command}?")
         return super().parse_args(ctx, ["app", *args])
+
+    def _suits_the_app(self, ctx: click.Context, args: list[str]) -> bool:
+        """With the first word as its text."""
+        app: click.Command = importlib.import_module(COMMANDS["app"]).command
+        try:
+            values, extra_arguments, _order = app.make_parser(ctx).parse_args(args.copy())
+        except click.UsageError:
+            return False
+        return not extra_arguments and not isinstance(values.get("file"), str)
 
     def invoke(self, ctx: click.Context) -> object:
         # click would turn both of these into status 1, which here means a mismatch.
@@ -87,6 +99,7 @@ def tokview() -> None:
     \b
     Examples:
       tokview
+      tokview prompt.txt
       tokview "47 + 38 = strawberry" -m gpt2 -m qwen3
       tokview encode -m gpt2 "Hello world"
     """

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+import io
 import os
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -8,15 +10,20 @@ import click
 
 from inspector.catalog.rules import NO_RULES
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named, has_piped_input
+from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import FAILED
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.text.buffer import check_size
+from inspector.text.files import STDIN
+from inspector.text.text_file import open_text_file
 from inspector.ui.navigation import ScreenName
 
 if TYPE_CHECKING:
     from inspector.ui.session import Session
+
+_NEEDS_A_TERMINAL = "the app needs a terminal; in a script or a pipe, use `tokview encode`"
+_LIKE_A_FILE_NAME = re.compile(r"\S+\.(?:txt|md|jsonl?|csv|py)")
 
 
 @click.command("app", cls=options.StrictCommand)
@@ -33,19 +40,53 @@ def command(
 ) -> int:
     """Open the app; this is what tokview does with no command.
 
+    An argument that names a file opens that file. Into a pipe, a file or piped text is printed as by encode.
+
     \b
     Examples:
       tokview -m gpt2 -m t5 -m bert
-      tokview -f prompt.txt
+      tokview prompt.txt
       git log -1 | tokview
     """
-    session = new_session(_text_of(given), named)
+    if given.file_named_by_text and not given.file:
+        given = Given(file=given.file_named_by_text, encoding=given.encoding)
+    is_read = given.text is None and (given.file or has_piped_input())
+    if is_read and not sys.stdout.isatty():
+        refuse_unused("in a pipe; `tokview count` takes it", {"--limit": limit})
+        _print_as_encode(given, named, specials, add_special=add_special)
+        return 0
+    session = _session_of(given, named)
     session.specials = specials
     session.add_special = add_special
     session.limit = limit
-    if given.file_hint:
-        session.notices.append(given.file_hint)
+    if given.text and _LIKE_A_FILE_NAME.fullmatch(given.text):
+        session.notices.append(f"No file is called {given.text}, so it is shown as text.")
     return launch(session)
+
+
+def _print_as_encode(given: Given, named: Named, specials: Specials, *, add_special: bool) -> None:
+    from inspector.cli.compare import encode
+
+    if not given.file and _is_stdin_empty():
+        raise TokviewError(_NEEDS_A_TERMINAL)
+    values = given._asdict() | named._asdict()
+    click.get_current_context().invoke(encode.command, **values, specials=specials, add_special=add_special)
+
+
+def _is_stdin_empty() -> bool:
+    stream = sys.stdin.buffer
+    return isinstance(stream, io.BufferedReader) and not stream.peek(1)
+
+
+def _session_of(given: Given, named: Named) -> Session:
+    # A pipe or a device can be read, but not saved to.
+    if given.text is not None or not given.file or given.file == STDIN or not given.file.is_file():
+        return new_session(_text_of(given), named)
+    opened = open_text_file(given.file, given.encoding)
+    session = new_session(opened.text, named)
+    session.document.belong_to(opened.file)
+    session.opened_data = session.document.saved_data
+    return session
 
 
 def _text_of(given: Given) -> str | None:
@@ -85,7 +126,7 @@ def new_session(text: str | None, named: Named) -> Session:
 
 def launch(session: Session, screen: ScreenName = ScreenName.COMPARE) -> int:
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
-        raise TokviewError("the app needs a terminal; in a script or a pipe, use `tokview encode`")
+        raise TokviewError(_NEEDS_A_TERMINAL)
     if has_piped_input() or sys.stdin is None:
         _read_keys_from_terminal()
     # The library's warnings would be written over the screen.

@@ -31,9 +31,13 @@ class Given(NamedTuple):
     encoding: str | None = None
 
     @property
-    def file_hint(self) -> str:
+    def file_named_by_text(self) -> Path | None:
         path = existing_path(self.text) if self.text else None
-        if path and path.is_file():
+        return path if path and path.is_file() else None
+
+    @property
+    def file_hint(self) -> str:
+        if self.file_named_by_text:
             return f"{self.text} is read as text; to read the file of that name, use -f {self.text}"
         return ""
 
