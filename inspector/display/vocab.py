@@ -11,19 +11,17 @@ from inspector.analysis.vocab.browse import Browser
 from inspector.analysis.vocab.search import FoundSlots, Overlap
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
-from inspector.display.ranks import priority_text
+from inspector.display.ranks import priority_name, priority_text
 from inspector.display.text import chip, grid, heading, plural, say, table
 from inspector.engine.tokenizer import Tokenizer
 
-SLOT_HEADERS = (">id", "text", "bytes", ">rank", "made from", "status")
-_HEADERS_WITH_SPELLING = (">id", "text", "spelling", "bytes", ">rank", "made from", "status")
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
 _NUMBERS_LISTED = 24
 
 
 class SlotRow(NamedTuple):
-    """The cells under `SLOT_HEADERS`."""
+    """The cells under `slot_headers`."""
 
     id: str
     text: str
@@ -116,6 +114,10 @@ def finding_line(tokenizer: Tokenizer, audit: Audit, id: int) -> str:
     return f"{id:>7}  {audit.status(id):<15}  {text}  —  {why}"
 
 
+def slot_headers(tokenizer: Tokenizer) -> list[str]:
+    return [">id", "text", "bytes", f">{priority_name(tokenizer)}", "made from", "status"]
+
+
 def slot_row(browser: Browser, audit: Audit | None, id: int) -> SlotRow:
     slot = browser.slot(id)
     return SlotRow(
@@ -147,7 +149,9 @@ def _slot_table(browser: Browser, audit: Audit, ids: Iterable[int], palette: Pal
         spelling = label(vocabulary.spelling(id))
         status = say(row.status, status_colour(audit.status(id), palette))
         rows.append((row.id, text, spelling, row.hex, row.priority, row.parents, status))
-    return table(_HEADERS_WITH_SPELLING, rows, palette)
+    headers = slot_headers(browser.tokenizer)
+    headers.insert(headers.index("bytes"), "spelling")
+    return table(headers, rows, palette)
 
 
 def overlap_report(

@@ -9,13 +9,13 @@ from inspector.display.escape import label
 from inspector.display.explain.drawing import ROWS_SHOWN, TraceDrawing
 from inspector.display.explain.merge_tree import merge_tree
 from inspector.display.palette import Palette
-from inspector.display.ranks import priority_text
+from inspector.display.ranks import priority_name, priority_text
 from inspector.display.text import say, table
 from inspector.engine.records import utf8
 from inspector.engine.traces import MergeState, MergeTrace
 
 _MOST_LEAVES = 40
-_PAIRS_WIDTH = 28
+_PAIRS_WIDTH = 34
 _GAP = 2
 
 
@@ -101,7 +101,9 @@ class MergeDrawing(TraceDrawing):
         id = self._work.id_of(left + right)
         if self._model.scores and id is not None:
             return f"score {priority_text(self._tokenizer, id)}"
-        return f"rank {rank}"
+        if self._model.scores:
+            return f"rank {rank}"
+        return f"{priority_name(self._tokenizer)} {rank}"
 
     def _why(self, state: MergeState) -> str:
         winner = state.next_merge

@@ -5,6 +5,7 @@ from rich.segment import Segment
 from inspector.analysis.vocab.audit import Audit, Status
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
+from inspector.display.ranks import priority_notes
 from inspector.display.vocab import evidence, status_colour, status_name
 from inspector.engine.tokenizer import Tokenizer
 from inspector.ui.session import Session
@@ -17,7 +18,8 @@ def slot_description(session: Session, id: int, width: int) -> list[Line]:
     family = session.active
     palette = session.palette
     spelling = label(family.tokenizer.vocabulary.spelling(id))
-    title = title_line(f"Slot {id}", f"stored as {spelling}", width, palette, is_active=False)
+    notes = [f"stored as {spelling}", *priority_notes(family.tokenizer, id)]
+    title = title_line(f"Slot {id}", " · ".join(notes), width, palette, is_active=False)
     if not family.flagger:
         return [title, [Segment(one_line(family.why_no_audit), palette.on_base(palette.muted))]]
     return [title, _verdict(family.tokenizer, family.flagger.audit, id, palette), _elsewhere(session, id)]

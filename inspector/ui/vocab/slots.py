@@ -14,13 +14,13 @@ from inspector.analysis.vocab.browse import Browser, Region
 from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.display.palette import TOKEN_COLOURS, Palette
 from inspector.display.text import header_text, is_numeric
-from inspector.display.vocab import SLOT_HEADERS, slot_row, status_colour
+from inspector.display.vocab import slot_headers, slot_row, status_colour
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
 _BARS = " ▂▃▄▅▆▇█"
 _WHEEL_ROWS = 3
-# In the order of SLOT_HEADERS. The columns with None share what the others leave.
-_COLUMN_WIDTHS = (7, None, None, 7, None, 17)
+# In the order of `slot_headers`. The columns with None share what the others leave.
+_COLUMN_WIDTHS = (7, None, None, 10, None, 17)
 _NARROWEST_COLUMN = 4
 _POINTER_WIDTH = 1
 
@@ -41,9 +41,9 @@ def _column_widths(total: int) -> list[int]:
     return [width or share for width in _COLUMN_WIDTHS]
 
 
-def _in_columns(values: Sequence[str], widths: Sequence[int]) -> list[str]:
+def _in_columns(values: Sequence[str], widths: Sequence[int], headers: Sequence[str]) -> list[str]:
     cells = []
-    for value, width, header in zip(values, widths, SLOT_HEADERS):
+    for value, width, header in zip(values, widths, headers):
         aligned = value.rjust(width) if is_numeric(header) else value
         cells.append(fitted(aligned, width) + " ")
     return cells
@@ -85,11 +85,12 @@ class SlotList(Lines):
         self._scroll_to_chosen(len(ids))
         muted = palette.on_base(palette.muted)
         widths = _column_widths(self.size.width)
-        headers = _in_columns([header_text(header) for header in SLOT_HEADERS], widths)
-        lines = [[Segment(" " + "".join(headers), muted)]]
+        headers = slot_headers(browser.tokenizer)
+        header_cells = _in_columns([header_text(header) for header in headers], widths, headers)
+        lines = [[Segment(" " + "".join(header_cells), muted)]]
         in_sight = ids[self.first : self.first + self.row_count]
         for at, id in enumerate(in_sight, self.first):
-            cells = _in_columns(slot_row(browser, audit, id), widths)
+            cells = _in_columns(slot_row(browser, audit, id), widths, headers)
             lines.append(_slot_line(cells, id, audit, palette, is_chosen=at == index))
         if not ids:
             lines.append([Segment(" No slot fits.", muted)])
