@@ -1,215 +1,129 @@
-"""The table of what each family has at the cursor."""
-
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+"""The table of what each family has at the cursor: in a disagreement, the whole of it."""
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from textual import events
 
-from inspector.analysis.compare.comparison import Comparison, tokens_within
-from inspector.analysis.parity.stages import first_stage_between
-from inspector.display.escape import code_points, label, one_line
-from inspector.display.ranks import priority_text
-from inspector.display.vocab import status_name
-from inspector.engine.spec import Specials
-from inspector.text.buffer import Span
+from inspector.analysis.compare.subject import subject_at
+from inspector.ui.compare.detail_rows import Aspect, Cells, Excerpt, column_widths, excerpt_of, table_of
+from inspector.ui.compare.detail_title import DetailTitle, folded_title, open_title
 from inspector.ui.compare.scene import Scene
-from inspector.ui.families import OpenFamily
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
-
-class _Column(NamedTuple):
-    header: str
-    # Of the width, against the other columns' shares.
-    share: int
-
-
-_COLUMNS = (
-    _Column("family", 11),
-    _Column("token", 13),
-    _Column("id", 12),
-    _Column("bytes", 15),
-    _Column("spelling", 11),
-    _Column("rank", 10),
-    _Column("code points", 15),
-    _Column("slot", 13),
-)
-_HEADERS = [column.header for column in _COLUMNS]
-# The order in which columns get the room that others do not need.
-_BORROWERS = [
-    _HEADERS.index(header) for header in ("id", "token", "bytes", "rank", "spelling", "code points", "family")
-]
-_LAST_COLUMN_FROM_WIDTH = 100
 # The title, and the headers.
 _HEADING_ROWS = 2
-
-_TOKENS_LISTED = 12
-_BYTES_OF_A_TOKEN_LISTED = 64
-_BYTES_AS_CODE_POINTS = 32
-
-# A little context decides the stage, and keeps finding it quick enough for every key.
-_CONTEXT_BEFORE = 120
-_LEAST_CONTEXT_BEFORE = 8
-_LONGEST_STRETCH = 120
-_CONTEXT_AFTER = 24
-_first_stage = lru_cache(maxsize=64)(first_stage_between)
-
-
-class _Entry(NamedTuple):
-    """One family's row."""
-
-    cells: list[str]
-    has_tokens: bool
-    # It takes the place of as many of the last cells as it needs.
-    note: str
-    note_colour: str
+_KEY_NAMED_FROM_WIDTH = 100
 
 
 class Detail(Lines):
+    def __init__(self) -> None:
+        super().__init__()
+        self._scene: Scene | None = None
+        # If not all families fit: the first that shows, and the active one when that was chosen.
+        self._first = 0
+        self._active = 0
+        # Where the title's note of the hidden families is.
+        self._more_cells = range(0)
+
     @staticmethod
     def full_height(families: int) -> int:
         return _HEADING_ROWS + families
 
+    @property
+    def _room(self) -> int:
+        """For the families' rows."""
+        return max(self.size.height - _HEADING_ROWS, 0)
+
     def update(self, scene: Scene) -> None:
+        self._scene = scene
         lit_start, lit_end = scene.lit
         base, block = scene.live.block_at(lit_start)
-        span = (lit_start - base, min(lit_end - base, len(block.data)))
-        entries = [_entry(scene, block, family, span) for family in range(len(scene.families))]
-        table = [entry.cells for entry in entries]
-        widths = _widths([_HEADERS, *table], self.size.width)
+        subject = subject_at(block, (lit_start - base, min(lit_end - base, len(block.data))))
+        excerpts = [excerpt_of(scene, subject, family) for family in range(len(scene.families))]
+        if not self._room:
+            self.show([self._title(scene, folded_title(scene, base, subject, excerpts))])
+            return
 
         palette = scene.look.palette
-        headers = " ".join(map(fitted, _HEADERS, widths))
+        headers, *rows = table_of(scene, excerpts)
+        widths = column_widths([headers, *rows], self.size.width)
         lines = [
-            self._title(scene, base, block, span),
-            [Segment(headers, palette.on_base(palette.muted))],
+            self._title(scene, open_title(scene, base, subject)),
+            [Segment("".join(_in_columns(headers, widths)), palette.on_base(palette.muted))],
         ]
-        for entry in self._fitting(entries, scene.active):
-            lines.append(self._row(scene, entry, widths))
+        is_in_text = subject.span[0] < len(block.data)
+        for family in self._families_in_sight(scene):
+            cells = _in_columns(rows[family], widths)
+            note = _note(scene, excerpts[family], is_in_text=is_in_text)
+            lines.append(self._row(scene, family, cells, note, has_tokens=bool(excerpts[family].ids)))
         self.show(lines)
 
-    def _fitting(self, entries: list[_Entry], active: int) -> list[_Entry]:
-        """If not all fit, the active family is kept in the middle."""
-        room = max(self.size.height - _HEADING_ROWS, 1)
-        centred = active - room // 2
-        latest = len(entries) - room
-        first = max(min(centred, latest), 0)
-        return entries[first : first + room]
+    def _families_in_sight(self, scene: Scene) -> range:
+        """A family that becomes the active one is brought into sight."""
+        if scene.active != self._active:
+            self._active = scene.active
+            self._first = min(max(self._first, scene.active - self._room + 1), scene.active)
+        self._first = max(min(self._first, len(scene.families) - self._room), 0)
+        return range(len(scene.families))[self._first : self._first + self._room]
 
-    def _title(self, scene: Scene, base: int, block: Comparison, span: Span) -> Line:
+    def _title(self, scene: Scene, title: DetailTitle) -> Line:
+        """It ends with how many families are hidden, and a handle that shows that it folds."""
         palette = scene.look.palette
-        index = _disagreement_at(block, span)
-        if index is None:
-            title = "At the cursor"
-            detail = f"byte {base + span[0]:,}"
-            colour = palette.muted
-        else:
-            start, end = block.disagreements[index]
-            stage = _stage(block, start, end, scene.live.lineup.specials)
-            title = f"Disagreement{_place(scene, base, index)}"
-            detail = f"{block.kind(start, end)} · first differs in the {stage}"
-            colour = palette.warning
-        return title_line(title, detail, self.size.width, palette, is_active=False, colour=colour)
+        hidden = len(scene.families) - self._room
+        more = f" +{hidden} more: ⇧tab" if self._room and hidden > 0 else ""
+        handle = " ▾" if self._room else " ▸"
+        if self.size.width >= _KEY_NAMED_FROM_WIDTH:
+            handle = f" alt+t{handle}"
+        width = self.size.width - len(more + handle)
+        self._more_cells = range(width, width + len(more))
+        return [
+            *title_line(title.name, " · ".join(title.notes), width, palette, is_active=False, colour=title.colour),
+            Segment(more, palette.on_base(palette.accent, bold=True)),
+            Segment(handle, palette.on_base(palette.muted)),
+        ]
 
-    def _row(self, scene: Scene, entry: _Entry, widths: Sequence[int]) -> Line:
-        name, *values = [fitted(cell, width) + " " for cell, width in zip(entry.cells, widths)]
-        if entry.note:
-            room = self.size.width - cell_len(name + entry.note) if entry.has_tokens else 0
+    def _row(self, scene: Scene, family: int, cells: list[str], note: Segment, *, has_tokens: bool) -> Line:
+        """A note takes the place of as many of the last cells as it needs."""
+        name, *values = cells
+        if note.text:
+            room = self.size.width - cell_len(name + note.text) if has_tokens else 0
             while values and cell_len("".join(values)) > room:
                 values.pop()
         palette = scene.look.palette
-        return [
-            Segment(name, palette.on_base(palette.text, bold=True)),
-            Segment("".join(values), palette.base),
-            Segment(entry.note, palette.on_base(entry.note_colour)),
-        ]
+        name_colour = palette.accent if family == scene.active else palette.text
+        return [Segment(name, palette.on_base(name_colour, bold=True)), Segment("".join(values), palette.base), note]
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.y != 0 or not self._scene:
+            return
+        if event.x not in self._more_cells:
+            await self.app.run_action("toggle_detail", self.screen)
+        elif self._first + self._room < len(self._scene.families):
+            self._scroll(self._room)
+        else:
+            self._scroll(-self._first)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(-1)
+
+    def _scroll(self, rows: int) -> None:
+        # It is empty while a long piece is being encoded, and must not wait for that.
+        if self._scene and self.plain_text:
+            self._first += rows
+            self.update(self._scene)
 
 
-def _entry(scene: Scene, block: Comparison, family: int, span: Span) -> _Entry:
-    start, end = span
+def _in_columns(cells: Cells, widths: dict[Aspect, int]) -> list[str]:
+    return [fitted(cells[aspect], width) + " " for aspect, width in widths.items()]
+
+
+def _note(scene: Scene, excerpt: Excerpt, *, is_in_text: bool) -> Segment:
     palette = scene.look.palette
-    tokens = block.tokens[family]
-    indexes = tokens_within(tokens, start, end)[:_TOKENS_LISTED]
-    ids = [tokens.ids[index] for index in indexes]
-    cells = _cells(scene.families[family], ids, escaped=scene.look.escaped)
-    if flagger := scene.families[family].flagger:
-        for flag in flagger.flags(block.text, tokens):
-            if flag.start < end and flag.end > start:
-                return _Entry(cells, bool(ids), f"⚑ {flagger.explanation(flag.slot)}", palette.bad)
-    if not ids and start < len(block.data):
-        return _Entry(cells, bool(ids), "∅ dropped: no token stands for this", palette.muted)
-    return _Entry(cells, bool(ids), "", palette.muted)
-
-
-def _cells(family: OpenFamily, ids: list[int], *, escaped: bool) -> list[str]:
-    vocabulary = family.tokenizer.vocabulary
-    token_bytes = [vocabulary.bytes_of(id)[:_BYTES_OF_A_TOKEN_LISTED] for id in ids]
-    return [
-        one_line(family.name),
-        "│".join(label(data, escaped) for data in token_bytes),
-        " ".join(map(str, ids)),
-        "│".join(data.hex(" ") for data in token_bytes),
-        " ".join(label(vocabulary.spelling(id)) for id in ids),
-        " ".join(priority_text(family.tokenizer, id) for id in ids),
-        code_points(b"".join(token_bytes)[:_BYTES_AS_CODE_POINTS]),
-        _statuses(family, ids),
-    ]
-
-
-def _statuses(family: OpenFamily, ids: list[int]) -> str:
-    if not family.flagger:
-        return family.audit_note or "…"
-    statuses = dict.fromkeys(map(family.flagger.audit.status, ids))
-    return " ".join(map(status_name, statuses))
-
-
-def _widths(table: Sequence[Sequence[str]], width: int) -> list[int]:
-    """Columns keep their places unless one overflows; it then borrows what the others do not need."""
-    columns = _COLUMNS if width >= _LAST_COLUMN_FROM_WIDTH else _COLUMNS[:-1]
-    all_shares = sum(column.share for column in columns)
-    widths = []
-    needs = []
-    for column, cells in zip(columns, zip(*table)):
-        # A space follows each column but the last.
-        widths.append(column.share * (width + 1) // all_shares - 1)
-        needs.append(max(map(cell_len, cells)) + 1)
-    for borrower in _BORROWERS:
-        for lender in reversed(range(len(widths))):
-            wanted = needs[borrower] - widths[borrower]
-            spare = widths[lender] - needs[lender]
-            if wanted > 0 and spare > 0:
-                loan = min(wanted, spare)
-                widths[borrower] += loan
-                widths[lender] -= loan
-    return widths
-
-
-def _disagreement_at(block: Comparison, span: Span) -> int | None:
-    lit_start, lit_end = span
-    for index, (start, end) in enumerate(block.disagreements):
-        if start < lit_end and end > lit_start:
-            return index
-    return None
-
-
-def _place(scene: Scene, base: int, index: int) -> str:
-    """As in " 3 of 12", once the text before it is counted."""
-    before = scene.live.totals_between(0, base)
-    if before is None:
-        return ""
-    place = f" {before.disagreements + index + 1:,} of {scene.live.totals.disagreements:,}"
-    return place if scene.live.is_counted else f"{place}…"
-
-
-def _stage(block: Comparison, start: int, end: int, specials: Specials) -> str:
-    data = block.data
-    # The context goes back to the start of a line, if there is one at a fitting distance.
-    latest_start = max(start - _LEAST_CONTEXT_BEFORE, 0)
-    line_start = data.rfind(b"\n", 0, latest_start) + 1
-    context_start = max(start - _CONTEXT_BEFORE, line_start)
-    size = min(end - start, _LONGEST_STRETCH)
-    before = data[context_start:start].decode(errors="ignore")
-    rest = data[start : start + size + _CONTEXT_AFTER].decode(errors="ignore")
-    offset = len(before.encode())
-    return _first_stage(tuple(block.tokenizers), before + rest, offset, offset + size, specials)
+    if excerpt.flag:
+        return Segment(f"⚑ {excerpt.flag}", palette.on_base(palette.bad))
+    if not excerpt.ids and is_in_text:
+        return Segment("∅ dropped: no token stands for this", palette.on_base(palette.muted))
+    return Segment("", palette.base)
