@@ -19,7 +19,7 @@ from inspector.engine.records import DROPPED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 
-_TABLE_COLUMNS = "{id:>7}  {rank:>7}  {offsets:<13}  "
+_TABLE_COLUMNS = "{id:>7}  {rank:>10}  {offsets:<13}  "
 
 # One unknown token can cover megabytes, of which this much is looked at.
 _LONGEST_SOURCE = 2000

@@ -71,7 +71,7 @@ async def test_one_cursor_by_key_click_and_hover():
         await app.pilot.click(screen.board.views[1], (10, 1))
         await settled(app.pilot)
         assert screen.editor.cursor == 8 and app.app.session.active.name == "gpt2"
-        assert screen.query_one("Detail").plain_text.splitlines()[-1].split()[:11] == [
+        assert screen.query_one("Detail").plain_text.splitlines()[-1].split()[:12] == [
             "gpt2",
             "·world",
             "995",
@@ -82,6 +82,7 @@ async def test_one_cursor_by_key_click_and_hover():
             "6c",
             "64",
             "Ġworld",
+            "merge",
             "739",
         ]
 

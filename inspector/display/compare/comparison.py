@@ -13,6 +13,7 @@ from inspector.display.compare.costs import loss_note, summary
 from inspector.display.compare.labels import Labels, Standing
 from inspector.display.escape import label, one_line
 from inspector.display.painting import painted_lines
+from inspector.display.ranks import priority_name
 from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.display.text import chips, heading, plural, say, table
 from inspector.engine.tokens import Tokens
@@ -65,7 +66,9 @@ class ComparisonReport:
     def _bands(self, width: int) -> Iterator[Segment]:
         comparison = self._comparison
         look = self._look
-        standings = [Standing(name, cost) for name, cost in zip(self._names, comparison.costs)]
+        standings = []
+        for tokenizer, cost in zip(comparison.tokenizers, comparison.costs):
+            standings.append(Standing(tokenizer.name, cost, priority=priority_name(tokenizer)))
         labels = Labels(standings, look)
         annotations = [shaded(comparison, family) for family in range(len(standings))]
         stretches = columns(comparison, look, 0, 0, annotations)

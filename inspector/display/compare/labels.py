@@ -47,6 +47,9 @@ class Labels:
         self._largest_count = max(standing.shown_count for standing in standings)
         most_tokens = max(standing.cost.tokens for standing in standings)
         self._count_width = max(len(f"{most_tokens:,}"), _COUNT_WIDTH)
+        if look.view is View.RANKS:
+            longest_priority = max(len(standing.priority) for standing in standings)
+            self._count_width = max(self._count_width, longest_priority - self._name_width - 1)
         changes = [standing.change for standing in standings if standing.change is not None]
         self._change_width = max(_CHANGE_WIDTH, *map(len, changes)) if changes else 0
         self._lines = [[self._name_line(standing), self._line_below(standing)] for standing in standings]
