@@ -24,6 +24,8 @@ OUTSIDE_SETTINGS = (
 
 
 def pytest_configure(config):
+    # The palette follows the terminal, and pictures must not depend on the one that the tests run in.
+    os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
     examples = EXAMPLES
     if "not slow" in config.option.markexpr:
         examples = EXAMPLES_IN_A_QUICK_RUN

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,9 +39,13 @@ class Format(StrEnum):
 
 
 def palette() -> Palette:
-    from inspector.display.palette import terminal_palette
+    """Tokens have the shades of the theme that was last chosen in the app."""
+    from inspector.display.depths import terminal_palette
+    from inspector.display.palette import LIGHT
+    from inspector.ui.settings import read_settings
 
-    return terminal_palette(has_colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+    is_dark = read_settings().theme != LIGHT.name
+    return terminal_palette(is_terminal=sys.stdout.isatty(), is_dark=is_dark)
 
 
 def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:

@@ -13,7 +13,7 @@ from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from inspector.display.palette import DARK, LIGHT
+from inspector.display.depths import app_palette
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.ui.background import Background
@@ -64,8 +64,8 @@ class Tokview(SturdyApp):
         self._first_screen = first_screen
         self._tools: dict[ScreenName, ToolScreen] = {}
         self._second_press_until = 0.0
-        for palette in (DARK, LIGHT):
-            self.register_theme(theme_of(palette))
+        for is_dark in (True, False):
+            self.register_theme(theme_of(app_palette(is_dark=is_dark)))
         self.theme = theme_of(session.palette).name
 
     # Starting and ending

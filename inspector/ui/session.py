@@ -9,7 +9,8 @@ from inspector.catalog.rules import NO_RULES, UserRules
 from inspector.catalog.splits import split_called, with_split
 from inspector.catalog.targets import family_or_path
 from inspector.display.cells import Look, View
-from inspector.display.palette import LIGHT, Palette, app_palette
+from inspector.display.depths import app_palette
+from inspector.display.palette import LIGHT, Palette
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError

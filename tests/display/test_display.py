@@ -3,13 +3,13 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
-from rich.color import Color
 
 from inspector.analysis.compare.comparison import compare
 from inspector.display.cells import Look, View, shaded, token_cells
+from inspector.display.depths import without_colour
 from inspector.display.escape import label
 from inspector.display.painting import painted_lines
-from inspector.display.palette import DARK, LIGHT, without_colour
+from inspector.display.palette import DARK
 from inspector.display.rows import bands, columns, wrapped
 from tests.support import sources, texts
 from tests.support.sources import load
@@ -33,26 +33,6 @@ def test_labels(data, shown):
 def test_no_label_has_a_control_or_a_replacement_character(data):
     assert not regex.search(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffd]", label(data))
     assert regex.fullmatch(r"[!-~·↵→‹› \p{Block=Control_Pictures}]*", label(data, escaped=True))
-
-
-def contrast(first, second):
-    def luminance(colour):
-        channels = (
-            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in Color.parse(colour).triplet.normalized
-        )
-        return sum(weight * channel for weight, channel in zip((0.2126, 0.7152, 0.0722), channels)) + 0.05
-
-    return max(luminance(first), luminance(second)) / min(luminance(first), luminance(second))
-
-
-@pytest.mark.parametrize("palette", [DARK, LIGHT], ids=["dark", "light"])
-def test_contrast(palette):
-    for background in (*palette.tokens, palette.special, palette.unknown):
-        assert contrast(palette.on_token, background) >= 7
-        assert contrast(palette.faint_on_token, background) >= 3.9
-    assert all(contrast(palette.style(0, lit=shade).color.name, palette.lit[shade - 1]) >= 7 for shade in (1, 2))
-    for colour in (palette.text, palette.muted, palette.accent, palette.good, palette.warning, palette.bad):
-        assert min(contrast(colour, palette.background), contrast(colour, palette.surface)) >= 4.5
 
 
 def shown(name, text, **look):

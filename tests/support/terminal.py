@@ -34,7 +34,26 @@ KEYS = {
     "ctrl+home": "\x1b[1;5H",
     "shift+up": "\x1b[1;2A",
 }
-ANSI_COLOURS = {"red": DARK.bad, "green": DARK.good, "brown": DARK.warning, "blue": DARK.accent, "black": DARK.muted}
+# By pyte's names, one of which it misspells.
+ANSI_COLOURS = {
+    "black": "#000000",
+    "brightblack": DARK.muted,
+    "white": "#bbbbbb",
+    "brightwhite": "#ffffff",
+    "red": DARK.bad,
+    "green": DARK.good,
+    "brown": DARK.warning,
+    "blue": "#2457c5",
+    "cyan": "#1a97a6",
+    "brightred": DARK.bad,
+    "brightgreen": DARK.good,
+    "brightbrown": "#ffff55",
+    "brightblue": DARK.accent,
+    "magenta": "#aa00aa",
+    "brightmagenta": "#ff55ff",
+    "bfightmagenta": "#ff55ff",
+    "brightcyan": "#55ffff",
+}
 
 
 class Screen(pyte.Screen):
@@ -79,7 +98,7 @@ def _style_of(cell):
 def _colour(name):
     if name == "default":
         return None
-    return ANSI_COLOURS.get(name.removeprefix("bright"), f"#{name}")
+    return ANSI_COLOURS.get(name, f"#{name}")
 
 
 class Terminal:

@@ -115,8 +115,7 @@ class SlotList(Lines):
 
 
 def _script_styles(palette: Palette) -> dict[str, Style]:
-    colours = (*palette.chart, palette.muted, palette.text, palette.lit[0], *palette.tokens)
-    return {script: palette.on_base(colour) for script, colour in zip(SCRIPTS, colours)}
+    return {script: palette.on_base(colour) for script, colour in zip(SCRIPTS, palette.chart)}
 
 
 def _dead_line(regions: Sequence[Region], palette: Palette) -> Line:
