@@ -5,7 +5,7 @@ from rich.segment import Segment
 from textual import events
 
 from inspector.analysis.compare.subject import subject_at
-from inspector.ui.compare.detail_rows import Aspect, Cells, Excerpt, column_widths, excerpt_of, table_of
+from inspector.ui.compare.detail_rows import Aspect, Cells, Extract, column_widths, extract_of, table_of
 from inspector.ui.compare.detail_title import DetailTitle, folded_title, open_title
 from inspector.ui.compare.scene import Scene
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
@@ -39,13 +39,13 @@ class Detail(Lines):
         lit_start, lit_end = scene.lit
         base, block = scene.live.block_at(lit_start)
         subject = subject_at(block, (lit_start - base, min(lit_end - base, len(block.data))))
-        excerpts = [excerpt_of(scene, subject, family) for family in range(len(scene.families))]
+        extracts = [extract_of(scene, subject, family) for family in range(len(scene.families))]
         if not self._room:
-            self.show([self._title(scene, folded_title(scene, base, subject, excerpts))])
+            self.show([self._title(scene, folded_title(scene, base, subject, extracts))])
             return
 
         palette = scene.look.palette
-        headers, *rows = table_of(scene, excerpts)
+        headers, *rows = table_of(scene, extracts)
         widths = column_widths([headers, *rows], self.size.width)
         lines = [
             self._title(scene, open_title(scene, base, subject)),
@@ -54,8 +54,8 @@ class Detail(Lines):
         is_in_text = subject.span[0] < len(block.data)
         for family in self._families_in_sight(scene):
             cells = _in_columns(rows[family], widths)
-            note = _note(scene, excerpts[family], is_in_text=is_in_text)
-            lines.append(self._row(scene, family, cells, note, has_tokens=bool(excerpts[family].ids)))
+            note = _note(scene, extracts[family], is_in_text=is_in_text)
+            lines.append(self._row(scene, family, cells, note, has_tokens=bool(extracts[family].ids)))
         self.show(lines)
 
     def _families_in_sight(self, scene: Scene) -> range:
@@ -120,10 +120,10 @@ def _in_columns(cells: Cells, widths: dict[Aspect, int]) -> list[str]:
     return [fitted(cells[aspect], width) + " " for aspect, width in widths.items()]
 
 
-def _note(scene: Scene, excerpt: Excerpt, *, is_in_text: bool) -> Segment:
+def _note(scene: Scene, extract: Extract, *, is_in_text: bool) -> Segment:
     palette = scene.look.palette
-    if excerpt.flag:
-        return Segment(f"⚑ {excerpt.flag}", palette.on_base(palette.bad))
-    if not excerpt.ids and is_in_text:
+    if extract.flag:
+        return Segment(f"⚑ {extract.flag}", palette.on_base(palette.bad))
+    if not extract.ids and is_in_text:
         return Segment("∅ dropped: no token stands for this", palette.on_base(palette.muted))
     return Segment("", palette.base)

@@ -54,7 +54,7 @@ _TOKENS_BEFORE_CURSOR = 3
 Cells = dict[Aspect, str]
 
 
-class Excerpt(NamedTuple):
+class Extract(NamedTuple):
     """A family's tokens in the subject, or as many as are listed."""
 
     ids: list[int]
@@ -69,7 +69,7 @@ class Excerpt(NamedTuple):
         return separator.join([*before, *parts, *after])
 
 
-def excerpt_of(scene: Scene, subject: Subject, family: int) -> Excerpt:
+def extract_of(scene: Scene, subject: Subject, family: int) -> Extract:
     tokens = subject.block.tokens[family]
     indexes = tokens_within(tokens, *subject.span)
     first = indexes.start
@@ -77,7 +77,7 @@ def excerpt_of(scene: Scene, subject: Subject, family: int) -> Excerpt:
         first = max(first, tokens_within(tokens, *subject.lit).start - _TOKENS_BEFORE_CURSOR)
     listed = range(first, indexes.stop)[:_TOKENS_LISTED]
     ids = [tokens.ids[index] for index in listed]
-    return Excerpt(ids, first > indexes.start, listed.stop < indexes.stop, _flag(scene, subject, family))
+    return Extract(ids, first > indexes.start, listed.stop < indexes.stop, _flag(scene, subject, family))
 
 
 def _flag(scene: Scene, subject: Subject, family: int) -> str:
@@ -89,17 +89,17 @@ def _flag(scene: Scene, subject: Subject, family: int) -> str:
     return ""
 
 
-def cut_text(tokenizer: Tokenizer, excerpt: Excerpt, *, escaped: bool) -> str:
+def cut_text(tokenizer: Tokenizer, extract: Extract, *, escaped: bool) -> str:
     """As in `4│7`."""
     labels = []
-    for id in excerpt.ids:
+    for id in extract.ids:
         data = tokenizer.vocabulary.bytes_of(id)
         ending = "…" if len(data) > _BYTES_OF_A_TOKEN_LISTED else ""
         labels.append(label(data[:_BYTES_OF_A_TOKEN_LISTED], escaped) + ending)
-    return excerpt.joined("│", labels)
+    return extract.joined("│", labels)
 
 
-def table_of(scene: Scene, excerpts: Sequence[Excerpt]) -> list[Cells]:
+def table_of(scene: Scene, extracts: Sequence[Extract]) -> list[Cells]:
     """The headers, and a row for each family. If the families' ranks mean different things, each row says what."""
     priorities = {priority_name(family.tokenizer) for family in scene.families}
     headers = {aspect: aspect.value for aspect in Aspect}
@@ -108,8 +108,8 @@ def table_of(scene: Scene, excerpts: Sequence[Excerpt]) -> list[Cells]:
     elif Priority.SCORE in priorities:
         headers[Aspect.RANK] = "rank/score"
     table = [headers]
-    for family, excerpt in zip(scene.families, excerpts):
-        cells = _cells(family, excerpt, escaped=scene.look.escaped)
+    for family, extract in zip(scene.families, extracts):
+        cells = _cells(family, extract, escaped=scene.look.escaped)
         has_a_number = cells[Aspect.RANK].strip(f"{NO_PRIORITY} …")
         if len(priorities) > 1 and has_a_number:
             cells[Aspect.RANK] = f"{priority_name(family.tokenizer).name.lower()} {cells[Aspect.RANK]}"
@@ -117,18 +117,18 @@ def table_of(scene: Scene, excerpts: Sequence[Excerpt]) -> list[Cells]:
     return table
 
 
-def _cells(family: OpenFamily, excerpt: Excerpt, *, escaped: bool) -> Cells:
+def _cells(family: OpenFamily, extract: Extract, *, escaped: bool) -> Cells:
     tokenizer = family.tokenizer
     vocabulary = tokenizer.vocabulary
-    ids = excerpt.ids
+    ids = extract.ids
     token_bytes = [vocabulary.bytes_of(id)[:_BYTES_OF_A_TOKEN_LISTED] for id in ids]
     return {
         Aspect.FAMILY: one_line(family.name),
-        Aspect.TOKEN: cut_text(tokenizer, excerpt, escaped=escaped),
-        Aspect.ID: excerpt.joined(" ", [str(id) for id in ids]),
-        Aspect.BYTES: excerpt.joined("│", [data.hex(" ") for data in token_bytes]),
-        Aspect.SPELLING: excerpt.joined(" ", [label(vocabulary.spelling(id)) for id in ids]),
-        Aspect.RANK: excerpt.joined(" ", [priority_text(tokenizer, id) for id in ids]),
+        Aspect.TOKEN: cut_text(tokenizer, extract, escaped=escaped),
+        Aspect.ID: extract.joined(" ", [str(id) for id in ids]),
+        Aspect.BYTES: extract.joined("│", [data.hex(" ") for data in token_bytes]),
+        Aspect.SPELLING: extract.joined(" ", [label(vocabulary.spelling(id)) for id in ids]),
+        Aspect.RANK: extract.joined(" ", [priority_text(tokenizer, id) for id in ids]),
         Aspect.CODE_POINTS: code_points(b"".join(token_bytes)[:_BYTES_AS_CODE_POINTS]),
         Aspect.SLOT: _statuses(family, ids),
     }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from inspector.analysis.compare.subject import Subject, first_stage_that_differs
-from inspector.ui.compare.detail_rows import Excerpt, cut_text
+from inspector.ui.compare.detail_rows import Extract, cut_text
 from inspector.ui.compare.scene import Scene
 
 _MOST_NAMED = 2
@@ -28,29 +28,29 @@ def open_title(scene: Scene, base: int, subject: Subject) -> DetailTitle:
     return DetailTitle(_disagreement_name(scene, base, subject), notes, palette.warning)
 
 
-def folded_title(scene: Scene, base: int, subject: Subject, excerpts: Sequence[Excerpt]) -> DetailTitle:
+def folded_title(scene: Scene, base: int, subject: Subject, extracts: Sequence[Extract]) -> DetailTitle:
     palette = scene.look.palette
-    for family, excerpt in zip(scene.families, excerpts):
-        if excerpt.flag:
-            return DetailTitle(f"⚑ {family.name}", [excerpt.flag], palette.bad)
+    for family, extract in zip(scene.families, extracts):
+        if extract.flag:
+            return DetailTitle(f"⚑ {family.name}", [extract.flag], palette.bad)
     if subject.disagreements:
         kind = subject.block.kind(*subject.block.disagreements[subject.disagreements[0]])
-        notes = [kind.name.lower(), " vs ".join(_cuts(scene, excerpts))]
+        notes = [kind.name.lower(), " vs ".join(_cuts(scene, extracts))]
         return DetailTitle(_disagreement_name(scene, base, subject), [": ".join(notes)], palette.warning)
-    if not any(excerpt.ids for excerpt in excerpts):
+    if not any(extract.ids for extract in extracts):
         return open_title(scene, base, subject)
-    notes = [cut_text(scene.families[scene.active].tokenizer, excerpts[scene.active], escaped=scene.look.escaped)]
-    for family, excerpt in zip(scene.families, excerpts):
-        ids = excerpt.joined(" ", list(map(str, excerpt.ids)))
+    notes = [cut_text(scene.families[scene.active].tokenizer, extracts[scene.active], escaped=scene.look.escaped)]
+    for family, extract in zip(scene.families, extracts):
+        ids = extract.joined(" ", list(map(str, extract.ids)))
         notes.append(f"{family.name} {ids or '∅'}")
     return DetailTitle("At the cursor", list(filter(None, notes)), palette.muted)
 
 
-def _cuts(scene: Scene, excerpts: Sequence[Excerpt]) -> list[str]:
+def _cuts(scene: Scene, extracts: Sequence[Extract]) -> list[str]:
     """Each way of cutting, with who cuts so: `4│7 (3 families)` and `47 (gpt2)`."""
     names_by_cut: dict[str, list[str]] = {}
-    for family, excerpt in zip(scene.families, excerpts):
-        cut = cut_text(family.tokenizer, excerpt, escaped=scene.look.escaped)
+    for family, extract in zip(scene.families, extracts):
+        cut = cut_text(family.tokenizer, extract, escaped=scene.look.escaped)
         names_by_cut.setdefault(cut or "∅", []).append(family.name)
     cuts = []
     for cut, names in names_by_cut.items():
