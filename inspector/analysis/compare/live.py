@@ -15,9 +15,9 @@ from inspector.analysis.compare.lineup import Lineup, Passage
 from inspector.analysis.compare.totals import RunningTotals, Totals
 from inspector.text.buffer import Buffer, Change
 
-_BLOCK_BYTES = 384
+_BLOCK_BYTES = 128
 # Few of the blocks that are only counted will be edited, and longer ones keep the list of them short.
-_COUNTED_BLOCK_BYTES = 4 * _BLOCK_BYTES
+_COUNTED_BLOCK_BYTES = 1536
 # Small enough that the counts on screen rise several times a second.
 _ERRAND_BYTES = 128 * 1024
 _COMPARISONS_KEPT = 400
@@ -79,7 +79,6 @@ class LiveComparison:
             if block.totals:
                 self.totals = self.totals.minus(block.totals)
         self._counted_until = min(self._counted_until, index)
-        self._running.forget_from(index)
 
     def block_at(self, offset: int) -> tuple[int, Comparison]:
         """The start of the block that holds an offset, and its comparison, whose offsets count from that start."""
@@ -144,6 +143,14 @@ class LiveComparison:
     def totals_between(self, start: int, end: int) -> Totals | None:
         """From the start of one block to the start of another. None while that is still to be counted."""
         return self._running.between(self._list.index_at(start), self._list.index_at(end))
+
+    def locate(self, family: int, token: int) -> tuple[int, int] | None:
+        """The start of the block that holds a family's token, and its index there. None until that much is counted."""
+        found = self._running.locate(family, token)
+        if found is None:
+            return None
+        block_index, index_in_block = found
+        return self._list.starts[block_index], index_in_block
 
     def count_here(self) -> None:
         """For when so little is left that a job is not worth starting."""

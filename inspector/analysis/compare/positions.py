@@ -58,19 +58,17 @@ def overflow(live: LiveComparison, family: int, limit: int) -> Overflow | None:
     room = limit
     if live.lineup.add_special:
         room = max(limit - len(live.lineup.tokenizers[family].spec.suffix_ids), 0)
-    for start, block in live.stretches():
-        if not block.totals:
-            return None
-        count = block.totals.costs[family].tokens
-        if count > room:
-            tokens = live.block_at(start)[1].tokens[family]
-            return Overflow(start, room, (start + tokens.starts[room], start + tokens.ends[room]))
-        room -= count
-    return None
+    found = live.locate(family, room)
+    if found is None:
+        return None
+    start, index = found
+    _, block = live.block_at(start)
+    tokens = block.tokens[family]
+    return Overflow(start, index, (start + tokens.starts[index], start + tokens.ends[index]))
 
 
 @dataclass
-class Tally:
+class Cluster:
     """How many landmarks of one sort a part of the text has, and where the first is."""
 
     count: int = 0
@@ -78,33 +76,33 @@ class Tally:
 
 
 class Overview(NamedTuple):
-    """A tally for each of several equal parts of the text."""
+    """A cluster for each of several equal parts of the text."""
 
-    disagreements: list[Tally]
-    flags: list[Tally]
+    disagreements: list[Cluster]
+    flags: list[Cluster]
 
 
 def overview(live: LiveComparison, parts: int) -> Overview:
     """Of as much as is counted."""
-    found = Overview([Tally() for _ in range(parts)], [Tally() for _ in range(parts)])
+    found = Overview([Cluster() for _ in range(parts)], [Cluster() for _ in range(parts)])
     size = max(len(live.buffer), 1)
     for start, block in live.stretches():
         if block.landmarks:
-            _add_to_tallies(found.disagreements, block.landmarks.disagreements, start, size)
-            _add_to_tallies(found.flags, block.landmarks.flags, start, size)
+            _add_to_clusters(found.disagreements, block.landmarks.disagreements, start, size)
+            _add_to_clusters(found.flags, block.landmarks.flags, start, size)
     return found
 
 
-def _add_to_tallies(tallies: list[Tally], offsets: Sequence[int], base: int, size: int) -> None:
-    parts = len(tallies)
+def _add_to_clusters(clusters: list[Cluster], offsets: Sequence[int], base: int, size: int) -> None:
+    parts = len(clusters)
     index = 0
     while index < len(offsets):
         offset = base + offsets[index]
         part = min(offset * parts // size, parts - 1)
         part_end = (part + 1) * size / parts
         after = bisect_left(offsets, part_end - base, index + 1)
-        tally = tallies[part]
-        tally.count += after - index
-        if tally.first is None:
-            tally.first = offset
+        cluster = clusters[part]
+        cluster.count += after - index
+        if cluster.first is None:
+            cluster.first = offset
         index = after

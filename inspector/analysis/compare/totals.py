@@ -1,12 +1,12 @@
 """What a stretch of text adds up to, and the sums over many blocks of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost
 
-_BLOCKS_BETWEEN_CHECKPOINTS = 32
+_BLOCKS_IN_A_BATCH = 128
 
 
 class Totals(NamedTuple):
@@ -41,41 +41,65 @@ class Countable(Protocol):
     totals: Totals | None
 
 
+class _Batch(NamedTuple):
+    blocks: Sequence[Countable]
+    totals: Totals
+
+
 class RunningTotals:
-    """Sums over blocks. 50 MB is 30,000 of them, too many to add up for every key, so it keeps checkpoints."""
+    """Sums over blocks. 50 MB is 30,000 of them, too many to add up for every key, so the sums of batches are kept.
+
+    An edit puts new blocks in the place of old ones, so a batch's sum holds for as long as it has the same blocks.
+    """
 
     def __init__(self, blocks: Sequence[Countable], nothing: Totals) -> None:
         self._blocks = blocks
         self._nothing = nothing
-        # Number n is the sum of the first n × _BLOCKS_BETWEEN_CHECKPOINTS blocks.
-        self._checkpoints = [nothing]
-
-    def forget_from(self, index: int) -> None:
-        """This block has been replaced. Those that are not counted need no notice, as no checkpoint is past them."""
-        del self._checkpoints[index // _BLOCKS_BETWEEN_CHECKPOINTS + 1 :]
+        # By the index of the first block.
+        self._batches: dict[int, _Batch] = {}
 
     def between(self, first: int, after: int) -> Totals | None:
-        """None if a block that it takes to tell is not counted."""
-        if after - first <= _BLOCKS_BETWEEN_CHECKPOINTS:
-            return self._added_to(self._nothing, first, after)
-        before_first = self._before(first)
-        before_end = self._before(after)
-        if before_first is None or before_end is None:
-            return None
-        return before_end.minus(before_first)
-
-    def _before(self, index: int) -> Totals | None:
-        number = index // _BLOCKS_BETWEEN_CHECKPOINTS
-        while len(self._checkpoints) <= number:
-            after = len(self._checkpoints) * _BLOCKS_BETWEEN_CHECKPOINTS
-            checkpoint = self._added_to(self._checkpoints[-1], after - _BLOCKS_BETWEEN_CHECKPOINTS, after)
-            if checkpoint is None:
+        """None if one of these blocks is not counted."""
+        parts = []
+        for totals in self._parts(first, after):
+            if totals is None:
                 return None
-            self._checkpoints.append(checkpoint)
-        return self._added_to(self._checkpoints[number], number * _BLOCKS_BETWEEN_CHECKPOINTS, index)
+            parts.append(totals)
+        return self._nothing.plus(*parts)
 
-    def _added_to(self, earlier: Totals, first: int, after: int) -> Totals | None:
-        counted = [block.totals for block in self._blocks[first:after] if block.totals]
-        if len(counted) < after - first:
+    def locate(self, family: int, token: int) -> tuple[int, int] | None:
+        """The index of the block that holds a family's token, and the token's index there. None if it is not known."""
+        index = 0
+        while (batch := self._sum_of_batch(index)) and batch.costs[family].tokens <= token:
+            token -= batch.costs[family].tokens
+            index += _BLOCKS_IN_A_BATCH
+        while index < len(self._blocks) and (totals := self._blocks[index].totals):
+            if token < totals.costs[family].tokens:
+                return index, token
+            token -= totals.costs[family].tokens
+            index += 1
+        return None
+
+    def _parts(self, first: int, after: int) -> Iterator[Totals | None]:
+        """Whole batches where they fit, and single blocks around them."""
+        index = first
+        while index < after:
+            if index % _BLOCKS_IN_A_BATCH == 0 and index + _BLOCKS_IN_A_BATCH <= after:
+                yield self._sum_of_batch(index)
+                index += _BLOCKS_IN_A_BATCH
+            else:
+                yield self._blocks[index].totals
+                index += 1
+
+    def _sum_of_batch(self, first: int) -> Totals | None:
+        """None if the batch is not full, or not all counted."""
+        blocks = self._blocks[first : first + _BLOCKS_IN_A_BATCH]
+        known = self._batches.get(first)
+        if known and known.blocks == blocks:
+            return known.totals
+        counted = [block.totals for block in blocks if block.totals]
+        if len(counted) < _BLOCKS_IN_A_BATCH:
             return None
-        return earlier.plus(*counted)
+        totals = self._nothing.plus(*counted)
+        self._batches[first] = _Batch(blocks, totals)
+        return totals

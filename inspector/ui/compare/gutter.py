@@ -1,10 +1,11 @@
 """What each line of the text costs, to the left of the row that the line starts in."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from inspector.analysis.compare.positions import tokens_starting_in
 from inspector.display.cells import Cell
-from inspector.display.faces import plain_face
+from inspector.display.faces import Face, plain_face
 from inspector.display.palette import Ink
 from inspector.display.rows import NOWHERE, Row
 from inspector.text.buffer import Buffer
@@ -25,10 +26,22 @@ def with_line_costs(rows: Sequence[Row], scene: Scene, pane_family: int) -> Iter
         text = ""
         if row.cells and line_start is not None and (family, line_start) not in counted:
             counted.add((family, line_start))
-            counts = tokens_starting_in(scene.live, line_from(scene.live.buffer, line_start))
+            counts = _costs_of_line(scene, line_start)
             text = _brief(counts[family]) if counts else "…"
-        face = plain_face(f"{text} ▏".rjust(GUTTER_WIDTH), Ink.PLAIN, faint=True)
-        yield row._replace(cells=[Cell(face, NOWHERE, NOWHERE, row.start), *row.cells])
+        yield row._replace(cells=[Cell(_face(text), NOWHERE, NOWHERE, row.start), *row.cells])
+
+
+@lru_cache(maxsize=256)
+def _face(cost: str) -> Face:
+    return plain_face(f"{cost} ▏".rjust(GUTTER_WIDTH), Ink.PLAIN, faint=True)
+
+
+def _costs_of_line(scene: Scene, start: int) -> list[int]:
+    """Empty while the line is still to be counted."""
+    if start not in scene.line_costs:
+        line = line_from(scene.live.buffer, start)
+        scene.line_costs[start] = tokens_starting_in(scene.live, line) or []
+    return scene.line_costs[start]
 
 
 def _line_opened_by(buffer: Buffer, row: Row) -> int | None:

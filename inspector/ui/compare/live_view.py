@@ -28,8 +28,8 @@ from inspector.ui.widgets.motions import unit_after, unit_before
 
 # The top bar and the key bar.
 _BAR_ROWS = 2
-# In a longer text the scrollbar's marks follow the keys a little later.
-_SURVEYED_AT_ONCE_BYTES = 200_000
+# In a longer text the scrollbar's marks wait for a pause in the typing.
+_SURVEYED_AT_ONCE_BYTES = 20_000
 _SECONDS_BETWEEN_SURVEYS = 0.5
 
 
@@ -71,6 +71,7 @@ class LiveView(ToolScreen):
 
     def _follow(self, change: Change) -> None:
         self.scene.live.edited(change)
+        self._surveying.cancel()
         self.chosen = None
         self.is_heading_for_limit = False
         self.board.follow(change)
@@ -172,6 +173,7 @@ class LiveView(ToolScreen):
         live = scene.live
         scene.has_selection = self.editor.has_selection
         scene.selected = ()
+        scene.line_costs.clear()
         if self.editor.has_selection:
             scene.selected = tokens_touching(live, self.selected_span) or ()
         if self.session.opened_data is not None:

@@ -1,13 +1,14 @@
 """What the widgets of the Compare screen draw, and its tokens as rows of any width."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.live import LiveComparison
 from inspector.analysis.compare.positions import Overflow
-from inspector.display.cells import Annotations, Cell, Look, View, shaded, token_cells
+from inspector.display.cells import Cell, Look, View
 from inspector.display.compare.costs import change_text
+from inspector.display.compare.family_block import FamilyBlock
 from inspector.display.compare.labels import Labels, Standing
 from inspector.display.painting import NOTHING_LIT
 from inspector.display.ranks import priority_name
@@ -38,6 +39,8 @@ class Scene:
     limit: int | None = None
     overflows: Sequence[Overflow | None] = ()
     shows_line_costs: bool = False
+    # Of the lines that have been drawn since the last edit, by their starts. Every pane needs the same ones.
+    line_costs: dict[int, list[int]] = field(default_factory=dict)
 
     def gutter_width(self, view: View) -> int:
         if self.shows_line_costs and view is not View.TABLE:
@@ -74,23 +77,18 @@ class Scene:
 
     def _cells(self, family: int, offset: int, look: Look) -> Iterator[Cell]:
         for base, block in self.live.blocks_from(offset):
-            annotations = self._annotations(family, base, block)
-            tokenizer = block.tokenizers[family]
-            tokens = block.tokens[family]
-            first = max(offset - base, 0)
-            yield from token_cells(tokenizer, tokens, block.data, look, annotations, base=base, first=first)
+            yield from self._family_block(family, base, block).cells(look, base, first=max(offset - base, 0))
 
     def _columns(self, offset: int, look: Look) -> Iterator[Column]:
         for base, block in self.live.blocks_from(offset):
-            annotations = [self._annotations(family, base, block) for family in range(len(self.families))]
+            annotations = [
+                self._family_block(family, base, block).annotations() for family in range(len(self.families))
+            ]
             yield from columns(block, look, base, max(offset - base, 0), annotations)
 
-    def _annotations(self, family: int, base: int, block: Comparison) -> Annotations:
-        annotations = shaded(block, family)
-        if flagger := self.families[family].flagger:
-            flags = flagger.flags(block.text, block.tokens[family])
-            annotations = annotations._replace(flags=[flag.start for flag in flags])
+    def _family_block(self, family: int, base: int, block: Comparison) -> FamilyBlock:
         overflow = self.overflows[family] if self.overflows else None
+        over_limit = None
         if overflow and overflow.block_start == base:
-            annotations = annotations._replace(over_limit=overflow.index_in_block)
-        return annotations
+            over_limit = overflow.index_in_block
+        return FamilyBlock(block, family, self.families[family].flagger, over_limit)

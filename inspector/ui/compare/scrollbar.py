@@ -90,14 +90,14 @@ class Scrollbar(Lines):
         """In one row, the limit hides a flag, and a flag hides disagreements."""
         palette = scene.look.palette
         signs = {}
-        most = max((tally.count for tally in self._overview.disagreements), default=0)
-        for row, tally in enumerate(self._overview.disagreements):
-            if tally.first is not None:
-                level = ceil(tally.count / most * len(_DENSITIES)) - 1
-                signs[row] = _Sign(_DENSITIES[level], palette.warning, tally.first)
-        for row, tally in enumerate(self._overview.flags):
-            if tally.first is not None:
-                signs[row] = _Sign(Mark.FLAG.value, palette.bad, tally.first)
+        most = max((cluster.count for cluster in self._overview.disagreements), default=0)
+        for row, cluster in enumerate(self._overview.disagreements):
+            if cluster.first is not None:
+                level = ceil(cluster.count / most * len(_DENSITIES)) - 1
+                signs[row] = _Sign(_DENSITIES[level], palette.warning, cluster.first)
+        for row, cluster in enumerate(self._overview.flags):
+            if cluster.first is not None:
+                signs[row] = _Sign(Mark.FLAG.value, palette.bad, cluster.first)
         for overflow in filter(None, scene.overflows):
             start, _ = overflow.span
             signs[self._row_of(start)] = _Sign(Mark.LIMIT.value, palette.bad, start)

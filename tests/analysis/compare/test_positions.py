@@ -43,7 +43,7 @@ def test_counts_between_two_places_follow_edits():
     for _ in range(12):
         at = chance.randrange(len(live.buffer) - 50)
         live.buffer.replace(at, at + chance.randrange(50), "x = 47\n")
-        # In small blocks, so that there are checkpoints to go stale.
+        # In small blocks, so that there are sums of batches to go stale.
         assert list(live.blocks_from(0))
         spans = gpt2_spans(live.buffer.text())
         start, end = sorted(chance.sample(range(len(live.buffer)), 2))
@@ -68,6 +68,14 @@ def test_the_first_token_over_a_limit(limit):
     assert overflow(live, 0, len(spans)) is None
 
 
+def test_a_distant_limit_follows_edits():
+    live = live_of(ascii_code(20_000))
+    for at in (15_000, 10, 9000):
+        live.buffer.replace(at, at + 5, "x = 47, 48, 49\n")
+        assert list(live.blocks_from(0))
+        assert overflow(live, 0, 6000).span == gpt2_spans(live.buffer.text())[6000]
+
+
 def test_a_limit_keeps_room_for_the_closing_token():
     text = "one two three four five six"
     live = live_of(text, ["bert"], add_special=True)
@@ -83,7 +91,7 @@ def test_the_overview_has_every_disagreement_in_its_part():
     text = "the cat sat. " * 100 + "47 and 38. " + "the cat sat. " * 300
     live = live_of(text)
     live.count_here()
-    assert [tally.count for tally in overview(live, 10).disagreements] == [0, 0, 2, 0, 0, 0, 0, 0, 0, 0]
+    assert [cluster.count for cluster in overview(live, 10).disagreements] == [0, 0, 2, 0, 0, 0, 0, 0, 0, 0]
     assert overview(live, 10).disagreements[2].first == compare(live.lineup.tokenizers, text).disagreements[0][0]
 
 
