@@ -17,6 +17,7 @@ from inspector.text.pasted_ids import parse_ids
 from inspector.ui.choices import next_of
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
+from inspector.ui.notices import warn
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
@@ -46,6 +47,8 @@ class DecodeScreen(ToolScreen):
         # None stands for the most plausible family.
         self._chosen: Tokenizer | None = None
         self._text = ""
+        # Says how much of the ids that text stands for, if not all.
+        self._shortfall = ""
 
     def body(self) -> ComposeResult:
         yield self.editor
@@ -62,6 +65,10 @@ class DecodeScreen(ToolScreen):
         tokenizers = [self._chosen] if self._chosen else self._tokenizers()
         batch = decode_batch(rows, tokenizers, guess_family=self._chosen is None, limit=_IDS_DECODED)
         self._text = batch.rows[0].decoded.text
+        self._shortfall = ""
+        if batch.ids_decoded < batch.ids_given:
+            share = f"the first {batch.ids_decoded:,} of {batch.ids_given:,} ids"
+            self._shortfall = f"This text is from only {share}; `tokview decode` takes all."
         self.report.update(self._result(batch), self.palette)
 
     def _result(self, batch: DecodedBatch) -> RenderableType:
@@ -96,9 +103,14 @@ class DecodeScreen(ToolScreen):
         self.update()
 
     def action_compare(self) -> None:
-        if self._text:
-            self.post_message(TextSent(ScreenName.COMPARE, self._text))
+        self._send_to(ScreenName.COMPARE)
 
     def action_explain(self) -> None:
-        if self._text:
-            self.post_message(TextSent(ScreenName.EXPLAIN, self._text))
+        self._send_to(ScreenName.EXPLAIN)
+
+    def _send_to(self, destination: ScreenName) -> None:
+        if not self._text:
+            return
+        if self._shortfall:
+            warn(self.app, self._shortfall)
+        self.post_message(TextSent(destination, self._text))

@@ -72,9 +72,10 @@ class DialScreen(ToolScreen):
 
     def on_screen_resume(self) -> None:
         text = opening_of(self.session.buffer, _MAX_CHARACTERS)
-        if text and text != self._from_compare and not self.session.shows_sample:
-            self._from_compare = text
-            self.editor.set_text(text)
+        if not text or text == self._from_compare or self.session.shows_sample or self.editor.document.file:
+            return
+        self._from_compare = text
+        self.editor.set_text(text)
 
     def redraw(self) -> None:
         dial = self._dial_of(self.session.active.tokenizer)
@@ -87,7 +88,19 @@ class DialScreen(ToolScreen):
         title = self._title(dial, tokenizer, text)
         chart = self._chart(dial)
         lines = self._lines(tokenizer, text)
-        self.report.update(Group(title, chart, Text(), lines), self.palette)
+        shortfall = say(self._shortfall(text), self.palette.warning)
+        self.report.update(Group(title, chart, shortfall, lines), self.palette)
+
+    def _shortfall(self, text: str) -> str:
+        """What is left out of the count, and of the lines under the chart."""
+        notes = []
+        size = len(text.encode())
+        is_part_of_compare = text == self._from_compare and size < len(self.session.buffer)
+        if is_part_of_compare or size < len(self.editor.buffer):
+            notes.append(f"Only the first {_MAX_CHARACTERS:,} characters are counted.")
+        if len(text.rstrip("\n").split("\n")) > _LINES_SHOWN:
+            notes.append(f"The first {_LINES_SHOWN} lines are shown.")
+        return " ".join(notes)
 
     def _is_measured(self, dial: Dial, text: str) -> bool:
         curve = self._curve
