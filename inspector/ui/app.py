@@ -18,7 +18,7 @@ from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.ui.background import Background
 from inspector.ui.choices import next_of
-from inspector.ui.messages import FamiliesChanged, FamilyPicked, ScreenChosen, SessionChanged, TextSent
+from inspector.ui.messages import FamiliesChanged, FamilyPicked, QuitAsked, ScreenChosen, SessionChanged, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
 from inspector.ui.notices import complain, warn
 from inspector.ui.screen import ToolScreen
@@ -77,7 +77,7 @@ class Tokview(SturdyApp):
             # After these nobody may be there to answer a question.
             for number in (signal.SIGTERM, signal.SIGHUP):
                 loop.add_signal_handler(number, self.exit)
-        await self.action_go(self._first_screen)
+        await self._show(self._first_screen)
         self.set_timer(_STARTING_SECONDS, self._finish_starting)
 
     def _finish_starting(self) -> None:
@@ -89,9 +89,12 @@ class Tokview(SturdyApp):
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     async def action_quit(self) -> None:
-        """Keys that were typed just before may still be on their way into the text, so this queues behind them."""
-        last_in_line = self.focused or self
-        last_in_line.call_later(self.call_later, self._quit_unless_edited)
+        """An edit or a Ctrl+S from just before may still be on its way, so this takes the same way, behind it."""
+        first_to_hear = self.focused or self.screen
+        first_to_hear.post_message(QuitAsked())
+
+    def on_quit_asked(self) -> None:
+        self._quit_unless_edited()
 
     def _quit_unless_edited(self) -> None:
         edited = self.session.texts.unsaved_work()
@@ -131,10 +134,24 @@ class Tokview(SturdyApp):
             screen.post_message(SessionChanged())
 
     async def action_go(self, name: str) -> None:
-        await self.switch_mode(self._tool(ScreenName(name)).NAME)
+        brings_text = name == ScreenName.EXPLAIN and self._brings_text_to_explain()
+        await self._show(ScreenName(name))
+        if brings_text:
+            # As Ctrl+G there: Compare sends the piece at its cursor.
+            self.call_later(self.run_action, "explain", self._tools[ScreenName.COMPARE])
+
+    def _brings_text_to_explain(self) -> bool:
+        session = self.session
+        has_text = not session.shows_sample and len(session.buffer) > 0
+        if not has_text or not session.families or ScreenName.COMPARE not in self._tools:
+            return False
+        return self.current_mode != ScreenName.EXPLAIN and not session.texts.has_users_work(ScreenName.EXPLAIN)
+
+    async def _show(self, name: ScreenName) -> None:
+        await self.switch_mode(self._tool(name).NAME)
 
     async def on_screen_chosen(self, event: ScreenChosen) -> None:
-        await self.action_go(event.name)
+        await self._show(event.name)
 
     async def on_text_sent(self, event: TextSent) -> None:
         try:
@@ -142,7 +159,7 @@ class Tokview(SturdyApp):
         except TokviewError as error:
             complain(self, error)
             return
-        await self.action_go(event.destination)
+        await self._show(event.destination)
 
     def action_choose_screen(self) -> None:
         from inspector.ui.dialogs.prompts import choose

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -17,9 +18,12 @@ from inspector.display.chat import ChatReport
 from inspector.display.text import say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import ask_for_path
+from inspector.ui.families import OpenFamily
 from inspector.ui.files import read_text_file
 from inspector.ui.navigation import ScreenName
+from inspector.ui.notices import tell, warn
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
@@ -40,6 +44,9 @@ _EXAMPLES = (
 _LENDER = "smollm2"
 _TYPING_PAUSE_SECONDS = 0.12
 _MAX_BYTES = 200_000
+_TOO_LONG = f"this screen takes up to {_MAX_BYTES:,} bytes; `tokview chat` takes more"
+# JSON with a role in it. Messages with a mistake count too, since this screen says what the mistake is.
+_LIKE_MESSAGES = re.compile(rb'\s*[\[{].{0,200000}?"role"\s*:', re.DOTALL)
 
 
 class _Question(NamedTuple):
@@ -78,16 +85,45 @@ class ChatScreen(ToolScreen):
         self._question: _Question | None = None
         self._review: Review | None = None
         self._instead_of_review = "Rendering…"
-        templated = [family for family in session.families if family.tokenizer.spec.chat_templates]
-        if templated and session.active not in templated:
-            session.active = templated[0]
+        # A family that was chosen on this screen is shown even if it has no template.
+        self._chosen: OpenFamily | None = None
+        self._from_compare = b""
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.editor, self.report, classes="columns")
 
+    def on_screen_resume(self) -> None:
+        """Messages on Compare take the example's place."""
+        session = self.session
+        data = session.buffer.data
+        if data == self._from_compare or session.texts.has_users_work(self.NAME) or not _LIKE_MESSAGES.match(data):
+            return
+        if len(data) > _MAX_BYTES:
+            warn(self.app, f"The messages on Compare were not brought here: {_TOO_LONG}.")
+            return
+        self._from_compare = bytes(data)
+        self._generation_prompt = None
+        self.editor.set_text(data.decode())
+        self.editor.place_cursor(0)
+        tell(self.app, "This is a copy of the messages on Compare.")
+
+    @property
+    def family(self) -> OpenFamily:
+        """The active one, unless it has no template and another has. The other screens keep the active one."""
+        active = self.session.active
+        templated = [family for family in self.session.families if family.tokenizer.spec.chat_templates]
+        if active is self._chosen or active in templated or not templated:
+            return active
+        return templated[0]
+
+    def action_next_family(self) -> None:
+        self._chosen = next_of(self.session.families, self.family)
+        self.session.active = self._chosen
+        self.update()
+
     def redraw(self) -> None:
         session = self.session
-        tokenizer = session.active.tokenizer
+        tokenizer = self.family.tokenizer
         options = ChatOptions(self._template(tokenizer), self._generation_prompt, session.specials, session.add_special)
         question = _Question(tokenizer, bytes(self.editor.buffer.data), options)
         if question != self._question:
@@ -114,7 +150,7 @@ class ChatScreen(ToolScreen):
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         try:
             if len(question.messages) > _MAX_BYTES:
-                raise TokviewError(f"this screen takes up to {_MAX_BYTES:,} bytes; `tokview chat` takes more")
+                raise TokviewError(_TOO_LONG)
             conversation = read_conversation(question.messages.decode())
             self._has_prompt = question.options.prompts_after(conversation)
             pending = PendingReview(question.tokenizer, conversation, question.options)

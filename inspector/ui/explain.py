@@ -78,7 +78,8 @@ class ExplainScreen(ToolScreen):
         self.editor.set_text(text.encode()[start:end].decode(errors="ignore"))
         self.editor.place_cursor(offset - start)
         self.moves = 0
-        self._came_from = sender
+        if sender is not self.NAME:
+            self._came_from = sender
 
     def _traced(self, tokenizer: Tokenizer) -> TracedPiece:
         if len(self.editor.buffer) > _MAX_BYTES:

@@ -34,5 +34,9 @@ class FamiliesChanged(Message):
     is_picked: bool
 
 
+class QuitAsked(Message):
+    """The app quits, unless that would lose edits."""
+
+
 class SessionChanged(Message, bubble=False):
     """From the app to the screens that are showing, which draw themselves again."""

@@ -33,7 +33,9 @@ class ToolScreen(Screen[None]):
     # Every screen has these beside its own.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", show=False, tooltip="Next family"),
-        # These two come before the keys behind them, which are meant for the prompt. Saving waits for those ahead.
+        # These four come before the keys behind them, which are meant for the prompt. Saving waits for those ahead.
+        Binding("alt+m", "app.choose_screen", show=False, priority=True),
+        Binding("ctrl+o", "app.pick_families", show=False, priority=True),
         Binding("ctrl+f", "find", "find", priority=True, tooltip="Find text; ^n and ^r go to the next and previous"),
         Binding("ctrl+l", "open_file", "open", priority=True, tooltip="Open a file"),
         Binding("ctrl+s", "save", "save", tooltip="Save the text"),

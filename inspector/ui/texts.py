@@ -24,6 +24,11 @@ class Texts:
     def is_own(self, screen: ScreenName) -> bool:
         return screen in self.documents and self.documents[screen].is_own
 
+    def has_users_work(self, screen: ScreenName) -> bool:
+        """A file or an edit, which merely going to the screen must not replace."""
+        document = self.documents.get(screen)
+        return document is not None and (document.file is not None or document.is_edited)
+
     def own(self) -> dict[ScreenName, Buffer]:
         return {screen: document.buffer for screen, document in self.documents.items() if document.is_own}
 
