@@ -37,6 +37,8 @@ class Ink(IntEnum):
 TOKEN_COLOURS = Ink.SPECIAL.value
 QUIET_INKS = (Ink.QUIET_1, Ink.QUIET_2, Ink.QUIET_3)
 STRONG_INKS = (Ink.STRONG_1, Ink.STRONG_2, Ink.STRONG_3)
+# For a disagreement that is shown by itself.
+DISPUTED_INKS = STRONG_INKS[:2]
 SPECIAL_INKS = (Ink.SPECIAL, Ink.SPECIAL_2)
 UNKNOWN_INKS = (Ink.UNKNOWN, Ink.UNKNOWN_2)
 _BOLD_INKS = (*SPECIAL_INKS, Ink.FLAG, Ink.LIMIT)

@@ -46,13 +46,19 @@ def chip(data: bytes, palette: Palette, ink: int = 0, *, lit: bool = False) -> T
     return token
 
 
-def chips(tokens: Iterable[bytes], palette: Palette, lit: Sequence[int] = (), gap: str = "") -> Text:
-    """`lit` has the places of the tokens to highlight."""
+def chips(
+    tokens: Iterable[bytes],
+    palette: Palette,
+    lit: Sequence[int] = (),
+    gap: str = "",
+    inks: Sequence[int] = range(TOKEN_COLOURS),
+) -> Text:
+    """`lit` has the places of the tokens to highlight. The tokens take the inks in turn."""
     if palette.is_plain:
         gap = "│"
     each = []
     for at, data in enumerate(tokens):
-        each.append(chip(data, palette, at % TOKEN_COLOURS, lit=at in lit))
+        each.append(chip(data, palette, inks[at % len(inks)], lit=at in lit))
     joined = Text(gap).join(each)
     joined.overflow = "fold"
     return joined

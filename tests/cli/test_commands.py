@@ -213,13 +213,22 @@ def test_text_stays_text_in_exports(tmp_path, command):
     for name in ("out.svg", "out.html"):
         assert tokview(command, "-m", "gpt2", HOSTILE + "猫", "--export", tmp_path / name).status == 0
     svg = ElementTree.parse(tmp_path / "out.svg").getroot()
-    assert {element.tag.partition("}")[2] for element in svg.iter()} == {"svg", "rect", "text"}
+    assert {element.tag.partition("}")[2] for element in svg.iter()} == {"svg", "rect", "path", "text", "tspan"}
     assert "script" in "".join(svg.itertext())
     html = (tmp_path / "out.html").read_text("utf-8")
-    assert (
-        set(re.findall(r"<(\w+)", html)) == {"html", "head", "meta", "title", "body", "pre", "span"}
-        and "http" not in html
-    )
+    assert set(re.findall(r"<(\w+)", html)) == {
+        "html",
+        "head",
+        "meta",
+        "title",
+        "style",
+        "body",
+        "pre",
+        "span",
+        *"abiu",
+    }
+    assert not re.search(r"<[abiu] ", html)
+    assert "http" not in html
 
 
 def test_text_stays_text_in_markdown():

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
     from inspector.display.palette import Palette
 
+# The values of `display.cells.View`, which is slow to import.
+_VIEWS = ("text", "ids", "bytes", "ranks")
+_LONGEST_EXPORT_WITH_IDS = 500
+
 
 @click.command("encode", cls=options.StrictCommand)
 @options.text
@@ -31,6 +35,12 @@ if TYPE_CHECKING:
 @options.modes
 @options.output_format(Format.IDS, Format.MARKDOWN)
 @click.option("--aligned", is_flag=True, help="Stack the families, with shared boundaries in the same column.")
+@click.option(
+    "--view",
+    type=click.Choice(_VIEWS),
+    help="What stands under each token. The default is ids, but text in the export of a long text.",
+)
+@click.option("--summary", is_flag=True, help="Only the counts and the main disagreements.")
 @options.export
 def command(
     *,
@@ -40,6 +50,8 @@ def command(
     add_special: bool,
     output_format: Format,
     aligned: bool,
+    view: str | None,
+    summary: bool,
     export: Path | None,
 ) -> None:
     """Show each family's tokens, and where they disagree.
@@ -48,32 +60,53 @@ def command(
     Examples:
       tokview encode "47 + 38 = strawberry"
       tokview encode -m gpt2 -m qwen3 -f prompt.txt --format ids
+      tokview encode -f prompt.txt --summary --format markdown
     """
+    layout = {"--aligned": aligned, "--view": view}
+    if summary:
+        refuse_unused("with --summary", layout)
     if output_format is not Format.TABLE and not export:
-        refuse_unused(f"in --format {output_format}", {"--aligned": aligned})
+        refuse_unused(f"in --format {output_format}", layout)
+    if output_format in (Format.IDS, Format.JSON) and not export:
+        refuse_unused(f"in --format {output_format}", {"--summary": summary})
     text = given.read()
     comparison = compare(named.load(), text, specials, add_special)
+    report = partial(_report, comparison, aligned=aligned, summary=summary)
     if export:
-        save_export(export, partial(_report, comparison, aligned=aligned), given.file)
+        is_long = len(comparison.data) > _LONGEST_EXPORT_WITH_IDS
+        usual_view = "text" if is_long else "ids"
+        save_export(export, partial(report, view=view or usual_view), given.file)
     if output_format is Format.IDS:
         for tokens in comparison.tokens:
             print(",".join(map(str, tokens.ids)))
     elif output_format is Format.JSON:
         print(_as_json(comparison))
     elif output_format is Format.MARKDOWN:
-        from inspector.display.compare.comparison import as_markdown
-
-        sys.stdout.write(as_markdown(comparison))
+        sys.stdout.write(_markdown(comparison, summary=summary))
     else:
-        show(_report(comparison, palette(), aligned=aligned))
+        show(report(palette(), view=view or "ids"))
 
 
-def _report(comparison: Comparison, colours: Palette, *, aligned: bool) -> RenderableType:
+def _report(comparison: Comparison, colours: Palette, *, view: str, aligned: bool, summary: bool) -> RenderableType:
     """Rich is slow to import, and scripts that ask for ids never need it."""
-    from inspector.display.cells import Look
+    if summary:
+        from inspector.analysis.compare.summary import summarise
+        from inspector.display.compare.summary import summary_report
+
+        return summary_report(summarise(comparison), colours)
+    from inspector.display.cells import Look, View
     from inspector.display.compare.comparison import ComparisonReport
 
-    return ComparisonReport(comparison, Look(colours), aligned=aligned)
+    return ComparisonReport(comparison, Look(colours, View(view)), aligned=aligned)
+
+
+def _markdown(comparison: Comparison, *, summary: bool) -> str:
+    from inspector.analysis.compare.summary import summarise
+    from inspector.display.compare.markdown import as_markdown, summary_as_markdown
+
+    if summary:
+        return summary_as_markdown(summarise(comparison))
+    return as_markdown(comparison)
 
 
 def _as_json(comparison: Comparison) -> str:

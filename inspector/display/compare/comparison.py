@@ -1,18 +1,16 @@
-"""A comparison for the terminal, for slides and for Markdown."""
+"""A comparison for the terminal and for slides."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
-from rich.style import Style
 
 from inspector.analysis.compare.comparison import Comparison, tokens_within
-from inspector.display.cells import Look, View, shaded, token_cells
-from inspector.display.compare.costs import loss_note, summary
+from inspector.display.cells import Look, View, shaded, table_header, token_cells
+from inspector.display.compare.costs import summary
 from inspector.display.compare.labels import Labels, Standing
-from inspector.display.escape import label, one_line
 from inspector.display.painting import painted_lines
+from inspector.display.palette import DISPUTED_INKS
 from inspector.display.ranks import priority_name
 from inspector.display.rows import Row, bands, columns, wrapped
 from inspector.display.text import chips, heading, plural, say, table
@@ -20,24 +18,23 @@ from inspector.engine.tokens import Tokens
 
 _DISAGREEMENTS_LISTED = 20
 _TOKENS_IN_A_CELL = 12
-# However narrow the terminal, a line holds any one id.
-_NARROWEST_LINE_OF_IDS = 9
 
 
 class ComparisonReport:
-    """Each family's tokens and ids, or else the aligned view; then the disagreements."""
+    """Each family's tokens, or else the aligned view; then the disagreements."""
 
-    def __init__(self, comparison: Comparison, look: Look, *, aligned: bool = False, with_ids: bool = True) -> None:
+    def __init__(self, comparison: Comparison, look: Look, *, aligned: bool = False) -> None:
         self._comparison = comparison
         self._look = look
         self._aligned = aligned
-        self._with_ids = with_ids
         self._names = [tokenizer.name for tokenizer in comparison.tokenizers]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         comparison = self._comparison
         for family, name in enumerate(self._names):
             detail = summary(comparison.costs[family], len(comparison.data), comparison.costs)
+            if self._look.view is View.RANKS:
+                detail += f" · {priority_name(comparison.tokenizers[family])}"
             yield heading(name, self._look.palette, detail)
             if not self._aligned:
                 yield from self._tokens_of(family, options.max_width)
@@ -57,10 +54,11 @@ class ComparisonReport:
         look = self._look
         tokenizer = comparison.tokenizers[family]
         tokens = comparison.tokens[family]
+        if look.view is View.TABLE:
+            yield Segment(table_header(tokenizer), look.palette.on_base(look.palette.muted))
+            yield Segment.line()
         cells = token_cells(tokenizer, tokens, comparison.data, look, shaded(comparison, family))
         yield from self._painted(wrapped(cells, width, wraps=look.view is not View.TABLE))
-        if self._with_ids and tokens:
-            yield Segment(_wrapped_ids(tokens, width), Style(color=look.palette.muted))
         yield Segment.line()
 
     def _bands(self, width: int) -> Iterator[Segment]:
@@ -92,7 +90,7 @@ class ComparisonReport:
     def _disagreement_row(self, start: int, end: int) -> list[object]:
         row: list[object] = [f"{start}–{end}", self._comparison.kind(start, end)]
         for tokens in self._comparison.tokens:
-            row.append(chips(_bytes_within(tokens, start, end), self._look.palette))
+            row.append(chips(_bytes_within(tokens, start, end), self._look.palette, inks=DISPUTED_INKS))
         return row
 
 
@@ -107,35 +105,3 @@ def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
     if len(inside) > _TOKENS_IN_A_CELL:
         shown.append("…".encode())
     return shown
-
-
-def _wrapped_ids(tokens: Tokens, width: int) -> str:
-    """A pattern finds the lines, since `textwrap` is slow on a million ids."""
-    after_first = max(width, _NARROWEST_LINE_OF_IDS) - 1
-    longest_line = rf"\S.{{0,{after_first}}}(?= |$)"
-    lines = re.findall(longest_line, " ".join(map(str, tokens.ids)))
-    return "\n".join(lines) + "\n"
-
-
-def _code(text: str) -> str:
-    """A Markdown code span that no text can break out of, even inside a table."""
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    fence = "`" * (longest_run + 1)
-    # In a table a pipe is escaped even in code, and a backslash before it would undo that.
-    text = text.replace("\\|", "\\‹7c›").replace("|", "\\|")
-    if text.startswith("`") or text.endswith("`"):
-        text = f" {text} "
-    return fence + text + fence
-
-
-def as_markdown(comparison: Comparison) -> str:
-    lines = ["| family | count | tokens | ids |", "|---|--:|---|---|"]
-    for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
-        name = _code(one_line(tokenizer.name))
-        count = str(cost.tokens)
-        if cost.lost:
-            count += f" ({loss_note(cost.lost)})"
-        shown = " ".join(_code(label(token.bytes)) for token in tokens)
-        ids = ", ".join(map(str, tokens.ids))
-        lines.append(f"| {name} | {count} | {shown} | {ids} |")
-    return "\n".join(lines) + "\n"
