@@ -181,7 +181,8 @@ OWN_SEQUENCES = re.compile(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)")
 @pytest.mark.parametrize(
     ("arguments", "status", "shown"),
     [
-        (["encode", HOSTILE, "-m", HOSTILE_NAME, "-m", "gpt2"], 0, "[/x]·␛]0;title␇␛[2J"),
+        (["encode", HOSTILE, "-m", HOSTILE_NAME, "-m", "gpt2", "--view", "text"], 0, "[/x]·␛]0;title␇␛[2J"),
+        (["encode", HOSTILE, "-m", HOSTILE_NAME, "-m", "gpt2", "--summary"], 0, "␛[2J"),
         (["encode", HOSTILE, "--aligned"], 0, "title ␇"),
         (["explain", HOSTILE, "-m", "t5", "-m", "bert", "-m", "gpt2"], 0, "‹U+202E›‹U+009B›"),
         (["decode", HOSTILE_IDS, "--stream"], 0, "␛[2J␇"),
@@ -216,17 +217,8 @@ def test_text_stays_text_in_exports(tmp_path, command):
     assert {element.tag.partition("}")[2] for element in svg.iter()} == {"svg", "rect", "path", "text", "tspan"}
     assert "script" in "".join(svg.itertext())
     html = (tmp_path / "out.html").read_text("utf-8")
-    assert set(re.findall(r"<(\w+)", html)) == {
-        "html",
-        "head",
-        "meta",
-        "title",
-        "style",
-        "body",
-        "pre",
-        "span",
-        *"abiu",
-    }
+    tags = set(re.findall(r"<(\w+)", html))
+    assert tags == {"html", "head", "meta", "title", "style", "body", "pre", "span", *"abiu"}
     assert not re.search(r"<[abiu] ", html)
     assert "http" not in html
 

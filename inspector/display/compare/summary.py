@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from inspector.analysis.compare.costs import Cost, ratio_to_fewest
+from inspector.analysis.compare.costs import Cost, fewest_tokens, is_ranked
 from inspector.analysis.compare.summary import Cut, Summary
 from inspector.display.compare.costs import brief_cost
 from inspector.display.faces import Mark
@@ -22,10 +22,13 @@ def headline(summary: Summary) -> str:
 
 def standing(cost: Cost, summary: Summary) -> str:
     """Nothing for a family that is alone, or is not ranked because it loses text."""
-    ratio = ratio_to_fewest(cost, summary.costs)
-    if ratio is None or len(summary.costs) == 1:
+    if len(summary.costs) == 1 or not is_ranked(cost, summary.costs):
         return ""
-    return "fewest" if ratio == 1 else f"+{ratio - 1:.1%}"
+    fewest = fewest_tokens(summary.costs)
+    excess = cost.tokens - fewest
+    if not excess:
+        return "fewest"
+    return f"+{excess:,} ({excess / max(fewest, 1):.1%})"
 
 
 def kinds_line(summary: Summary) -> str:

@@ -11,7 +11,7 @@ from inspector.display.palette import Palette
 
 FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
 # What each of those fonts has: Latin, Greek, Cyrillic and a few signs. The rest comes from fonts with other widths.
-ON_GRID = r"[ -~¡-¬®-žΑ-Ωά-ώЀ-џ‹›–…≈─│]"
+ON_GRID = r"[\x20-~¡-¬®-žΑ-Ωά-ώЀ-џ‹›–…≈─│]"
 
 
 class Pen(NamedTuple):

@@ -21,7 +21,13 @@ _BASELINE = 15
 _UNDERLINE_DEPTH = 18.5
 _MARGIN = 14
 _RUNS = regex.compile(
-    rf"(?P<on_grid>(?:{ON_GRID}(?!\p{{M}}))+)|[\p{{Arabic}}\p{{Hebrew}}\p{{Devanagari}}\p{{Thai}}\p{{M}}]+|\X"
+    rf"""
+      (?P<on_grid>(?:{ON_GRID}(?!\p{{M}}))+)
+    | [\p{{Arabic}}\p{{Hebrew}}\p{{Devanagari}}\p{{Thai}}\p{{M}}]+  # letters that are shaped together
+    | [━█]+                                                         # a bar
+    | \X
+    """,
+    regex.VERBOSE,
 )
 
 
@@ -86,7 +92,8 @@ def _svg_line(runs: Sequence[_Run], baseline: int, palette: Palette) -> str:
         attributes = _attributes(pen, commonest)
         content += f"<tspan{attributes}>{text}</tspan>" if attributes else text
     place = f'x="{_left_of(first_column)}" y="{baseline}"{_held_to(reached - first_column)}'
-    return f"<text {place}{_attributes(Pen(commonest), palette.text)}>{content}</text>"
+    # Chrome does not inherit this from the root, and would close up the spaces.
+    return f'<text xml:space="preserve" {place}{_attributes(Pen(commonest), palette.text)}>{content}</text>'
 
 
 def _svg_off_grid(run: _Run, baseline: int, palette: Palette) -> str:
@@ -152,7 +159,7 @@ def as_svg(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
     elements = "\n".join(_svg_elements(lines, palette))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'font-family="{FONTS}" font-size="{_FONT_SIZE}" fill="{palette.text}" direction="ltr" xml:space="preserve" '
-        f'style="font-variant-ligatures:none;font-kerning:none;white-space:pre">\n'
+        f'font-family="{FONTS}" font-size="{_FONT_SIZE}" fill="{palette.text}" direction="ltr" '
+        f'style="font-variant-ligatures:none;font-kerning:none">\n'
         f'<rect width="100%" height="100%" rx="8" fill="{palette.background}"/>\n{elements}\n</svg>\n'
     )
