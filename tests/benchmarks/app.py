@@ -32,11 +32,15 @@ def key_to_paint(terminal, keys=TYPED):
     return statistics.median(times) * 1000
 
 
+def key_to_paint_after(terminal, *keys):
+    terminal.press(*keys)
+    terminal.settle(1)
+    return key_to_paint(terminal)
+
+
 def opened(command, marker):
     terminal = Terminal(command, SIZE)
-    terminal.wait_for(marker, 60)
-    if marker == "qwen3":
-        terminal.wait_for("fewest", 120)
+    terminal.wait_for(marker, 120)
     terminal.settle(1)
     return terminal
 
@@ -49,42 +53,52 @@ def time_to(command, marker):
         return (time.perf_counter() - terminal.started) * 1000
 
 
+def bare_key_to_paint(path):
+    with opened([*BARE, path], "assert") as terminal:
+        return key_to_paint(terminal)
+
+
 def typing():
     small = inputs.saved(inputs.english()[:1000])
-    with opened([*BARE, small], "assert") as terminal:
-        bare = key_to_paint(terminal)
-    with opened([*TOKVIEW, "-f", small], "qwen3") as terminal:
+
+    def against_bare(title, took, target="≤ 1.5"):
+        """The bare editor is timed again for each row, since the machine's speed drifts."""
+        bare = bare_key_to_paint(small)
+        return f"Key to paint, {title}", f"{took:.1f} ms", f"bare TextArea {bare:.1f} ms", took / bare, target
+
+    with opened([*TOKVIEW, "47 cats: "], "disagreement") as terminal:
+        yield against_bare("a sentence, aligned", key_to_paint(terminal))
+    with opened([*TOKVIEW, small], "fewest") as terminal:
         ours = key_to_paint(terminal)
-    yield "Key to paint, 4 families, 1 KB", f"{ours:.1f} ms", f"bare TextArea {bare:.1f} ms", ours / bare, "≤ 2.5"
+    yield against_bare("1 KB", ours)
     eight = [part for name in (*sources.BUNDLED, str(sources.packaged("llama3"))) for part in ("-m", name)]
-    with opened([*TOKVIEW, "-f", small, *eight], "qwen3") as terminal:
+    with opened([*TOKVIEW, small, *eight], "fewest") as terminal:
         terminal.settle(4)
-        many = key_to_paint(terminal)
-    yield "Key to paint, 8 families, 1 KB", f"{many:.1f} ms", f"bare TextArea {bare:.1f} ms", many / bare, "≤ 3.5"
+        yield against_bare("1 KB, 8 families", key_to_paint(terminal), "≤ 2.5")
 
-    def against_small(title, took):
-        return f"Key to paint, {title}", f"{took:.1f} ms", f"ours on 1 KB {ours:.1f} ms", took / ours, "≤ 1.5"
-
-    with opened([*TOKVIEW, "-f", inputs.saved(inputs.code(10**6))], "qwen3") as terminal:
-        yield against_small("1 MB, start", key_to_paint(terminal))
+    with opened([*TOKVIEW, inputs.saved(inputs.code(10**6))], "fewest") as terminal:
+        yield against_bare("1 MB, start", key_to_paint(terminal))
         memory = int(Path(f"/proc/{terminal.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
         terminal.send(KEYS["pagedown"] * 300)
         terminal.settle(1)
-        yield against_small("1 MB, middle", key_to_paint(terminal))
-        terminal.press("ctrl+end")
-        yield against_small("1 MB, end", key_to_paint(terminal))
+        yield against_bare("1 MB, middle, with line costs", key_to_paint_after(terminal, "alt+g"))
+        yield against_bare("1 MB, end", key_to_paint_after(terminal, "alt+g", "ctrl+end"))
     for kind, line in (
         ("prose", " ".join(inputs.english().split())[:100_000]),
         ("JSON", inputs.minified_json(100_000)),
     ):
-        with opened([*TOKVIEW, "-f", inputs.saved(line)], "qwen3") as terminal:
+        with opened([*TOKVIEW, inputs.saved(line)], "fewest") as terminal:
             terminal.send(KEYS["pagedown"] * 20)
             terminal.settle(1)
-            yield against_small(f"one 100 KB line of {kind}", key_to_paint(terminal))
-    with Terminal([*TOKVIEW, "-f", inputs.saved(inputs.code(10**7))], SIZE) as terminal:
+            yield against_bare(f"one 100 KB line of {kind}", key_to_paint(terminal))
+    with Terminal([*TOKVIEW, inputs.saved(inputs.code(10**7) * 4)], SIZE) as terminal:
         terminal.wait_for("counting")
         time.sleep(1)
-        yield against_small("10 MB, while counts fill in", key_to_paint(terminal))
+        yield against_bare("40 MB, while counts fill in", key_to_paint(terminal))
+        terminal.wait_for("fewest", 300)
+        terminal.settle(1)
+        yield against_bare("40 MB, start", key_to_paint(terminal))
+        yield against_bare("40 MB, end", key_to_paint_after(terminal, "ctrl+end"))
     with opened([*TOKVIEW, "-m", str(oracles.qwen_tokenizer_json("qwen3.5"))], "F1") as terminal:
         terminal.press("f4")
         terminal.wait_for("Latin", 60)

@@ -105,7 +105,7 @@ async def click_on(app, text, widget):
 async def test_views_are_tabs_and_a_choice_outlasts_a_paste():
     async with running("47 cats") as app:
         await click_on(app, "bytes", "ViewBar")
-        assert "34 37  20 63 61 74 73" in app.shown
+        assert "34  37  20 63 61 74 73" in app.shown
         app.app.post_message(events.Paste(texts.source_code()[:3000]))
         await settled(app.pilot)
         assert app.app.screen.board.arrangement.view is View.BYTES
