@@ -54,10 +54,12 @@ def test_parts_never_overlap_or_leave_the_screen(size, count):
     for text in ("", SENTENCE, CHINESE * 6, texts.source_code()):
         for wishes in choices:
             parts = arranged(text, names, size, **wishes)
-            regions = [parts.editor, parts.bar, *parts.tokens, parts.scrollbar, parts.detail, parts.spare]
+            regions = [parts.editor, parts.bar, *parts.tokens, parts.scrollbar, parts.detail]
             shown = [region for region in regions if region.width > 0 and region.height > 0]
             assert all(Region(0, 0, *size).contains_region(region) for region in shown), (text, wishes, parts)
             assert not any(one.overlaps(other) for one, other in combinations(shown, 2)), (text, wishes, parts)
+            spare = parts.spare_below(0)
+            assert not spare or parts.bar.bottom < spare.y < spare.bottom == parts.detail.y
 
 
 def places(app):
@@ -73,6 +75,14 @@ async def test_nothing_moves_while_a_sentence_is_typed(text, size):
         for word in TYPED.split():
             await app.press(*word, "space")
             assert places(app) == before
+
+
+async def test_the_disagreements_fill_the_room_that_the_tokens_leave():
+    async with running("47 cats", FOUR, size=(80, 24)) as app:
+        panel = app.app.screen.query_one("DisagreementPanel")
+        assert panel.display and panel.region.height == 8
+        await app.press("end", *" and 38 dogs eat 85 of them")
+        assert not panel.display and app.shown.count("\nsmollm2 ") == 2
 
 
 async def test_a_paste_and_a_deletion_arrange_the_screen_anew():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from textual.geometry import NULL_REGION, Offset, Region, Size
 from textual.widget import Widget
 
@@ -101,13 +102,24 @@ class Board:
         _put(self._bar, arrangement.bar)
         _put(self.scrollbar, arrangement.scrollbar)
         _put(self._detail, arrangement.detail)
-        is_alone = len(self.scene.families) == 1
-        _put(self._table, arrangement.spare if is_alone else NULL_REGION)
-        _put(self._disagreements, NULL_REGION if is_alone else arrangement.spare)
+        self._place_spare(arrangement.spare_below(0))
         self.editor.has_thumb = arrangement.is_short
         if arrangement.shows_everything:
             for flow in self.flows:
                 flow.top = 0
+
+    def _place_spare(self, region: Region) -> None:
+        self._spare = region
+        is_alone = len(self.scene.families) == 1
+        _put(self._table, region if is_alone else NULL_REGION)
+        _put(self._disagreements, NULL_REGION if is_alone else region)
+
+    def _give_way_to_tokens(self) -> None:
+        """What is in the spare room lies over the foot of the views, so it shrinks as they fill."""
+        bottoms = [region.y + view.lines_used for view, region in zip(self._main_views, self.arrangement.tokens)]
+        spare = self.arrangement.spare_below(max(bottoms, default=0))
+        if spare != self._spare:
+            self._place_spare(spare)
 
     def _place_editor(self) -> None:
         """While the sample shows, the welcome has the editor's last row. So nothing else moves when it goes."""
@@ -123,12 +135,13 @@ class Board:
         if self._welcome.display and not self._session.shows_sample:
             self._place_editor()
         self.editor.title = self._session.text_name
-        self.editor.note = busy_note or text_notes(scene, self._session.split, is_sample=self.editor.is_placeholder)
+        self.editor.note = busy_note or self._text_notes()
         for view in self.views:
             if isinstance(view, Pane):
                 view.note = pane_notes(scene, view.family, view.size.width)
         for flow in self.flows:
             flow.redraw()
+        self._give_way_to_tokens()
         self._paint_bar(self._notes())
         self.paint_scrollbar()
         self._detail.update(scene)
@@ -140,12 +153,16 @@ class Board:
     def paint_without_tokens(self, note: str) -> None:
         """The views are emptied, so as to show nothing stale."""
         self.editor.title = self._session.text_name
-        self.editor.note = text_notes(self.scene, self._session.split, is_sample=False)
+        self.editor.note = self._text_notes()
         for view in self.views:
             view.rows = []
         self._detail.show([])
         self._disagreements.show([])
         self.say_in_titles(note)
+
+    def _text_notes(self) -> str:
+        room = self.editor.size.width - cell_len(self.editor.title)
+        return text_notes(self.scene, self._session.split, room, is_sample=self.editor.is_placeholder)
 
     def say_in_titles(self, note: str) -> None:
         for pane in (*self._panes, self._table):

@@ -5,8 +5,8 @@ A short text              A long text
 │ editor           │      │ bar of views     │
 │ bar of views     │      │ editor │ pane  │▐│
 │ aligned view     │      │        │ pane  │ │
-│ detail           │      │        │ pane  │ │
-│ disagreements    │      │ detail           │
+│ disagreements    │      │        │ pane  │ │
+│ detail           │      │ detail           │
 └──────────────────┘      └──────────────────┘
 """
 
@@ -33,10 +33,11 @@ _LEAST_SIZE = Size(12, 6)
 _LEAST_EDITOR_SHARE = 9
 _MOST_EDITOR_SHARE = 4
 _FEWEST_EDITOR_ROWS = 2
-# Room for a sentence with its ids, kept even while the text is shorter.
+# A sentence with its ids. The detail table leaves room for it, even while the text is shorter.
 _BANDS_FOR_A_SENTENCE = 2
-_LEAST_LIST_HEIGHT = 4
-_COMFORTABLE_LIST_HEIGHT = 12
+# A band that is no higher is kept empty for the sentence to grow into. A higher one would be a hole in the screen.
+_HIGHEST_EMPTY_BAND = 5
+_LEAST_SPARE_HEIGHT = 4
 
 _EDITOR_WIDTH_SHARE = 0.3
 _EDITOR_WIDTH_SHARE_BESIDE_ONE = 0.45
@@ -81,8 +82,16 @@ class Arrangement(NamedTuple):
     tokens: Sequence[Region] = ()
     scrollbar: Region = NULL_REGION
     detail: Region = NULL_REGION
-    # The room that a short text leaves: for its disagreements or, with one family, for a table of its tokens.
+    # The foot of the tokens' room, for as long as they leave it empty. It has a short text's disagreements or, with
+    # one family, a table of its tokens.
     spare: Region = NULL_REGION
+
+    def spare_below(self, tokens_bottom: int) -> Region:
+        taken = max(tokens_bottom - self.spare.y, 0)
+        if self.spare.height - taken < _LEAST_SPARE_HEIGHT:
+            return NULL_REGION
+        _, left = self.spare.split_horizontal(taken)
+        return left
 
     def families_with_room(self) -> int:
         if self.is_aligned:
@@ -162,16 +171,16 @@ def _under_editor(scene: Scene, size: Size, wishes: Wishes, editor_rows: int) ->
     is_aligned = wishes.is_aligned is not False and view is not View.TABLE
     page = _page(size)
     editor, rest = page.split_horizontal(TITLE_LINES + editor_rows)
-    bar, rest = rest.split_horizontal(_BAR_LINES)
+    bar, _ = rest.split_horizontal(_BAR_LINES)
     area = _area_under_editor(size, editor_rows)
     tokens, detail_height = _tokens_and_detail(scene, area, view, wishes.detail, is_aligned=is_aligned)
 
-    tokens_height = max(region.bottom for region in tokens.regions) - rest.y
-    list_height = rest.height - tokens_height - detail_height
+    _, detail = page.split_horizontal(-detail_height)
+    tokens_bottom = max(region.bottom for region in tokens.regions)
+    spare = Region(page.x, tokens_bottom, page.width, detail.y - tokens_bottom)
     would_repeat_table = len(scene.families) == 1 and view is View.TABLE
-    if list_height < _LEAST_LIST_HEIGHT or would_repeat_table:
-        list_height = 0
-    detail = Region(page.x, page.bottom - list_height - detail_height, page.width, detail_height)
+    if would_repeat_table or not tokens.shows_everything:
+        spare = NULL_REGION
     return Arrangement(
         is_short=True,
         view=view,
@@ -182,7 +191,7 @@ def _under_editor(scene: Scene, size: Size, wishes: Wishes, editor_rows: int) ->
         tokens=_reaching_down(tokens.regions, detail.y),
         scrollbar=Region(area.right, area.y, _SCROLLBAR_WIDTH, detail.y - area.y),
         detail=detail,
-        spare=Region(page.x, detail.bottom, page.width, list_height),
+        spare=spare,
     )
 
 
@@ -247,11 +256,8 @@ def _aligned(scene: Scene, area: Region, view: View) -> _Tokens:
     families = len(scene.families)
     height_of_band = band_height(families, view)
     needed, fitting = _count_bands(scene, area, view)
-    wanted = max(needed, _BANDS_FOR_A_SENTENCE)
-    has_room_to_grow = area.height - (wanted + 1) * height_of_band >= _COMFORTABLE_LIST_HEIGHT
-    if has_room_to_grow:
-        wanted += 1
-    region = area._replace(height=min(wanted * height_of_band, area.height))
+    kept = _BANDS_FOR_A_SENTENCE if height_of_band <= _HIGHEST_EMPTY_BAND else 1
+    region = area._replace(height=min(kept * height_of_band, area.height))
     # Folding the detail table is of use only if that makes room for another band.
     fitting_if_folded = (area.height + Detail.full_height(families)) // height_of_band
     enough = min(max(needed, _BANDS_FOR_A_SENTENCE), fitting_if_folded)

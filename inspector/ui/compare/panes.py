@@ -81,6 +81,10 @@ class TokenView(Flow[Row]):
             self._row_of_line += [row] * len(own_lines)
         self.show(lines)
 
+    @property
+    def lines_used(self) -> int:
+        return len(self._row_of_line)
+
     def _row_under(self, mouse: events.MouseEvent) -> Row | None:
         if 0 <= mouse.y < len(self._row_of_line):
             return self._row_of_line[mouse.y]

@@ -1,6 +1,7 @@
 """The bar over the tokens: where one is in the text, and a tab for each view. It can be clicked."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -26,7 +27,7 @@ class Note(NamedTuple):
 
 class ViewBar(Bar):
     def update(self, scene: Scene, title: str, notes: Sequence[Note], *, is_aligned: bool) -> None:
-        """If the notes do not fit they are shortened, and then left out from the last."""
+        """If the notes do not fit they are shortened, and then the longest are left out."""
         palette = scene.look.palette
         tabs = self._tabs(scene, is_aligned=is_aligned)
         heading = BarItem([Segment(title, palette.on_base(palette.text, bold=True))])
@@ -35,7 +36,7 @@ class ViewBar(Bar):
             short_notes = [note._replace(text=note.short_text or note.text) for note in notes]
             left = [heading, *map(self._note, short_notes)]
         while left and self._room_between(left, tabs) < 0:
-            left.pop()
+            left.remove(max(left[1:], key=attrgetter("width"), default=heading))
         room = self._room_between(left, tabs)
         rule = Segment(fitted(" ".ljust(room, "─"), room), palette.on_base(palette.rule))
         self._show_items([*left, BarItem([rule]), *tabs])

@@ -8,6 +8,8 @@ from inspector.ui.compare.scene import Scene
 
 # In a narrower pane the word "tokens" would crowd out the family's name.
 _WIDTH_FOR_WORDS = 32
+# The rule, the dot and the spaces in `─ name · note `.
+_TITLE_PUNCTUATION = 6
 
 
 def joined(notes: list[str]) -> str:
@@ -24,7 +26,10 @@ def pane_notes(scene: Scene, family: int, width: int) -> str:
     if scene.look.view is View.RANKS:
         first_notes.append(priority_name(open_family.tokenizer))
     if not scene.live.is_counted:
-        return joined([*first_notes, f"counting… {cost.tokens:,} so far", open_family.audit_note])
+        so_far = f"{cost.tokens:,} so far"
+        if width >= _WIDTH_FOR_WORDS:
+            so_far = f"counting… {so_far}"
+        return joined([*first_notes, so_far, open_family.audit_note])
     notes = [scene.change_note(family), open_family.audit_note]
     if scene.limit is not None:
         notes.insert(0, limit_note(cost, scene.limit))
@@ -56,9 +61,14 @@ def disagreements_note(scene: Scene, noun: str) -> str:
     return note if scene.live.is_counted else f"{note}…"
 
 
-def text_notes(scene: Scene, split: str | None, *, is_sample: bool) -> str:
+def text_notes(scene: Scene, split: str | None, room: int, *, is_sample: bool) -> str:
+    """`room` is what the text's name leaves of its title. The name matters more than the size."""
     notes = []
     if split is not None:
         notes.append(f"split: {split or 'none'}")
-    notes.append("type over it" if is_sample else plural(len(scene.live.buffer), "byte"))
+    size = plural(len(scene.live.buffer), "byte")
+    if is_sample:
+        notes.append("type over it")
+    elif len(size) + _TITLE_PUNCTUATION <= room:
+        notes.append(size)
     return joined(notes)
