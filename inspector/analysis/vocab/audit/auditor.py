@@ -9,7 +9,7 @@ from inspector.analysis.vocab.audit import fragments
 from inspector.analysis.vocab.audit.completions import Completer, completer_for
 from inspector.analysis.vocab.audit.idle_merges import merges_that_never_fire
 from inspector.analysis.vocab.audit.reasons import Prover
-from inspector.analysis.vocab.audit.report import PLACEHOLDER, Audit, Finding
+from inspector.analysis.vocab.audit.report import PLACEHOLDER, Audit, SlotFinding
 from inspector.analysis.vocab.audit.statuses import STATUSES, Status
 from inspector.engine.records import record
 from inspector.engine.spec import AddedToken
@@ -88,49 +88,49 @@ class Auditor:
                 return text
         return None
 
-    def _finding(self, id: int, data: bytes) -> Finding:
+    def _finding(self, id: int, data: bytes) -> SlotFinding:
         """Each kind of slot that the model does not simply match is dealt with in turn, and then come those it does."""
         vocabulary = self._vocabulary
         entry = vocabulary.entry(id)
         if id in vocabulary.added:
             return self._added_finding(vocabulary.added[id], entry)
         if not entry:
-            return Finding(Status.EMPTY)
+            return SlotFinding(Status.EMPTY)
         if id == self._model.unknown_id and (witness := self._first_witness(id, _RARE_CHARACTERS)):
-            return Finding(Status.SPECIAL, witness, "it stands for text that has no slot")
+            return SlotFinding(Status.SPECIAL, witness, "it stands for text that has no slot")
         stretch = fragments.stretch_of(data.decode("latin-1"))
         if stretch is None:
-            return Finding(Status.INVALID_UTF8)
+            return SlotFinding(Status.INVALID_UTF8)
         if id in vocabulary.fallback_bytes:
             return self._fallback_finding(id, data)
         if id in self._model.reserved:
-            return Finding(Status.NO_MERGE, reason="the model sets it aside, and matches no text to it")
+            return SlotFinding(Status.NO_MERGE, reason="the model sets it aside, and matches no text to it")
         winner = vocabulary.entry_ids[entry]
         if winner != id:
-            return Finding(Status.DUPLICATE, reason=f"slot {winner} has the same bytes, and wins")
+            return SlotFinding(Status.DUPLICATE, reason=f"slot {winner} has the same bytes, and wins")
         if stretch.has_part_of_a_character:
             return self._prover.by_model(entry) or self._fragment_finding(id, entry, stretch)
         # Lookup can find a whole piece that merging does not reach. It is no help to a fragment, which is never one.
         dead = None if self._looks_up else self._prover.by_model(entry)
         return dead or self._text_finding(id, entry, data.decode())
 
-    def _added_finding(self, token: AddedToken, entry: str) -> Finding:
+    def _added_finding(self, token: AddedToken, entry: str) -> SlotFinding:
         witness = self._first_witness(token.id, (token.content, f"a{token.content}"))
         if not witness:
             return self._unmatched_added_finding(token)
         reason = PLACEHOLDER if _PLACEHOLDER.search(token.content) else None
         has_ranked_merges = self._merges is not None and not self._model.scores
         if entry and has_ranked_merges and not self._vocabulary.merge_that_makes(token.id):
-            return Finding(Status.SENTINEL, witness, reason)
-        return Finding(Status.SPECIAL, witness, reason)
+            return SlotFinding(Status.SENTINEL, witness, reason)
+        return SlotFinding(Status.SPECIAL, witness, reason)
 
-    def _unmatched_added_finding(self, token: AddedToken) -> Finding:
+    def _unmatched_added_finding(self, token: AddedToken) -> SlotFinding:
         for other in reversed(self._vocabulary.added.values()):
             if other.content == token.content and other.id != token.id:
-                return Finding(Status.DUPLICATE, reason=f"slot {other.id} has the same text")
-        return Finding(Status.UNKNOWN)
+                return SlotFinding(Status.DUPLICATE, reason=f"slot {other.id} has the same text")
+        return SlotFinding(Status.UNKNOWN)
 
-    def _fallback_finding(self, id: int, byte: bytes) -> Finding:
+    def _fallback_finding(self, id: int, byte: bytes) -> SlotFinding:
         """A `<0xXX>` slot is emitted for a character that holds its byte and has no slot of its own."""
         vocabulary = self._vocabulary
         holders = fragments.characters_holding(byte.decode("latin-1"))[:_CHARACTERS_LOOKED_UP]
@@ -138,27 +138,29 @@ class Auditor:
         if not without_slot:
             # Unigram can also match the six characters `<0x41>` as they are written.
             if witness := self._first_witness(id, [vocabulary.entry(id)]):
-                return Finding(Status.CONTEXT_ONLY, witness)
-            return Finding(Status.DUPLICATE, reason="every character with this byte has a slot of its own, which wins")
+                return SlotFinding(Status.CONTEXT_ONLY, witness)
+            return SlotFinding(
+                Status.DUPLICATE, reason="every character with this byte has a slot of its own, which wins"
+            )
         witness = self._first_witness(id, _alone_and_in_a_word(without_slot[:_CHARACTERS_ENCODED]))
         if not byte.isascii():
-            return Finding(Status.FRAGMENT, witness) if witness else Finding(Status.UNKNOWN)
+            return SlotFinding(Status.FRAGMENT, witness) if witness else SlotFinding(Status.UNKNOWN)
         if witness:
-            return Finding(Status.REACHABLE, witness)
-        return self._prover.before_model(byte.decode()) or Finding(Status.UNKNOWN)
+            return SlotFinding(Status.REACHABLE, witness)
+        return self._prover.before_model(byte.decode()) or SlotFinding(Status.UNKNOWN)
 
-    def _text_finding(self, id: int, entry: str, text: str) -> Finding:
+    def _text_finding(self, id: int, entry: str, text: str) -> SlotFinding:
         """For a slot of whole characters."""
         needs_lookup = id in self._reached_only_by_lookup
         if witness := self._own_witness(id, text):
-            return Finding(Status.LOOKUP_ONLY if needs_lookup else Status.REACHABLE, witness)
+            return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.REACHABLE, witness)
         mark = self._model.continuing
         continues = bool(mark) and entry.startswith(mark) and entry != text
         if dead := self._prover.before_model(text, continues=continues):
             return dead
         if witness := self._first_witness(id, self._in_contexts(text, continues=continues)):
-            return Finding(Status.LOOKUP_ONLY if needs_lookup else Status.CONTEXT_ONLY, witness)
-        return self._prover.by_added_token(text) or Finding(Status.UNKNOWN)
+            return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.CONTEXT_ONLY, witness)
+        return self._prover.by_added_token(text) or SlotFinding(Status.UNKNOWN)
 
     def _own_witness(self, id: int, text: str) -> str | None:
         """The slot's own text, if that gives the slot and no other token that takes any of the text."""
@@ -189,19 +191,19 @@ class Auditor:
         small_letters = [char for char in characters if unicodedata.category(char) == "Ll"]
         return small_letters[-_WORD_STARTERS:]
 
-    def _fragment_finding(self, id: int, entry: str, stretch: fragments.Stretch) -> Finding:
+    def _fragment_finding(self, id: int, entry: str, stretch: fragments.Stretch) -> SlotFinding:
         """For a slot that starts or ends inside a character."""
         completer = self._completer
         if witness := self._first_witness(id, completer.texts_around(entry, stretch, _FEW_COMPLETIONS)):
-            return Finding(Status.FRAGMENT, witness)
+            return SlotFinding(Status.FRAGMENT, witness)
         # A byte with no slot can stand beside the fragment without being a token, and the proof would miss that.
         if not self._vocabulary.bytes_without_slot and completer.proves_impossible(entry, stretch):
-            return Finding(Status.SHADOWED, reason="whatever completes its character is always merged with it")
+            return SlotFinding(Status.SHADOWED, reason="whatever completes its character is always merged with it")
         texts = list(completer.texts_around(entry, stretch, _MANY_COMPLETIONS))
         for before, after in _AROUND_A_FRAGMENT:
             if witness := self._first_witness(id, (before + text + after for text in texts)):
-                return Finding(Status.FRAGMENT, witness)
-        return Finding(Status.UNKNOWN)
+                return SlotFinding(Status.FRAGMENT, witness)
+        return SlotFinding(Status.UNKNOWN)
 
     @cached_property
     def _completer(self) -> Completer:

@@ -7,7 +7,7 @@ and then be chosen by the model. Each proof shows that one of these can never ha
 from collections.abc import Sequence
 from functools import cached_property
 
-from inspector.analysis.vocab.audit.report import Finding
+from inspector.analysis.vocab.audit.report import SlotFinding
 from inspector.analysis.vocab.audit.statuses import Status
 from inspector.engine.normalizing import INERT, characters_written, rewritten
 from inspector.engine.spec import AddedToken, Charsmap, Prepend, Replace, Rewrite, Split, Unicode
@@ -26,7 +26,7 @@ class Prover:
 
     # The model
 
-    def by_model(self, entry: str) -> Finding | None:
+    def by_model(self, entry: str) -> SlotFinding | None:
         """If the model does not give an entry for the entry's own spelling, it gives it for no text.
 
         BPE: say `abc` alone ends as `ab` + `c`. To come out of `xabcy` whole, it must be built by merges that stay
@@ -42,11 +42,11 @@ class Prover:
             return None
         quoted = self._quoted(parts)
         if not self._vocabulary.has_merges:
-            return Finding(Status.SHADOWED, reason=f"the path {quoted} always scores higher")
+            return SlotFinding(Status.SHADOWED, reason=f"the path {quoted} always scores higher")
         if self._has_a_merge(entry):
             reason = f"a merge makes it, but earlier ones always win and stop at {quoted}"
-            return Finding(Status.SHADOWED, reason=reason)
-        return Finding(Status.NO_MERGE, reason=f"no merge makes it; merging stops at {quoted}")
+            return SlotFinding(Status.SHADOWED, reason=reason)
+        return SlotFinding(Status.NO_MERGE, reason=f"no merge makes it; merging stops at {quoted}")
 
     def _has_a_merge(self, entry: str) -> bool:
         if entry in self._made_by_listed_merges:
@@ -75,7 +75,7 @@ class Prover:
 
     # The stages before the model
 
-    def before_model(self, text: str, *, continues: bool = False) -> Finding | None:
+    def before_model(self, text: str, *, continues: bool = False) -> SlotFinding | None:
         """No piece ever holds the text. A slot that `continues` a word needs a character before it in its piece."""
         if " " in text and self._writes_space_marks:
             return None
@@ -100,7 +100,7 @@ class Prover:
         merges = self._vocabulary.merges
         return bool(merges and merges.model.drop_before_merging and self._vocabulary.bytes_without_slot)
 
-    def _by_split(self, text: str, *, continues: bool) -> Finding | None:
+    def _by_split(self, text: str, *, continues: bool) -> SlotFinding | None:
         """No token crosses the edge of a piece, so it is enough that one split always cuts through the text.
 
         Qwen cuts out each digit alone, so a slot `12` would be dead.
@@ -112,10 +112,10 @@ class Prover:
             later_rewrites = [later for later in steps[at:] if not isinstance(later, Split)]
             seen = _text_before(later_rewrites, text)
             if seen is not None and never_leaves_whole(step, seen, after_something=continues):
-                return Finding(Status.SPLIT_BLOCKED)
+                return SlotFinding(Status.SPLIT_BLOCKED)
         return None
 
-    def _by_normalizer(self, text: str, *, continues: bool) -> Finding | None:
+    def _by_normalizer(self, text: str, *, continues: bool) -> SlotFinding | None:
         """The normalisers rewrite the text, and cannot make it out of any other.
 
         NFC turns `e` + U+0301 into `é`, so a slot that holds those two is dead.
@@ -125,7 +125,7 @@ class Prover:
         wanted = INERT + text if continues else text
         if wanted in result or self._might_be_written(text):
             return None
-        return Finding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
+        return SlotFinding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
 
     def _might_be_written(self, text: str) -> bool:
         """Whether the normalisers might put out a text, although they would rewrite it if it went in.
@@ -159,12 +159,12 @@ class Prover:
     def _ever_written(self) -> set[str]:
         return characters_written(self._spec.normalizers)
 
-    def by_added_token(self, text: str) -> Finding | None:
+    def by_added_token(self, text: str) -> SlotFinding | None:
         """The text holds an added token that is always matched, and so never reaches the model in one piece."""
         for token in self._vocabulary.added.values():
             if token.content in text and self._always_matches(token):
                 status = Status.DUPLICATE if token.content == text else Status.SPLIT_BLOCKED
-                return Finding(status, reason=f"added token {token.id} is cut out of the text first")
+                return SlotFinding(status, reason=f"added token {token.id} is cut out of the text first")
         return None
 
     def _always_matches(self, token: AddedToken) -> bool:

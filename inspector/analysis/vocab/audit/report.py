@@ -12,7 +12,7 @@ from inspector.engine.vocabulary import Vocabulary
 PLACEHOLDER = "a reserved placeholder"
 
 
-class Finding(NamedTuple):
+class SlotFinding(NamedTuple):
     status: Status
     witness: str | None = None
     reason: str | None = None
@@ -62,11 +62,11 @@ class Audit(msgspec.Struct, frozen=True, eq=False):
                 flag_by_code[code] = 1
         return self.statuses.translate(flag_by_code)
 
-    def finding(self, id: int, vocabulary: Vocabulary) -> Finding:
+    def finding(self, id: int, vocabulary: Vocabulary) -> SlotFinding:
         status = self.status(id)
         if status.is_dead or status is Status.UNKNOWN:
-            return Finding(status, None, self.reasons.get(id, status.meaning))
+            return SlotFinding(status, None, self.reasons.get(id, status.meaning))
         witness = self.witnesses.get(id)
         if not witness:
             witness = vocabulary.uncached_bytes_of(id).decode()
-        return Finding(status, witness, self.reasons.get(id))
+        return SlotFinding(status, witness, self.reasons.get(id))
