@@ -14,6 +14,8 @@ from inspector.engine.spec import AddedToken
 from inspector.storage import DATA, user_folder
 
 DEFAULT_FAMILIES = ("qwen3", "tekken", "gpt2", "smollm2")
+# What the app offers to download, by the names that people know them by.
+MAIN_MODELS = {"GPT": "o200k", "DeepSeek": "deepseek-v4", "Gemma": "gemma4", "Llama": "llama4"}
 
 # Added tokens, by the id of the first in each run.
 Runs = dict[str, list[str]]
@@ -140,6 +142,10 @@ def vocabularies() -> dict[str, KnownVocabulary]:
 def installed_families() -> list[str]:
     """Those with a pack of their own."""
     return [name for name, family in families().items() if family.pack_path.is_file()]
+
+
+def main_models_are_here() -> bool:
+    return all(families()[name].is_here for name in MAIN_MODELS.values())
 
 
 def tokens_of(runs: Runs, *, special: bool) -> Iterator[AddedToken]:

@@ -52,6 +52,7 @@ class Tokview(SturdyApp):
         Binding("alt+m,f2", "choose_screen", tooltip="Go to another screen"),
         *_screen_bindings(),
         Binding("ctrl+o", "pick_families", tooltip="Add, remove and reorder families"),
+        Binding("alt+w", "get_main_models", tooltip="Download and open GPT, DeepSeek, Gemma and Llama"),
         Binding("alt+s", "cycle_specials", tooltip="Added tokens in the text: parse, text or ordinary"),
         Binding("alt+e", "toggle_add_special", tooltip="Add BOS and EOS, or stop"),
         Binding("ctrl+p", "command_palette", tooltip="Every action by name, themes too", priority=True),
@@ -187,6 +188,11 @@ class Tokview(SturdyApp):
         from inspector.ui.dialogs.picker import Picker
 
         self.push_screen(Picker(self.session))
+
+    def action_get_main_models(self) -> None:
+        from inspector.ui.main_models.dialog import MainModelsDialog
+
+        self.push_screen(MainModelsDialog(self.session))
 
     def on_family_picked(self, event: FamilyPicked) -> None:
         self._open(event.name, is_picked=True)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from inspector import jobs
 from inspector.catalog.families import Family
 from inspector.catalog.loader import load_tokenizer
+from inspector.catalog.rules import UserRules
 from inspector.catalog.targets import family_or_path
+from inspector.engine.tokenizer import Tokenizer
 from inspector.ui.background import watched
 from inspector.ui.session import Session
 
@@ -15,19 +17,22 @@ _MEGABYTE = 1_000_000
 
 async def open_family(session: Session, name: str, on_change: Callable[[], None]) -> None:
     def show(headway: jobs.Headway) -> None:
-        session.loading[name] = _download_note(headway)
+        session.loading[name] = download_note(headway)
         on_change()
 
     try:
-        if _has_a_pack(name):
-            tokenizer = load_tokenizer(name, session.rules)
-        else:
-            tokenizer = await watched(jobs.start(load_tokenizer, name, session.rules, jobs.report), show)
+        tokenizer = await loaded(name, session.rules, show)
         if not session.find(name):
             session.add(name, tokenizer)
     finally:
         del session.loading[name]
         on_change()
+
+
+async def loaded(name: str, rules: UserRules, show: Callable[[jobs.Headway], None]) -> Tokenizer:
+    if _has_a_pack(name):
+        return load_tokenizer(name, rules)
+    return await watched(jobs.start(load_tokenizer, name, rules, jobs.report), show)
 
 
 def _has_a_pack(name: str) -> bool:
@@ -36,7 +41,7 @@ def _has_a_pack(name: str) -> bool:
     return resolved is not None and isinstance(resolved.target, Family) and resolved.target.is_here
 
 
-def _download_note(headway: jobs.Headway) -> str:
+def download_note(headway: jobs.Headway) -> str:
     if headway.share is None:
         return f"↓ {headway.done / _MEGABYTE:.1f} MB"
     filled = "█" * int(_BAR_CELLS * headway.share)

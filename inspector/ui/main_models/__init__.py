@@ -1,0 +1,1 @@
+"""Downloading today's main models, as one action."""
