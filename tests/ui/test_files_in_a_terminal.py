@@ -63,3 +63,14 @@ def test_between_two_pipes_it_prints_as_encode_does(path):
 
 def test_a_slip_in_a_command_is_named(path):
     assert tokview_process("cuont", "a.txt").is_refusal("Did you mean count?")
+
+
+def test_keys_right_behind_the_limit_and_the_families_keys_stay_out_of_the_text(path):
+    with Terminal([*TOKVIEW, "a.txt", "-m", "gpt2"]) as terminal:
+        terminal.wait_for("one two")
+        terminal.send("\x1bl123\r")
+        terminal.settle(0.6)
+        terminal.send("\x0fsmol")
+        terminal.wait_for("│ smol ")
+        terminal.press("escape", "ctrl+q")
+        assert terminal.exit_status() == 0
