@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from tests.support import sources
-from tests.support.command import TOKVIEW, tokview_process
+from tests.support.command import TOKVIEW
 from tests.support.terminal import Terminal
 
 pytestmark = pytest.mark.posix
@@ -102,8 +102,12 @@ def test_typing_goes_on_during_a_download(server):
         terminal.wait_for("deepseek-v4   3", 60)
 
 
-def test_more_than_50_mb_is_for_count():
-    assert tokview_process(stdin=b"a" * 50_000_001).is_refusal("50 MB", "tokview count")
+@pytest.mark.parametrize("arguments", [[], ["large"]])
+def test_more_than_50_mb_is_for_count(tmp_path, arguments):
+    path = tmp_path / "large"
+    path.write_bytes(b"a" * 50_000_001)
+    with path.open("rb") as piped, Terminal([*TOKVIEW, *arguments], (120, 24), stdin=piped) as terminal:
+        assert terminal.exit_status() == 2 and "50 MB" in terminal.text and "tokview count" in terminal.text
 
 
 def uv(*arguments):
