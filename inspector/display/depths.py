@@ -81,7 +81,7 @@ def _in_16_colours(palette: Palette) -> Palette:
         on_light=Letters(_BLACK, _BLACK),
         strong=(_YELLOW, _BRIGHT_MAGENTA, _BRIGHT_CYAN),
         special=(_BRIGHT_GREEN, _BRIGHT_GREEN),
-        unknown=(_RED, _RED),
+        unknown=(_BRIGHT_RED, _BRIGHT_RED),
     )
 
 
