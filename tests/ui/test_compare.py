@@ -114,9 +114,9 @@ async def test_toggles():
     async with running("<s>[INST]", ["tekken"]) as app:
         await app.press("alt+a")
         assert "2 tokens" in app.shown
-        await app.press("ctrl+e")
+        await app.press("alt+e")
         assert "3 tokens" in app.shown and "BOS: on" in app.shown
-        await app.press("ctrl+s")
+        await app.press("alt+s")
         assert "specials: text" in app.shown and "◆[INST]" not in app.shown
 
 

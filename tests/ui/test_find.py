@@ -2,7 +2,7 @@ import pytest
 from textual import events
 
 from inspector.text.finding import Found, find_next, find_previous
-from tests.ui.driver import running
+from tests.ui.driver import app_with, running
 
 
 def test_a_search_wraps_round_in_both_directions():
@@ -30,3 +30,12 @@ async def test_find_selects_each_match_and_changes_nothing():
         await app.press()
         await app.press("escape")
         assert editor.buffer.text(*editor.selection) == "\x1b[0m\nend" and editor.has_focus and app.text == text
+
+
+@pytest.mark.slow
+async def test_in_49_mb_a_match_is_shown_without_waiting_for_any_count():
+    async with app_with("some filler\n" * 4_080_000 + "NEEDLE", ["gpt2"]).run_test() as pilot:
+        await pilot.press("ctrl+f", "N", "E")
+        await pilot.pause()
+        screen = pilot.app.screen
+        assert "NEEDLE" in screen.editor.plain_text and str(screen.query_one("#outcome").content) == "found"
