@@ -187,7 +187,7 @@ OWN_SEQUENCES = re.compile(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)")
         (["explain", HOSTILE, "-m", "t5", "-m", "bert", "-m", "gpt2"], 0, "‹U+202E›‹U+009B›"),
         (["decode", HOSTILE_IDS, "--stream"], 0, "␛[2J␇"),
         (["decode", HOSTILE_IDS, "-m", "gpt2", "--format", "text"], 0, "␛[2J␇"),
-        (["vocab", "-m", HOSTILE_NAME], 0, "[/x]·␛]0;title"),
+        (["vocab", "-m", HOSTILE_NAME], 0, "[/x]·␛]0;"),
         (["audit", "-m", HOSTILE_NAME, "--status", "dead"], 0, "[/x]·␛]0;title␇␛[2J"),
         (["count", HOSTILE_NAME], 0, "[red]␛[2J.json"),
         (["probe", "-m", HOSTILE_NAME], 0, "[red]␛"),

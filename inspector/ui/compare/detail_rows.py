@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -45,6 +46,7 @@ _ESSENTIAL = (Aspect.TOKEN, Aspect.ID)
 _DISPENSABLE = (Aspect.CODE_POINTS, Aspect.SPELLING, Aspect.SLOT, Aspect.BYTES, Aspect.RANK)
 _SLOT_FROM_WIDTH = 100
 
+_ROWS_CACHED = 1024
 _TOKENS_LISTED = 24
 _BYTES_OF_A_TOKEN_LISTED = 64
 _BYTES_AS_CODE_POINTS = 32
@@ -57,7 +59,7 @@ Cells = dict[Aspect, str]
 class Extract(NamedTuple):
     """A family's tokens in the subject, or as many as are listed."""
 
-    ids: list[int]
+    ids: tuple[int, ...]
     has_more_before: bool
     has_more_after: bool
     # Why a slot here is dead, if one is.
@@ -76,7 +78,7 @@ def extract_of(scene: Scene, subject: Subject, family: int) -> Extract:
     if len(indexes) > _TOKENS_LISTED:
         first = max(first, tokens_within(tokens, *subject.lit).start - _TOKENS_BEFORE_CURSOR)
     listed = range(first, indexes.stop)[:_TOKENS_LISTED]
-    ids = [tokens.ids[index] for index in listed]
+    ids = tuple(tokens.ids[listed.start : listed.stop])
     return Extract(ids, first > indexes.start, listed.stop < indexes.stop, _flag(scene, subject, family))
 
 
@@ -109,7 +111,8 @@ def table_of(scene: Scene, extracts: Sequence[Extract]) -> list[Cells]:
         headers[Aspect.RANK] = "rank/score"
     table = [headers]
     for family, extract in zip(scene.families, extracts):
-        cells = _cells(family, extract, escaped=scene.look.escaped)
+        cells = _cells(family.tokenizer, extract, escaped=scene.look.escaped).copy()
+        cells[Aspect.SLOT] = _statuses(family, extract.ids)
         has_a_number = cells[Aspect.RANK].strip(f"{NO_PRIORITY} …")
         if len(priorities) > 1 and has_a_number:
             cells[Aspect.RANK] = f"{priority_name(family.tokenizer).name.lower()} {cells[Aspect.RANK]}"
@@ -117,24 +120,24 @@ def table_of(scene: Scene, extracts: Sequence[Extract]) -> list[Cells]:
     return table
 
 
-def _cells(family: OpenFamily, extract: Extract, *, escaped: bool) -> Cells:
-    tokenizer = family.tokenizer
+@lru_cache(maxsize=_ROWS_CACHED)
+def _cells(tokenizer: Tokenizer, extract: Extract, *, escaped: bool) -> Cells:
+    """All but the slots' statuses, which wait for the audit."""
     vocabulary = tokenizer.vocabulary
     ids = extract.ids
     token_bytes = [vocabulary.bytes_of(id)[:_BYTES_OF_A_TOKEN_LISTED] for id in ids]
     return {
-        Aspect.FAMILY: one_line(family.name),
+        Aspect.FAMILY: one_line(tokenizer.name),
         Aspect.TOKEN: cut_text(tokenizer, extract, escaped=escaped),
         Aspect.ID: extract.joined(" ", [str(id) for id in ids]),
         Aspect.BYTES: extract.joined("│", [data.hex(" ") for data in token_bytes]),
         Aspect.SPELLING: extract.joined(" ", [label(vocabulary.spelling(id)) for id in ids]),
         Aspect.RANK: extract.joined(" ", [priority_text(tokenizer, id) for id in ids]),
         Aspect.CODE_POINTS: code_points(b"".join(token_bytes)[:_BYTES_AS_CODE_POINTS]),
-        Aspect.SLOT: _statuses(family, ids),
     }
 
 
-def _statuses(family: OpenFamily, ids: list[int]) -> str:
+def _statuses(family: OpenFamily, ids: Sequence[int]) -> str:
     if not family.flagger:
         return family.audit_note or "…"
     statuses = dict.fromkeys(map(family.flagger.audit.status, ids))
