@@ -4,13 +4,13 @@ It starts as one block. A cut is looked for only when someone asks for the text 
 """
 
 from array import array
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.starts import Starts
 from inspector.analysis.compare.totals import Totals
 from inspector.engine.cuts import CONTEXT, PLACES_TRIED, CutTest, find_cut
 from inspector.text.buffer import MAX_CHARACTER_BYTES, Buffer, Change
@@ -50,13 +50,13 @@ class Block:
 
 class BlockList:
     def __init__(self, buffer: Buffer, is_cut: CutTest) -> None:
-        self.starts = [0]
+        self.starts = Starts()
         self.blocks = [Block()]
         self._buffer = buffer
         self._is_cut = is_cut
 
     def index_at(self, offset: int) -> int:
-        return bisect_right(self.starts, offset) - 1
+        return self.starts.index_at(offset)
 
     def end(self, index: int) -> int:
         if index + 1 < len(self.starts):
@@ -84,8 +84,8 @@ class BlockList:
         is_long = any(block.is_long for block in replaced)
         self.blocks[first:after] = [Block(is_long=is_long)]
         growth = len(change.inserted) - len(change.removed)
-        moved_starts = [start + growth for start in self.starts[after:]]
-        self.starts[first + 1 :] = moved_starts
+        self.starts.move(after, by=growth)
+        self.starts.replace(first + 1, after, [])
         return first, replaced
 
     def cut_down(self, offset: int, reach: int) -> int:
@@ -97,7 +97,7 @@ class BlockList:
         end = self.end(index)
         for direction in (1, -1):
             if cut := self._cut_near(offset, direction * reach, start, end):
-                self.starts.insert(index + 1, cut)
+                self.starts.replace(index + 1, index + 1, [cut])
                 self.blocks[index : index + 1] = [Block(), Block()]
         index = self.index_at(offset)
         self.blocks[index].is_long = self.size(index) > LONG_BLOCK_BYTES

@@ -121,6 +121,8 @@ class LiveComparison:
         return comparison
 
     def _first_uncounted(self) -> int | None:
+        if self.is_counted:
+            return None
         blocks = self._list.blocks
         while self._counted_until < len(blocks):
             if not blocks[self._counted_until].totals:
@@ -130,7 +132,8 @@ class LiveComparison:
 
     @property
     def is_counted(self) -> bool:
-        return self._first_uncounted() is None
+        # An empty text has a block too.
+        return self.uncounted_bytes == 0 and self._list.blocks[0].totals is not None
 
     @property
     def uncounted_bytes(self) -> int:
@@ -187,5 +190,5 @@ class LiveComparison:
             blocks.append(block)
             self.totals = self.totals.plus(totals)
             start = end
-        self._list.starts[index : index + 1] = starts
+        self._list.starts.replace(index, index + 1, starts)
         self._list.blocks[index : index + 1] = blocks

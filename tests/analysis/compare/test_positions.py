@@ -10,6 +10,7 @@ from inspector.analysis.compare.comparison import compare
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison
 from inspector.analysis.compare.positions import overflow, overview, tokens_starting_in, tokens_touching
+from inspector.analysis.compare.starts import Starts
 from inspector.text.buffer import Buffer
 from inspector.text.lines import LineCounter
 from tests.support import oracles, texts
@@ -104,3 +105,19 @@ def test_line_numbers_follow_edits(edits):
         buffer.replace(min(start, len(buffer)), min(start + length, len(buffer)), text)
         offset = min(asked, len(buffer))
         assert lines.line_at(offset) == buffer.text(0, offset).count("\n") + 1
+
+
+@given(st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3), st.integers(0, 3), st.integers(0, 50))))
+def test_starts_that_are_moved_lazily_are_those_of_a_list(steps):
+    starts, plain = Starts(), list(range(0, 10**7, 10**6))
+    starts.replace(0, 1, plain)
+    for place, removed, added, growth in steps:
+        first = 1 + place % len(plain)
+        after = min(first + removed, len(plain))
+        plain[after:] = [start + growth + added for start in plain[after:]]
+        starts.move(after, by=growth + added)
+        new = [plain[first - 1] + 1 + number for number in range(added)]
+        plain[first:after] = new
+        starts.replace(first, after, new)
+        assert list(starts) == plain == [starts[index] for index in range(len(starts))]
+        assert [starts.index_at(start) for start in plain] == list(range(len(plain)))
