@@ -19,14 +19,15 @@ TEXT = (
     "    return 3.14159 * r ** 2\n"
     "我的猫喜欢草莓。Привет!<|im_end|>"
 )
+LONG_TEXT = Path(__file__).parents[1] / "inspector" / "engine" / "bpe.py"
 SIZE = (120, 32)
 DEAD = "Qwen3 has slots for １０ and \uf978,\nbut can never emit them."
 PARITY = ["parity", "-m", "qwen3", "Cafe\u0301 at 10:30", "--ids", "34,5645,53839,518,220,16,15,25,18,15"]
 SHOTS = {
-    "compare": ([TEXT], ["ctrl+n"], SIZE, DARK),
+    "compare": ([], [], SIZE, DARK),
+    "compare-long": ([str(LONG_TEXT), "--limit", "300"], ["alt+g", "ctrl+n"], (160, 40), DARK),
     "compare-light": ([TEXT, "-m", "qwen3", "-m", "mistral-v3", "-m", "t5", "-m", "bert"], [], SIZE, LIGHT),
-    "aligned": ([TEXT], ["ctrl+l", "ctrl+n", "ctrl+n"], SIZE, DARK),
-    "dead-slot": ([DEAD, "-m", "qwen3", "-m", "tekken"], ["ctrl+f"], (120, 14), DARK),
+    "dead-slot": ([DEAD, "-m", "qwen3", "-m", "tekken"], ["alt+j"], (120, 20), DARK),
     "vocabulary": ([], ["f4", *"文", "down", "down"], SIZE, DARK),
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
     "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
@@ -40,7 +41,7 @@ def main():
             Path(home, "config").mkdir()
             Path(home, "config", "settings.json").write_text(f'{{"theme": "{palette.name}"}}')
             with Terminal([*TOKVIEW, *arguments], size, {"TOKVIEW_HOME": home}) as terminal:
-                terminal.wait_for("identical" if arguments is PARITY else "quit")
+                terminal.wait_for("identical" if arguments is PARITY else "F1")
                 terminal.settle(1)
                 terminal.press(*keys)
                 terminal.settle(1.5)

@@ -7,7 +7,8 @@ from tests.ui.driver import app_with, settled
 
 STORIES = {
     "first_start": ("compare", []),
-    "aligned_at_a_disagreement": ("compare", ["ctrl+n", "ctrl+n", "alt+a"]),
+    "panes_at_a_disagreement": ("compare", ["ctrl+n", "ctrl+n", "alt+a"]),
+    "listing_the_disagreements": ("compare", ["alt+n", "down"]),
     "a_dead_slot_flag": ("compare", ["f10", "alt+j"]),
     "stepping_through_merges": ("explain", ["right"] * 3),
     "searching_the_vocabulary": ("vocabulary", [*"straw"]),
