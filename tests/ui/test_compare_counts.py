@@ -131,6 +131,12 @@ async def test_the_scrollbar_marks_disagreements_and_flags_and_leads_to_them():
         assert board.editor.cursor == len(plain)
 
 
+async def test_a_text_that_is_counted_by_painting_it_has_its_marks():
+    # These two share no cut in it, so it is one block.
+    async with running("鉴于对人权的无视和侮蔑,\n" * 200, ["t5", "mistral-v3"]) as app:
+        assert "●" in app.app.screen.board.scrollbar.plain_text
+
+
 async def test_a_text_that_shows_whole_has_no_scrollbar():
     async with running(texts.source_code()[:60]) as app:
         assert not app.app.screen.board.scrollbar.plain_text

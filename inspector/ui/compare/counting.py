@@ -53,6 +53,9 @@ class Counting:
         if self._idle_timer:
             self._idle_timer.cancel()
         await asyncio.sleep(delay)
+        if self._live.is_counted:
+            # Painting has counted all that was left.
+            self._on_counted()
         while errand := self._live.errand(self._cursor()):
             self._awaited = errand.block
             counted = await self._worker.start(count_passage, errand.passage)
