@@ -18,6 +18,7 @@ from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.ui.background import Background
 from inspector.ui.choices import next_of
+from inspector.ui.key_order import OrderlyApp
 from inspector.ui.messages import FamiliesChanged, FamilyPicked, QuitAsked, ScreenChosen, SessionChanged, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
 from inspector.ui.notices import complain, warn
@@ -44,7 +45,7 @@ def _screen_bindings() -> list[Binding]:
     ]
 
 
-class Tokview(SturdyApp):
+class Tokview(SturdyApp, OrderlyApp):
     TITLE = "tokview"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -68,7 +68,7 @@ class ChatScreen(ToolScreen):
         Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous example conversation"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("alt+p", "toggle_prompt", "prompt", tooltip="Generation prompt on or off"),
-        Binding("alt+i", "load_template", "template", tooltip="Use a template from a file"),
+        Binding("alt+i", "load_template", "template", priority=True, tooltip="Use a template from a file"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the messages and the result"),
     ]
 

@@ -45,7 +45,7 @@ class ExplainScreen(ToolScreen):
         Binding("end", f"move({FAR})", "finish", tooltip="Go to the last step"),
         Binding("home", f"move({-FAR})", show=False, tooltip="Go to the first step"),
         Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the steps"),
-        Binding("ctrl+d", "export", "export", tooltip="Export the trace as SVG or HTML"),
+        Binding("ctrl+d", "export", "export", priority=True, tooltip="Export the trace as SVG or HTML"),
     ]
 
     def __init__(self, session: Session) -> None:

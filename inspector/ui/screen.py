@@ -33,13 +33,13 @@ class ToolScreen(Screen[None]):
     # Every screen has these beside its own.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", show=False, tooltip="Next family"),
-        # These four come before the keys behind them, which are meant for the prompt. Saving waits for those ahead.
+        # A key that can open a dialog has priority, so that the keys behind it go there: see `key_order.py`.
         Binding("alt+m", "app.choose_screen", show=False, priority=True),
         Binding("ctrl+o", "app.pick_families", show=False, priority=True),
         Binding("ctrl+f", "find", "find", priority=True, tooltip="Find text; ^n and ^r go to the next and previous"),
         Binding("ctrl+l", "open_file", "open", priority=True, tooltip="Open a file"),
-        Binding("ctrl+s", "save", "save", tooltip="Save the text"),
-        Binding("alt+shift+s,ctrl+shift+s", "save_as", show=False, tooltip="Save as another file"),
+        Binding("ctrl+s", "save", "save", priority=True, tooltip="Save the text"),
+        Binding("alt+shift+s,ctrl+shift+s", "save_as", show=False, priority=True, tooltip="Save as another file"),
     ]
     # Actions with no key, by their names in the palette.
     PALETTE_ACTIONS: ClassVar[dict[str, str]] = {}

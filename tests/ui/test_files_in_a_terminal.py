@@ -74,3 +74,24 @@ def test_keys_right_behind_the_limit_and_the_families_keys_stay_out_of_the_text(
         terminal.wait_for("│ smol ")
         terminal.press("escape", "ctrl+q")
         assert terminal.exit_status() == 0
+
+
+@pytest.mark.parametrize(
+    ("keys", "dialog"), [("\x04", "Copy or export"), ("\x1bn", "the costliest first"), ("\x1bk", "Limit in tokens")]
+)
+def test_keys_on_both_sides_of_a_dialogs_key_go_where_they_were_meant(path, keys, dialog):
+    with Terminal([*TOKVIEW, "a.txt", "-m", "gpt2", "-m", "qwen3"]) as terminal:
+        terminal.wait_for("one two")
+        terminal.send(f"47 {keys}stray")
+        terminal.wait_for(dialog)
+        terminal.press("escape", "ctrl+s", "ctrl+q")
+        assert terminal.exit_status() == 0 and path.read_bytes() == b"47 one two"
+
+
+@pytest.mark.parametrize(("text", "keys"), [("a.txt", "\x1bS"), ("one two", "\x13")])
+def test_typing_save_as_and_a_name_in_one_burst(path, text, keys):
+    with Terminal([*TOKVIEW, text, "-m", "gpt2"]) as terminal:
+        terminal.wait_for("one two")
+        terminal.send(f"\x05 three{keys}b.txt\r")
+        terminal.wait_for("Saved b.txt")
+        assert path.with_name("b.txt").read_bytes() == b"one two three"

@@ -28,15 +28,21 @@ class CompareScreen(ViewChoices):
         Binding("ctrl+o", "app.pick_families", "families", priority=True, tooltip="Add, remove and reorder families"),
         Binding("ctrl+t", "cycle_view", "view", tooltip="Next view: text, ids, bytes, ranks, table"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the piece at the cursor"),
-        Binding("ctrl+d", "choose_what_to_share", "share", tooltip="Copy ids, tokens or Markdown, or export"),
+        Binding(
+            "ctrl+d", "choose_what_to_share", "share", priority=True, tooltip="Copy ids, tokens or Markdown, or export"
+        ),
         Binding("ctrl+r", "previous_disagreement", "previous", tooltip="Previous disagreement"),
-        Binding("alt+n", "list_disagreements", "list", tooltip="List the disagreements, the costliest first"),
+        Binding(
+            "alt+n", "list_disagreements", "list", priority=True, tooltip="List the disagreements, the costliest first"
+        ),
         Binding("alt+a", "toggle_aligned", "align", tooltip="Aligned view, or panes"),
         Binding("alt+j", "next_flag", "flag", tooltip="Next dead-slot flag"),
         Binding("alt+t", "toggle_detail", show=False, tooltip="Fold or open the table at the cursor"),
         Binding("alt+g", "toggle_line_costs", show=False, tooltip="A gutter with each line's cost, or none"),
         Binding("alt+l", "ask_for_limit", show=False, priority=True, tooltip="Set a limit in tokens"),
-        Binding("alt+k", "next_overflow", show=False, tooltip="Go to where the next family passes the limit"),
+        Binding(
+            "alt+k", "next_overflow", show=False, priority=True, tooltip="Go to where the next family passes the limit"
+        ),
         Binding("shift+tab", "next_family", show=False, tooltip="Make the next family the active one"),
         Binding("f10", "insert_dead_slots", show=False, tooltip="Insert examples of the families' dead slots"),
     ]
