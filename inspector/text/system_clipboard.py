@@ -1,7 +1,10 @@
-"""The system's clipboard. Each function is a job's work: the programs that pyperclip runs can hang, and can write
-their errors over the screen."""
+"""The system's clipboard, as a job's work: the programs that pyperclip runs can hang, and can write their errors over
+the screen."""
 
 import os
+from contextlib import suppress
+
+from inspector.progress import Progress
 
 _STDOUT = 1
 _STDERR = 2
@@ -13,25 +16,20 @@ def _silence_programs() -> None:
     os.dup2(nowhere, _STDERR)
 
 
-def read() -> str | None:
-    """None if there is no clipboard within reach."""
+def exchange(text_to_copy: str | None, progress: Progress) -> str | None:
+    """What the clipboard holds after any copy, or None if there is no clipboard within reach.
+
+    pyperclip does not notice when xclip fails, so only reading the text back shows that it was copied.
+    """
     import pyperclip
 
     _silence_programs()
+    progress("asking the clipboard", 0, None)
+    if text_to_copy is not None:
+        with suppress(pyperclip.PyperclipException, OSError):
+            pyperclip.copy(text_to_copy)
     try:
-        text: str = pyperclip.paste()
+        held: str = pyperclip.paste()
     except Exception:  # Under WSL, pyperclip raises nothing more exact.
         return None
-    return text
-
-
-def write(text: str) -> bool:
-    """pyperclip does not notice when xclip fails, so only reading the text back shows that it was copied."""
-    import pyperclip
-
-    _silence_programs()
-    try:
-        pyperclip.copy(text)
-    except (pyperclip.PyperclipException, OSError):
-        return False
-    return read() == text
+    return held

@@ -18,6 +18,7 @@ from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.ui.background import Background
 from inspector.ui.choices import next_of
+from inspector.ui.clipboard import ClipboardApp
 from inspector.ui.key_order import OrderlyApp
 from inspector.ui.messages import FamiliesChanged, FamilyPicked, QuitAsked, ScreenChosen, SessionChanged, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
@@ -31,7 +32,6 @@ from inspector.ui.themes import theme_of
 
 if TYPE_CHECKING:
     from inspector.ui.audits import Audits
-    from inspector.ui.clipboard import Clipboard
 
 _SECOND_PRESS_SECONDS = 2
 # What is not needed for the first picture waits this long.
@@ -45,7 +45,7 @@ def _screen_bindings() -> list[Binding]:
     ]
 
 
-class Tokview(SturdyApp, OrderlyApp):
+class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
     TITLE = "tokview"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -254,18 +254,3 @@ class Tokview(SturdyApp, OrderlyApp):
             remember(**settings)
         except OSError as error:
             warn(self, f"This choice cannot be remembered: {error.strerror}.")
-
-    # The clipboard, as Textual's widgets and ours reach it
-
-    @cached_property
-    def _clipboards(self) -> "Clipboard":
-        from inspector.ui.clipboard import Clipboard
-
-        return Clipboard(self, send_to_terminal=super().copy_to_clipboard)
-
-    def copy_to_clipboard(self, text: str) -> None:
-        self._clipboards.copy(text)
-
-    @property
-    def clipboard(self) -> str:
-        return self._clipboards.text_to_paste()

@@ -1,21 +1,14 @@
-"""The app's dealings with files and the clipboard."""
+"""The app's dealings with files."""
 
 import errno
 import os
 from pathlib import Path
-from typing import TypeVar
 
-from inspector import jobs
 from inspector.catalog.files import naming
 from inspector.errors import TokviewError
 from inspector.storage import write_atomically
-from inspector.text import system_clipboard
 from inspector.text.buffer import check_size
 from inspector.text.reading import text_chunks
-
-Answer = TypeVar("Answer")
-
-_CLIPBOARD_SECONDS = 3
 
 
 def typed_path(name: str) -> Path:
@@ -44,21 +37,3 @@ def save_new_file(path: Path, content: bytes) -> None:
         if path.exists():
             raise TokviewError("that file exists; choose another name")
         write_atomically(path, content)
-
-
-def _answer_of(job: jobs.Job[Answer]) -> Answer | None:
-    """The keys wait for it, so that what is typed after a paste comes after it."""
-    job.limit(_CLIPBOARD_SECONDS, TokviewError("the clipboard does not answer"))
-    try:
-        return job.result()
-    except TokviewError:
-        return None
-
-
-def copy_with_system(text: str) -> bool:
-    return bool(_answer_of(jobs.start(system_clipboard.write, text)))
-
-
-def paste_from_system() -> str | None:
-    """None if there is no clipboard within reach."""
-    return _answer_of(jobs.start(system_clipboard.read))

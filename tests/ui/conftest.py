@@ -1,4 +1,13 @@
+from concurrent.futures import Future
+
 import pytest
+
+
+def no_clipboard(text_to_copy):
+    job = Future()
+    job.headway = None
+    job.set_result(None)
+    return job
 
 
 @pytest.fixture(autouse=True)
@@ -7,5 +16,4 @@ def own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("TOKVIEW_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("inspector.ui.files.copy_with_system", lambda text: False)
-    monkeypatch.setattr("inspector.ui.files.paste_from_system", lambda: None)
+    monkeypatch.setattr("inspector.ui.clipboard.ask_system", no_clipboard)

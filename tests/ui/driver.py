@@ -44,6 +44,10 @@ class Driver:
         return self.app.session.buffer.text()
 
     @property
+    def copied(self):
+        return self.app.clipboards.last_copied
+
+    @property
     def shown(self):
         """What the current screen's widgets hold."""
         return "\n".join(w.plain_text for w in self.app.screen.query("Lines, Report") if w.display)

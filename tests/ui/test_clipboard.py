@@ -81,3 +81,29 @@ def test_when_xclip_fails_the_terminal_is_tried_and_the_notice_says_so(tmp_path)
         terminal.wait_for("Sent to the terminal")
         assert OSC_52 + b"c;bWluZQ==" in terminal.output
         assert b"Copied" not in terminal.output and b"no-display" not in terminal.output
+
+
+def slow_xclip(folder):
+    """It answers with "theirs", but only once there is a file called go."""
+    return with_xclip(folder, f"for n in $(seq 60); do [ -e {folder}/go ] && break; sleep 0.05; done; printf theirs")
+
+
+@pytest.mark.posix
+def test_keys_go_on_while_the_clipboard_hangs_and_its_late_answer_is_not_pasted_behind_them(tmp_path):
+    with slow_xclip(tmp_path) as terminal:
+        terminal.wait_for("gpt2")
+        terminal.send("\x16all ")
+        terminal.wait_for("all mine")
+        (tmp_path / "go").touch()
+        terminal.wait_for("cursor has moved on")
+        assert "theirs" not in terminal.text
+
+
+@pytest.mark.posix
+def test_a_slow_clipboard_is_still_pasted(tmp_path):
+    with slow_xclip(tmp_path) as terminal:
+        terminal.wait_for("gpt2")
+        terminal.send("\x16\x1be")
+        terminal.wait_for("BOS: on")
+        (tmp_path / "go").touch()
+        terminal.wait_for("theirsmine")

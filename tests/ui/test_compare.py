@@ -176,9 +176,9 @@ async def test_the_palette_has_the_actions_and_the_theme_is_remembered(tmp_path)
 async def test_copying_and_exporting(tmp_path):
     async with running("Hello world", ["gpt2"]) as app:
         await app.press("ctrl+d", "enter")
-        assert json.loads(app.app.clipboard) == [15496, 995] and "OSC 52" in app.notices
+        assert json.loads(app.copied) == [15496, 995] and "OSC 52" in app.notices
         await app.press("ctrl+d", "down", "enter")
-        assert json.loads(app.app.clipboard) == ["Hello", " world"]
+        assert json.loads(app.copied) == ["Hello", " world"]
         await app.press("ctrl+d", "up", "enter", "enter")
         saved = (tmp_path / "comparison.svg").read_bytes()
         assert b"world" in saved
@@ -209,4 +209,4 @@ async def test_a_long_texts_ids_are_copied_by_a_job():
     text = texts.source_code()[:30_000]
     async with running(text, ["gpt2"]) as app:
         await app.press("ctrl+d", "enter")
-        assert json.loads(app.app.clipboard) == oracles.for_family("gpt2")[0](text)
+        assert json.loads(app.copied) == oracles.for_family("gpt2")[0](text)

@@ -19,17 +19,17 @@ def menu(steps):
 async def test_a_selection_gives_the_tokens_that_it_touches_and_says_so():
     async with running("Hello strawberry world", ["gpt2"]) as app:
         await app.press("ctrl+end", *["shift+left"] * 8, *menu(0))
-        assert json.loads(app.app.clipboard) == gpt2_ids(" strawberry world")
+        assert json.loads(app.copied) == gpt2_ids(" strawberry world")
         assert "only the selection" in app.notices
 
 
 async def test_a_summary_of_the_text_and_of_a_selection():
     async with running("47 cats and 47 dogs, 385") as app:
         await app.press(*menu(2))
-        assert "24 bytes, 3 disagreements" in app.app.clipboard
+        assert "24 bytes, 3 disagreements" in app.copied
         assert "selection" not in app.notices
         await app.press("ctrl+end", "shift+left", *menu(2))
-        assert "4 bytes, 1 disagreement" in app.app.clipboard
+        assert "4 bytes, 1 disagreement" in app.copied
         assert "only the selection" in app.notices
 
 
@@ -46,6 +46,6 @@ async def test_a_selection_is_exported_from_a_text_too_long_to_export(tmp_path, 
 async def test_a_long_text_has_a_summary_but_no_picture():
     async with running("47 cats\n" * 3000) as app:
         await app.press(*menu(2))
-        assert "|3,000|`4│7`|`47`|" in app.app.clipboard
+        assert "|3,000|`4│7`|`47`|" in app.copied
         await app.press(*menu(5))
         assert "select less" in app.notices

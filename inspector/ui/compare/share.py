@@ -15,6 +15,7 @@ from inspector.display.palette import Palette
 from inspector.display.text import heading
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.ui.clipboard import clipboard_of
 from inspector.ui.compare.live_view import LiveView
 from inspector.ui.notices import tell
 
@@ -79,17 +80,21 @@ async def share(screen: LiveView, what: Share) -> None:
 
 
 async def _copy_from_one(screen: LiveView, make: Callable[[Lineup, Selected], str]) -> None:
-    is_selection = screen.editor.has_selection
-    screen.app.copy_to_clipboard(await _made(screen, make, [screen.session.active.tokenizer]))
-    if is_selection:
-        tell(screen.app, "That is only the selection: every token that it touches.")
+    await _copy(
+        screen, make, [screen.session.active.tokenizer], "That is only the selection: every token that it touches."
+    )
 
 
 async def _copy_from_all(screen: LiveView, make: Callable[[Lineup, Selected], str]) -> None:
-    is_selection = screen.editor.has_selection
-    screen.app.copy_to_clipboard(await _made(screen, make, screen.session.tokenizers))
-    if is_selection:
-        tell(screen.app, "That is only the selection, out to where every family cuts.")
+    await _copy(screen, make, screen.session.tokenizers, "That is only the selection, out to where every family cuts.")
+
+
+async def _copy(
+    screen: LiveView, make: Callable[[Lineup, Selected], str], tokenizers: list[Tokenizer], selection_note: str
+) -> None:
+    tell_of_selection = partial(tell, screen.app, selection_note) if screen.editor.has_selection else None
+    text = await _made(screen, make, tokenizers)
+    clipboard_of(screen.app).copy(text, then=tell_of_selection)
 
 
 async def _export_summary(screen: LiveView) -> None:
@@ -145,7 +150,9 @@ async def _made(
 
     session = screen.session
     size = len(session.buffer)
-    start, end = screen.selected_span if screen.editor.has_selection else (0, size + 1)
+    # One past the end takes in tokens without width, such as EOS.
+    everything = (0, size + 1)
+    start, end = screen.selected_span if screen.editor.has_selection else everything
     _check_size(min(end, size) - start, max_bytes)
     lineup = Lineup(tokenizers, session.specials, session.add_special)
     selected = selected_in(session.buffer, lineup, (start, end))

@@ -4,6 +4,7 @@ Textual's TextArea unifies line ends, drops form feeds, and goes through the who
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -14,6 +15,7 @@ from inspector.errors import TokviewError
 from inspector.text.buffer import Buffer, Span
 from inspector.text.reading import pasted_text
 from inspector.text.text_file import OpenedFile
+from inspector.ui.clipboard import clipboard_of
 from inspector.ui.session import Session
 from inspector.ui.widgets.flow import TITLE_LINES
 from inspector.ui.widgets.motions import Motion
@@ -111,6 +113,8 @@ class Editor(TextView, can_focus=True):
         self.takes_tab = False
         # The end of the character just typed, until the cursor moves.
         self._typed_until: int | None = None
+        # How often the cursor has been placed, which every edit does too.
+        self._moves = 0
 
     def place_cursor(self, offset: int, *, select: bool = False) -> None:
         self.cursor = self.buffer.character_start(offset)
@@ -118,6 +122,7 @@ class Editor(TextView, can_focus=True):
             self.selection_anchor = self.cursor
         self._goal_column = None
         self._typed_until = None
+        self._moves += 1
         self.post_message(self.Changed())
 
     def select(self, span: Span) -> None:
@@ -260,13 +265,26 @@ class Editor(TextView, can_focus=True):
             self.app.action_help_quit()
 
     def action_cut(self) -> None:
+        """Nothing is deleted unless the copy went somewhere."""
         if self.has_selection:
-            # A copy that is refused raises, and so nothing is deleted.
-            self.action_copy()
-            self.replace(*self.selection, "")
+            text = self.buffer.text(*self.selection)
+            clipboard_of(self.app).copy(text, then=partial(self._finish_cut, self._moves))
+
+    def _finish_cut(self, moves_then: int) -> None:
+        self._check_unmoved(moves_then, "the text was copied, but not cut")
+        self.replace(*self.selection, "")
 
     def action_paste(self) -> None:
-        self.action_type(self.app.clipboard)
+        clipboard_of(self.app).paste(partial(self._finish_paste, self._moves))
+
+    def _finish_paste(self, moves_then: int, text: str) -> None:
+        self._check_unmoved(moves_then, "nothing was pasted")
+        self.action_type(text)
+
+    def _check_unmoved(self, moves_then: int, outcome: str) -> None:
+        """A slow clipboard may answer after more keys, when the edit would fall in the wrong place."""
+        if self._moves != moves_then:
+            raise TokviewError(f"The clipboard was slow and the cursor has moved on, so {outcome}.")
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.is_placeholder = False

@@ -10,6 +10,7 @@ from textual.widgets import Input
 
 from inspector.display.escape import one_line
 from inspector.text.reading import pasted_text
+from inspector.ui.clipboard import clipboard_of
 from inspector.ui.notices import complain
 
 # As long as any path. An Input draws all that it holds at each key.
@@ -61,6 +62,9 @@ class Field(Input):
         event.stop()
         event.prevent_default()
         self.replace(pasted_text(event.text), *self.selection)
+
+    def action_paste(self) -> None:
+        clipboard_of(self.app).paste(lambda text: self.replace(text, *self.selection))
 
     def action_cut(self) -> None:
         """Input's own would empty the clipboard when nothing is selected."""
