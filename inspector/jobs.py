@@ -20,7 +20,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from inspector.errors import TokviewError
 from inspector.job_process import Headway, JobProcess, Request, report
 
-__all__ = ["Headway", "Job", "Worker", "core_count", "report", "spread", "start"]
+__all__ = ["Headway", "Job", "Worker", "core_count", "report", "spread", "start", "with_scratch_folder"]
 
 Held = TypeVar("Held")
 Item = TypeVar("Item")
@@ -117,6 +117,14 @@ def start(work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Ar
 
 
 def _with_nothing_held(_held: object, work: Callable[[], Result]) -> Result:
+    return work()
+
+
+def with_scratch_folder(folder: str, work: Callable[[], Result]) -> Result:
+    """For a job whose temporary files must go even if it is cancelled. They are made in this folder, the caller's."""
+    import tempfile
+
+    tempfile.tempdir = folder
     return work()
 
 

@@ -1,6 +1,8 @@
 """Opens a family while the app is running. One that must be downloaded or converted is opened by a job."""
 
+import tempfile
 from collections.abc import Callable
+from functools import partial
 
 from inspector import jobs
 from inspector.catalog.families import Family
@@ -32,7 +34,13 @@ async def open_family(session: Session, name: str, on_change: Callable[[], None]
 async def loaded(name: str, rules: UserRules, show: Callable[[jobs.Headway], None]) -> Tokenizer:
     if _has_a_pack(name):
         return load_tokenizer(name, rules)
-    return await watched(jobs.start(load_tokenizer, name, rules, jobs.report), show)
+    # A cancelled job is killed, and cannot remove its own half of a download.
+    with tempfile.TemporaryDirectory(prefix="tokview-", ignore_cleanup_errors=True) as scratch:
+        job = jobs.start(jobs.with_scratch_folder, scratch, partial(load_tokenizer, name, rules, jobs.report))
+        try:
+            return await watched(job, show)
+        finally:
+            job.cancel()
 
 
 def _has_a_pack(name: str) -> bool:

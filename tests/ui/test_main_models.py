@@ -91,7 +91,11 @@ async def test_each_failure_is_explained_and_a_second_try_gets_only_what_is_miss
 
 
 @pytest.mark.slow
-async def test_escape_cancels_a_download_and_keeps_the_users_own_families(server, monkeypatch):
+async def test_escape_cancels_a_download_and_keeps_the_users_own_families(server, monkeypatch, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
     monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "120")
     release = threading.Event()
 
@@ -108,7 +112,9 @@ async def test_escape_cancels_a_download_and_keeps_the_users_own_families(server
         async with running("mine", ["gpt2", "bert"]) as app:
             await app.pilot.press("alt+w")
             await until(lambda: "50%" in app.shown and app.shown.count("✗") == 2 and "✓" in app.shown)
+            assert list(scratch.glob("tokview-*"))
             await app.press("escape")
+            assert not list(scratch.glob("tokview-*"))
             assert "Cancelled: GPT." in app.notices and "Failed: DeepSeek, Gemma." in app.notices
             assert open_keys(app) == ["gpt2", "bert", "llama4"] and app.text == "mine"
             assert not GPT.is_here
