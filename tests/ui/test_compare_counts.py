@@ -140,3 +140,13 @@ async def test_a_text_that_is_counted_by_painting_it_has_its_marks():
 async def test_a_text_that_shows_whole_has_no_scrollbar():
     async with running(texts.source_code()[:60]) as app:
         assert not app.app.screen.board.scrollbar.plain_text
+
+
+async def test_the_aligned_view_says_how_the_costliest_family_stands_until_the_limit_is_emptied():
+    async with running("47 + 38", size=(80, 24)) as app:
+        await app.press("alt+l", "4", "enter")
+        assert "qwen3: ✂ 2 over" in app.shown
+        await app.press("alt+l", "9", "enter")
+        assert "qwen3: 3 left" in app.shown
+        await app.press("alt+l", "backspace", "enter")
+        assert app.app.session.limit is None and "left" not in app.shown

@@ -20,7 +20,7 @@ class DetailTitle(NamedTuple):
 def open_title(scene: Scene, base: int, subject: Subject) -> DetailTitle:
     palette = scene.look.palette
     if not subject.disagreements:
-        return DetailTitle("At the cursor", [f"byte {base + subject.span[0]:,}"], palette.muted)
+        return DetailTitle(_place_name(scene), [f"byte {base + subject.span[0]:,}"], palette.muted)
     block = subject.block
     span = block.disagreements[subject.disagreements[0]]
     stage = first_stage_that_differs(block, span, scene.live.lineup.specials)
@@ -43,7 +43,11 @@ def folded_title(scene: Scene, base: int, subject: Subject, extracts: Sequence[E
     for family, extract in zip(scene.families, extracts):
         ids = extract.joined(" ", list(map(str, extract.ids)))
         notes.append(f"{family.name} {ids or '∅'}")
-    return DetailTitle("At the cursor", list(filter(None, notes)), palette.muted)
+    return DetailTitle(_place_name(scene), list(filter(None, notes)), palette.muted)
+
+
+def _place_name(scene: Scene) -> str:
+    return "In the selection" if scene.has_selection else "At the cursor"
 
 
 def _cuts(scene: Scene, extracts: Sequence[Extract]) -> list[str]:

@@ -50,6 +50,8 @@ _COMFORTABLE_PANE = 5
 _SPARE_ROWS = 2
 # Panes that scroll share the height by the rows that they need for this much of the text.
 _MEASURED_BYTES = 400
+# As in Thai or Hindi.
+_MOST_BYTES_IN_A_CELL = 3
 
 
 class DetailWish(Enum):
@@ -117,6 +119,8 @@ class _Tokens(NamedTuple):
 
 
 class _Bands(NamedTuple):
+    """A band is one stretch of the aligned view: a row for each family, all of the same text."""
+
     needed: int
     fitting: int
 
@@ -341,9 +345,9 @@ def _shared_out(total: int, needs: Sequence[int], least: int) -> list[int]:
 
 
 def _might_fit(scene: Scene, area: Region) -> bool:
-    """A quick test, which spares laying out a text that plainly does not. A cell can hold up to three bytes."""
+    """A quick test, which spares laying out a text that plainly does not."""
     bytes_shown = len(scene.live.buffer) * len(scene.families)
-    return bytes_shown <= 3 * area.area and not scene.live.is_slow_at(0)
+    return bytes_shown <= _MOST_BYTES_IN_A_CELL * area.area and not scene.live.is_slow_at(0)
 
 
 def _count(items: Iterable[object], most: int) -> int:

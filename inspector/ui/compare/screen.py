@@ -105,7 +105,7 @@ class CompareScreen(ViewChoices):
 
     def _arrive(self, seek: Seek, found: Span | None) -> None:
         if found:
-            self.jump_to_explain(found)
+            self.jump_with_detail(found)
         elif not seek.wants_flags:
             tell(self.app, "This text has no disagreements.")
         else:
@@ -128,10 +128,10 @@ class CompareScreen(ViewChoices):
 
     def _leave_list(self, chosen: Span | None) -> None:
         if chosen:
-            self.jump_to_explain(chosen)
+            self.jump_with_detail(chosen)
 
     def on_disagreement_panel_chosen(self, event: DisagreementPanel.Chosen) -> None:
-        self.jump_to_explain(event.span)
+        self.jump_with_detail(event.span)
 
     def action_insert_dead_slots(self) -> None:
         examples = []

@@ -46,12 +46,21 @@ def aligned_notes(scene: Scene) -> list[str]:
         notes.append(f"counting… {live.totals.size * 100 // max(len(live.buffer), 1)}%")
     elif scene.selected:
         notes.append("counts are the selection's")
+    if live.is_counted and scene.limit is not None:
+        notes.append(_tightest_fit(scene, scene.limit))
     for family, cost in zip(scene.families, live.totals.costs):
         if cost.lost:
             notes.append(f"{family.name}: {loss_note(cost.lost)}")
         if family.audit_note:
             notes.append(f"{family.name}: {family.audit_note}")
     return notes
+
+
+def _tightest_fit(scene: Scene, limit: int) -> str:
+    """How the family with the most tokens stands to the limit."""
+    costs = scene.live.totals.costs
+    costliest = max(range(len(costs)), key=lambda family: costs[family].tokens)
+    return f"{scene.families[costliest].name}: {limit_note(costs[costliest], limit)}"
 
 
 def disagreements_note(scene: Scene, noun: str) -> str:

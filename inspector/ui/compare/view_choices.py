@@ -36,7 +36,7 @@ class ViewChoices(LiveView):
         wish = DetailWish.FOLDED if is_open else DetailWish.OPEN
         self._wish_for(self.arranger.wishes._replace(detail=wish))
 
-    def jump_to_explain(self, span: Span) -> None:
+    def jump_with_detail(self, span: Span) -> None:
         """To a disagreement or a flag. The detail table explains it, so that opens if it was only folded for room."""
         self.jump_to(span)
         is_folded = self.board.arrangement.detail.height == TITLE_LINES
@@ -56,10 +56,10 @@ class ViewChoices(LiveView):
     def action_ask_for_limit(self) -> None:
         from inspector.ui.dialogs.prompts import ask_for_text
 
-        ask_for_text(self.app, "Limit in tokens, or 0 for none", str(self.session.limit or ""), self._set_limit)
+        ask_for_text(self.app, "Limit in tokens; empty for none", str(self.session.limit or ""), self._set_limit)
 
     def _set_limit(self, typed: str) -> None:
-        digits = typed.replace(",", "").replace("_", "")
+        digits = typed.replace(",", "").replace("_", "") or "0"
         if not digits.isdecimal() or len(digits) > _LONGEST_LIMIT_DIGITS:
             raise TokviewError(f"a limit is a whole number of tokens, such as 4096, not {typed!r}")
         self.session.limit = int(digits) or None

@@ -82,4 +82,4 @@ class Prompt(Dialog[str]):
         yield Field(self._value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.action_close(event.value.strip() or None)
+        self.action_close(event.value.strip())
