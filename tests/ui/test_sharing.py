@@ -49,3 +49,10 @@ async def test_a_long_text_has_a_summary_but_no_picture():
         assert "|3,000|`4│7`|`47`|" in app.copied
         await app.press(*menu(5))
         assert "select less" in app.notices
+
+
+async def test_a_name_that_is_typed_takes_the_place_of_the_suggested_one(tmp_path):
+    async with running("47 cats") as app:
+        await app.press(*menu(4))
+        await app.press(*"mine.html", "enter")
+    assert [path.name for path in tmp_path.glob("*.html")] == ["mine.html"]

@@ -69,7 +69,10 @@ class PathPrompt(Dialog[str]):
         yield from (self._field, self._list, self._note)
 
     def on_mount(self) -> None:
-        self._field.cursor_position = len(self._field.value)
+        if self._field.select_on_focus:
+            self._field.select_all()
+        else:
+            self._field.cursor_position = len(self._field.value)
         self._update_list()
 
     def on_input_changed(self) -> None:
