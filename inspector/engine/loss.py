@@ -14,6 +14,8 @@ from inspector.engine.vocabulary import Vocabulary
 
 _WITHOUT_WHITESPACE = str.maketrans("", "", WHITESPACE)
 _ASCII = range(128)
+# A shorter text is not worth the time that NumPy takes to import.
+LONG_TEXT_BYTES = 64 * 1024
 
 
 def _size_without_whitespace(data: bytes) -> int:
@@ -34,6 +36,8 @@ class LossMeter:
 
     def measure(self, data: bytes, records: bytes) -> int:
         """How many bytes of a text are lost, given its UTF-8 and the records that were made of it."""
+        if len(data) >= LONG_TEXT_BYTES:
+            return self._measure_long(data, records)
         droppable = self._droppable_in(data)
         has_lossy_records = any(may_hold(records, id) for id in self._lossy_ids)
         if not droppable and not has_lossy_records:
@@ -43,10 +47,32 @@ class LossMeter:
         in_own_records = self._in_lossy_records(data, ids, offsets)
         return in_own_records + self._inside_tokens(data, ids, offsets, droppable)
 
+    def _measure_long(self, data: bytes, records: bytes) -> int:
+        from inspector.engine import long_loss
+
+        characters = long_loss.distinct_characters(data.translate(None, self._kept_ascii))
+        droppable = {character: spans for character in characters if (spans := self._dropped_from[character])}
+        has_lossy_records = any(long_loss.holds(records, id) for id in self._lossy_ids)
+        if not droppable and not has_lossy_records:
+            return 0
+        enclosed_in = long_loss.enclosed_finder(data, droppable)
+        lost = 0
+        for page in long_loss.pages(records):
+            lost += self._size_of(long_loss.lossy_spans(data, page, list(self._lossy_ids)))
+            if not droppable:
+                continue
+            for id, enclosed, times in enclosed_in(page):
+                if id not in self._lossy_ids and enclosed not in self._vocabulary.bytes_of(id):
+                    lost += len(enclosed) * times
+        return lost
+
     def _in_lossy_records(self, data: bytes, ids: Sequence[int], offsets: list[int]) -> int:
         is_lossy = map(self._lossy_ids.__contains__, ids)
         lossy_places = compress(range(len(ids)), is_lossy)
-        spans = [data[offsets[at] : offsets[at + 1]] for at in lossy_places]
+        return self._size_of([data[offsets[at] : offsets[at + 1]] for at in lossy_places])
+
+    def _size_of(self, spans: list[bytes]) -> int:
+        """What is lost of the texts of lossy records."""
         if self._unknown_id is not None:
             # A text that spells out `<unk>` gets that token, and decodes back to itself.
             own_text = self._vocabulary.bytes_of(self._unknown_id)

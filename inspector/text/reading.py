@@ -34,6 +34,12 @@ def check_encoding(name: str) -> None:
         raise TokviewError(f"{quoted} is not the name of a text encoding; try utf-16, cp1252 or latin-1") from None
 
 
+def _without_surrogates(text: str) -> str:
+    """A few codecs, such as UTF-7, can give a lone surrogate. It has no UTF-8, and this raises an error for it."""
+    text.encode()
+    return text
+
+
 def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = None) -> Iterator[str]:
     """`subject` names the input in an error."""
     bytes_read = 0
@@ -45,8 +51,9 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
             yield chunk
 
     try:
+        texts: Iterable[str]
         if encoding:
-            texts = codecs.iterdecode(counted(), encoding)
+            texts = map(_without_surrogates, codecs.iterdecode(counted(), encoding))
         else:
             texts, _ = webencodings.iter_decode(counted(), "utf-8", "strict")
         yield from texts

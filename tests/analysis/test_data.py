@@ -5,17 +5,20 @@ import types
 
 import pytest
 
+from inspector.analysis.data import count
 from tests.support import oracles, texts
-from tests.support.command import tokview, tokview_process
+from tests.support.command import tokview
 
 
 @pytest.mark.slow
-def test_a_streamed_count_on_several_cores_is_the_count_of_the_whole(tmp_path):
+@pytest.mark.parametrize("small_bytes", [1 << 20, 1 << 30], ids=["on several cores", "on one"])
+def test_a_streamed_count_is_the_count_of_the_whole(tmp_path, monkeypatch, small_bytes):
+    monkeypatch.setattr(count, "_SMALL_BYTES", small_bytes)
     text = (texts.source_code() + "".join(texts.AWKWARD) * 40 + "<|im_end|> x" * 50) * 20
     (path := tmp_path / "big.txt").write_bytes(text.encode())
     assert path.stat().st_size > 2 << 20
     names = ["qwen3", "mistral-v3", "t5", "bert"]
-    result = tokview_process("count", path, "--add-special", "--format", "json", *(f"-m{name}" for name in names))
+    result = tokview("count", path, "--add-special", "--format", "json", *(f"-m{name}" for name in names))
     assert result.json["total"]["tokens"] == {
         name: len(oracles.for_family(name)[0](text, oracles.for_family(name)[1][0], True)) for name in names
     }
@@ -44,6 +47,10 @@ def test_folders_stdin_and_binary_files(tmp_path):
     }
     assert tokview("count", tmp_path / "d.png").is_refusal("offset 0", "--encoding")
     assert tokview("count", tmp_path / "gone").is_refusal("gone")
+
+
+def test_an_encoding_that_gives_a_lone_surrogate_is_refused():
+    assert tokview("count", "--encoding", "utf-7", stdin=b"+2AA-").is_refusal("utf-7", "surrogate")
 
 
 def test_a_file_name_is_never_a_formula(tmp_path, monkeypatch):

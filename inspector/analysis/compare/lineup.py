@@ -59,10 +59,11 @@ class Lineup:
                 spans.update((flag.start, flag.end) for flag in flagger.flags(comparison.text, tokens))
         return sorted(spans)
 
-    def bare_costs(self, passage: Passage) -> list[Cost]:
+    def bare_cost(self, family: int, passage: Passage) -> Cost:
         """Without the tokens that `add_special` puts around a text. It is much quicker than `compare`."""
-        data = passage.text.encode()
-        return [cost_of(tokenizer, data, self._records(tokenizer, passage)) for tokenizer in self.tokenizers]
+        tokenizer = self.tokenizers[family]
+        records = self._records(tokenizer, passage)
+        return cost_of(tokenizer, passage.text.encode(), records)
 
     def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
         return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)

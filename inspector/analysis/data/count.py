@@ -8,33 +8,39 @@ from typing import NamedTuple
 
 from inspector import jobs
 from inspector.analysis.compare.costs import Cost
+from inspector.analysis.compare.cutter import Cutter
 from inspector.analysis.compare.lineup import Lineup, Passage
 from inspector.analysis.data.claude import Estimator
 from inspector.analysis.data.files import FoundFile, Listing
 from inspector.analysis.data.tallies import Counts, Skipped, Tally, with_total
-from inspector.engine import cuts
+from inspector.engine.loss import LONG_TEXT_BYTES
+from inspector.engine.records import width
 from inspector.errors import TokviewError
 from inspector.progress import Progress, no_progress
 from inspector.text.files import file_chunks, name_of
 
-_BLOCK_CHARACTERS = 16_384
 _BATCH_BYTES = 512 * 1024
-# Workers take a moment to start, so a small count is done sooner without them.
-_SMALL_BYTES = 2 * 1024 * 1024
+_BYTES_WITHOUT_PROGRESS = 2 * 1024 * 1024
+# Each worker takes a moment to start and holds the tokenizers again, so a small count does without them.
+_SMALL_BYTES = 12 * 1024 * 1024
+# A byte of a short text takes about this many times as long as one of a long text, which is encoded in bulk.
+_SLOWNESS_OF_SHORT_TEXT = 5
 
 
 class _FileBlock(NamedTuple):
-    """A stretch of a file that can be encoded alone."""
+    """A stretch of a file that one family can encode alone."""
 
     tally_index: int
+    family: int
     size: int
     passage: Passage
 
 
 class _BlockCost(NamedTuple):
     tally_index: int
+    family: int
     size: int
-    costs: list[Cost]
+    cost: Cost
 
 
 def count_files(
@@ -46,14 +52,14 @@ def count_files(
 ) -> Counts:
     reader = _Reader(lineup, estimators, encoding)
     batches = _batches(reader.blocks(listing.files))
-    expected = listing.size
+    expected = listing.size or None
     done = 0
-    for counted in _counted(lineup, batches, expected):
+    for counted in _counted(lineup, batches, listing):
         for block in counted:
-            reader.tallies[block.tally_index].add(block.costs)
-            done += block.size
-        if done > _SMALL_BYTES:
-            progress("counting", done, expected or None)
+            reader.tallies[block.tally_index].add_to(block.family, block.cost)
+            done += block.size // len(lineup.tokenizers)
+        if done > _BYTES_WITHOUT_PROGRESS:
+            progress("counting", done, expected)
     names = [tokenizer.name for tokenizer in lineup.tokenizers]
     labels = [estimator.label for estimator in estimators]
     return with_total(names + labels, reader.tallies)
@@ -87,18 +93,24 @@ class _Reader:
                 tally.skipped = Skipped.UNREADABLE
 
     def _blocks_of(self, file: FoundFile, tally: Tally) -> Iterator[_FileBlock]:
-        for text in cuts.blocks(self._lineup.is_cut, self._chunks(file, tally), _BLOCK_CHARACTERS):
-            passage = Passage(text, is_first=tally.bytes == 0, is_last=False)
-            size = len(text.encode())
-            tally.bytes += size
-            yield _FileBlock(len(self.tallies) - 1, size, passage)
+        cutters = [Cutter(tokenizer, self._lineup.specials) for tokenizer in self._lineup.tokenizers]
+        for chunk in self._chunks(file, tally):
+            tally.bytes += width(chunk)
+            for family, cutter in enumerate(cutters):
+                if passage := cutter.add(chunk):
+                    yield self._block(family, passage)
+        for family, cutter in enumerate(cutters):
+            yield self._block(family, cutter.finish())
+
+    def _block(self, family: int, passage: Passage) -> _FileBlock:
+        return _FileBlock(len(self.tallies) - 1, family, width(passage.text), passage)
 
     def _chunks(self, file: FoundFile, tally: Tally) -> Iterator[str]:
         for chunk in file_chunks(file.path, self._encoding):
             if not file.is_named and "\0" in chunk:
                 raise TokviewError(f"{file.path} is binary")
             for column, estimator in enumerate(self._estimators, start=len(self._frames)):
-                tally.costs[column] = tally.costs[column].plus(estimator.cost(chunk))
+                tally.add_to(column, estimator.cost(chunk))
             yield chunk
 
 
@@ -115,12 +127,20 @@ def _batches(blocks: Iterable[_FileBlock]) -> Iterator[list[_FileBlock]]:
     yield batch
 
 
-def _counted(lineup: Lineup, batches: Iterator[list[_FileBlock]], expected_bytes: int) -> Iterator[list[_BlockCost]]:
+def _effort(size: int) -> int:
+    """In bytes of long text."""
+    if size < LONG_TEXT_BYTES:
+        return size * _SLOWNESS_OF_SHORT_TEXT
+    return size
+
+
+def _counted(lineup: Lineup, batches: Iterator[list[_FileBlock]], listing: Listing) -> Iterator[list[_BlockCost]]:
     """Here for as long as the work looks small, and then on every core."""
+    expected = sum(_effort(file.size) for file in listing.files)
     read = 0
     for batch in batches:
-        read += sum(block.size for block in batch)
-        if max(read, expected_bytes) > _SMALL_BYTES and jobs.core_count() > 1:
+        read += sum(block.size for block in batch if block.family == 0)
+        if batch and max(read, expected) > _SMALL_BYTES and jobs.core_count() > 1:
             yield from jobs.spread(partial(_in_a_worker, lineup), _count_batch, chain([batch], batches))
             return
         yield _count_batch(lineup, batch)
@@ -132,4 +152,7 @@ def _in_a_worker(lineup: Lineup) -> Lineup:
 
 
 def _count_batch(lineup: Lineup, batch: list[_FileBlock]) -> list[_BlockCost]:
-    return [_BlockCost(block.tally_index, block.size, lineup.bare_costs(block.passage)) for block in batch]
+    counted = []
+    for tally_index, family, size, passage in batch:
+        counted.append(_BlockCost(tally_index, family, size, lineup.bare_cost(family, passage)))
+    return counted

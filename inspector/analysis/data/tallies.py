@@ -35,10 +35,8 @@ class Tally:
     def ratios(self) -> list[float | None]:
         return [ratio_to_best(cost, self.costs) for cost in self.costs]
 
-    def add(self, costs: list[Cost]) -> None:
-        """To the first columns, if there are fewer costs than columns."""
-        for column, cost in enumerate(costs):
-            self.costs[column] = self.costs[column].plus(cost)
+    def add_to(self, column: int, cost: Cost) -> None:
+        self.costs[column] = self.costs[column].plus(cost)
 
 
 @dataclass
@@ -53,6 +51,7 @@ def with_total(columns: list[str], files: list[Tally]) -> Counts:
     total = Tally("total", [Cost(0, 0) for _ in columns])
     for tally in files:
         if not tally.skipped:
-            total.add(tally.costs)
+            for column, cost in enumerate(tally.costs):
+                total.add_to(column, cost)
             total.bytes += tally.bytes
     return Counts(columns, files, total)
