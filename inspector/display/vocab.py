@@ -118,7 +118,7 @@ def slot_headers(tokenizer: Tokenizer) -> list[str]:
     return [">id", "text", "bytes", f">{priority_name(tokenizer)}", "made from", "status"]
 
 
-def slot_row(browser: Browser, audit: Audit | None, id: int) -> SlotRow:
+def slot_row(browser: Browser, id: int, status: Status | None) -> SlotRow:
     slot = browser.slot(id)
     return SlotRow(
         id=str(id),
@@ -126,29 +126,29 @@ def slot_row(browser: Browser, audit: Audit | None, id: int) -> SlotRow:
         hex=slot.bytes.hex(" "),
         priority=priority_text(browser.tokenizer, id),
         parents=" + ".join(map(label, slot.parents or ())),
-        status=status_name(audit.status(id)) if audit else "…",
+        status=status_name(status) if status else "…",
     )
 
 
-def search_report(found: FoundSlots, shown: Sequence[int], palette: Palette) -> RenderableType:
-    detail = plural(len(found.ids), "slot")
-    if len(shown) < len(found.ids):
-        detail += f", the first {len(shown):,} shown (see --limit)"
+def search_report(found: FoundSlots, palette: Palette) -> RenderableType:
+    detail = plural(found.total, "slot")
+    if len(found.shown) < found.total:
+        detail += f", the first {len(found.shown):,} shown (see --limit)"
     title = heading(found.browser.tokenizer.name, palette, detail)
-    if not shown:
+    if not found.shown:
         return title
-    return Group(title, _slot_table(found.browser, found.audit, shown, palette))
+    return Group(title, _slot_table(found.browser, found.shown, palette))
 
 
-def _slot_table(browser: Browser, audit: Audit, ids: Iterable[int], palette: Palette) -> RenderableType:
+def _slot_table(browser: Browser, statuses: dict[int, Status], palette: Palette) -> RenderableType:
     vocabulary = browser.tokenizer.vocabulary
     rows = []
-    for id in ids:
-        row = slot_row(browser, audit, id)
+    for id, status in statuses.items():
+        row = slot_row(browser, id, status)
         text = chip(vocabulary.bytes_of(id), palette)
         spelling = label(vocabulary.spelling(id))
-        status = say(row.status, status_colour(audit.status(id), palette))
-        rows.append((row.id, text, spelling, row.hex, row.priority, row.parents, status))
+        verdict = say(row.status, status_colour(status, palette))
+        rows.append((row.id, text, spelling, row.hex, row.priority, row.parents, verdict))
     headers = slot_headers(browser.tokenizer)
     headers.insert(headers.index("bytes"), "spelling")
     return table(headers, rows, palette)

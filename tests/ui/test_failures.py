@@ -148,3 +148,16 @@ async def test_a_failed_audit_says_so_wherever_it_is_missed(monkeypatch):
         assert "no flags" not in app.notices
         await app.press("f4")
         assert "3 slots · audit failed" in app.shown and "its pattern takes too long" in app.shown
+
+
+@pytest.mark.slow
+async def test_the_vocabulary_screen_searches_and_judges_its_slots_while_the_audit_runs(monkeypatch):
+    monkeypatch.setattr("inspector.ui.audits.stored_audit", lambda spec: None)
+    monkeypatch.setattr("inspector.ui.audits.audit_of", stuck_audit)
+    app = app_with("ab", [unaudited()], screen="vocabulary")
+    async with app.run_test(size=(140, 36)) as pilot:
+        await pilot.press("b")
+        slots = app.screen.query_one("SlotList")
+        while "…" in slots.plain_text:
+            await pilot.pause(0.05)
+        assert [line.split()[-1] for line in slots.plain_text.splitlines()[1:]] == ["reachable", "no-merge"]

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inspector.analysis.vocab.audit import Audit, Status, audit_of
+from inspector.analysis.vocab.audit import Status, audit_of, stored_audit
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.query import SearchBy
 from inspector.engine.tokenizer import Tokenizer
 from inspector.progress import Progress, no_progress
+
+# Most searches are judged before a progress bar could be read.
+_SLOTS_BETWEEN_REPORTS = 64
 
 
 class SlotChoice(NamedTuple):
@@ -22,17 +25,49 @@ class SlotChoice(NamedTuple):
 
 class FoundSlots(NamedTuple):
     browser: Browser
-    audit: Audit
-    ids: Sequence[int]
+    # How many slots fit. Only those within the limit are shown, each with its status.
+    total: int
+    shown: dict[int, Status]
 
 
-def find_slots(tokenizer: Tokenizer, choice: SlotChoice, progress: Progress = no_progress) -> FoundSlots:
+def find_slots(
+    tokenizer: Tokenizer, choice: SlotChoice, limit: int | None = None, progress: Progress = no_progress
+) -> FoundSlots:
     browser = Browser(tokenizer)
+    ids = _chosen_ids(browser, choice, progress)
+    return FoundSlots(browser, len(ids), statuses_of(tokenizer, ids[:limit], progress))
+
+
+def _chosen_ids(browser: Browser, choice: SlotChoice, progress: Progress) -> Sequence[int]:
     # First, so that a bad query is refused without the wait for an audit.
     found = browser.search(choice.query, choice.by)
-    audit = audit_of(tokenizer, progress)
-    ids = browser.narrowed(found, audit, choice.statuses, choice.script, choice.order)
-    return FoundSlots(browser, audit, ids)
+    audit = None
+    if choice.statuses:
+        audit = audit_of(browser.tokenizer, progress)
+    return browser.narrowed(found, audit, choice.statuses, choice.script, choice.order)
+
+
+def statuses_of(tokenizer: Tokenizer, ids: Sequence[int], progress: Progress = no_progress) -> dict[int, Status]:
+    """As the audit gives them. If none is stored, only these slots are judged, since a whole one can take a minute."""
+    if not ids:
+        return {}
+    audit = stored_audit(tokenizer.spec)
+    # For most of the slots, the whole audit costs little more, and is kept.
+    if not audit and len(ids) > tokenizer.vocabulary.size // 2:
+        audit = audit_of(tokenizer, progress)
+    if audit:
+        return {id: audit.status(id) for id in ids}
+
+    # Most runs find a stored audit, and need not import the auditor.
+    from inspector.analysis.vocab.audit.auditor import Auditor
+
+    auditor = Auditor(tokenizer)
+    statuses = {}
+    for done, id in enumerate(ids, 1):
+        statuses[id] = auditor.status(id)
+        if done % _SLOTS_BETWEEN_REPORTS == 0:
+            progress("judging slots", done, len(ids))
+    return statuses
 
 
 class Overlap(NamedTuple):
@@ -75,10 +110,5 @@ def find_overlap(first: Tokenizer, second: Tokenizer, choice: SlotChoice, progre
 
 def _chosen_bytes(browser: Browser, choice: SlotChoice, progress: Progress) -> list[bytes]:
     """Twins count once, and empty slots not at all."""
-    found = browser.search(choice.query, choice.by)
-    audit = None
-    if choice.statuses:
-        audit = audit_of(browser.tokenizer, progress)
-    ids = browser.narrowed(found, audit, choice.statuses, choice.script, choice.order)
-    chosen = [browser.all_bytes[id] for id in ids]
+    chosen = [browser.all_bytes[id] for id in _chosen_ids(browser, choice, progress)]
     return list(dict.fromkeys(filter(None, chosen)))

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import get_args
 
 import click
@@ -82,15 +81,14 @@ def command(
 
 
 def _search(tokenizer: Tokenizer, choice: SlotChoice, limit: int | None, output_format: Format) -> None:
-    with progress_bar() as progress:
-        found = find_slots(tokenizer, choice, progress)
     if limit is None and output_format is Format.TABLE:
         limit = _SLOTS_IN_A_TABLE
-    shown = found.ids[: limit or None]
+    with progress_bar() as progress:
+        found = find_slots(tokenizer, choice, limit or None, progress)
     if output_format is Format.TABLE:
-        show(search_report(found, shown, palette()))
+        show(search_report(found, palette()))
     else:
-        print_json(_found_as_json(found, shown))
+        print_json(_found_as_json(found))
 
 
 def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int | None, output_format: Format) -> None:
@@ -105,9 +103,9 @@ def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int
     show(overlap_report(first, second, overlap, limit, palette()))
 
 
-def _found_as_json(found: FoundSlots, shown: Sequence[int]) -> dict[str, object]:
-    slots = [_slot_as_json(found.browser.slot(id), found.audit.status(id)) for id in shown]
-    return {"name": found.browser.tokenizer.name, "count": len(found.ids), "slots": slots}
+def _found_as_json(found: FoundSlots) -> dict[str, object]:
+    slots = [_slot_as_json(found.browser.slot(id), status) for id, status in found.shown.items()]
+    return {"name": found.browser.tokenizer.name, "count": found.total, "slots": slots}
 
 
 def _slot_as_json(slot: Slot, status: Status) -> dict[str, object]:

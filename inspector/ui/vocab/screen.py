@@ -16,12 +16,13 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.jobs import Worker
 from inspector.ui.dialogs.prompts import choose
-from inspector.ui.families import OpenFamily
+from inspector.ui.families import AuditState, OpenFamily
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import FAR, ToolScreen
 from inspector.ui.session import MAX_FAMILIES, Session
 from inspector.ui.vocab.description import slot_description
+from inspector.ui.vocab.early_statuses import EarlyStatuses
 from inspector.ui.vocab.slots import IdMap, SlotChosen, SlotList
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.lines import Lines
@@ -84,6 +85,7 @@ class VocabularyScreen(ToolScreen):
         self._prepared: set[Browser] = set()
         self._being_prepared: Browser | None = None
         self._preparing = self.new_background()
+        self._early = EarlyStatuses(self.new_background(), self.update)
         self._regions = lru_cache(maxsize=MAX_FAMILIES)(Browser.regions)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -133,11 +135,25 @@ class VocabularyScreen(ToolScreen):
         self._draw_map(family, browser)
         self.search.note = self._search_note()
         self.search.redraw()
-        self._list.update(browser, self._audit, self.found, self.index, self.palette)
+        self._draw_list(family, browser)
         description = []
         if self._current_id is not None:
             description = slot_description(self.session, self._current_id, self._detail.size.width)
         self._detail.show(description)
+
+    def _draw_list(self, family: OpenFamily, browser: Browser) -> None:
+        if self._audit:
+            self._early.stop()
+            self._list.update(browser, self._audit.status, self.found, self.index, self.palette)
+            return
+        self._early.follow(family.tokenizer)
+        self._list.update(browser, self._early.statuses.get, self.found, self.index, self.palette)
+        # A stored audit has no progress, and arrives sooner than a job could.
+        if family.audit_state is AuditState.PENDING and family.audit_progress is not None:
+            self._early.ask_for(self._list.in_sight)
+
+    def on_unmount(self) -> None:
+        self._early.stop()
 
     def _search_again(self, browser: Browser) -> None:
         statuses = self._status_filter.statuses

@@ -1,7 +1,7 @@
 """The list of slots, and the map of the id range above it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.segment import Segment
@@ -9,7 +9,7 @@ from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from inspector.analysis.vocab.audit import Audit
+from inspector.analysis.vocab.audit import Status
 from inspector.analysis.vocab.browse import Browser, Region
 from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.display.palette import TOKEN_COLOURS, Palette
@@ -49,8 +49,8 @@ def _in_columns(values: Sequence[str], widths: Sequence[int], headers: Sequence[
     return cells
 
 
-def _slot_line(cells: Sequence[str], id: int, audit: Audit | None, palette: Palette, *, is_chosen: bool) -> Line:
-    number, text, data, rank, parents, status = cells
+def _slot_line(cells: Sequence[str], id: int, status: Status | None, palette: Palette, *, is_chosen: bool) -> Line:
+    number, text, data, rank, parents, verdict = cells
     muted = palette.on_base(palette.muted)
     if is_chosen:
         opening = Segment("▶" + number, palette.on_base(palette.warning, bold=True))
@@ -60,14 +60,14 @@ def _slot_line(cells: Sequence[str], id: int, audit: Audit | None, palette: Pale
     token = text.rstrip()
     padding = text.removeprefix(token)
     status_style = muted
-    if audit:
-        status_style = palette.on_base(status_colour(audit.status(id), palette))
+    if status:
+        status_style = palette.on_base(status_colour(status, palette))
     return [
         opening,
         Segment(token, palette.style(id % TOKEN_COLOURS, lit=is_chosen)),
         Segment(padding + data, muted),
         Segment(rank + parents, palette.base),
-        Segment(status, status_style),
+        Segment(verdict, status_style),
     ]
 
 
@@ -75,12 +75,20 @@ class SlotList(Lines):
     # The places in the list of the top row and of the chosen one.
     first = 0
     _index = 0
+    in_sight: Sequence[int] = ()
 
     @property
     def row_count(self) -> int:
         return max(self.size.height - 1, 1)
 
-    def update(self, browser: Browser, audit: Audit | None, ids: Sequence[int], index: int, palette: Palette) -> None:
+    def update(
+        self,
+        browser: Browser,
+        status_of: Callable[[int], Status | None],
+        ids: Sequence[int],
+        index: int,
+        palette: Palette,
+    ) -> None:
         self._index = index
         self._scroll_to_chosen(len(ids))
         muted = palette.on_base(palette.muted)
@@ -88,10 +96,11 @@ class SlotList(Lines):
         headers = slot_headers(browser.tokenizer)
         header_cells = _in_columns([header_text(header) for header in headers], widths, headers)
         lines = [[Segment(" " + "".join(header_cells), muted)]]
-        in_sight = ids[self.first : self.first + self.row_count]
-        for at, id in enumerate(in_sight, self.first):
-            cells = _in_columns(slot_row(browser, audit, id), widths, headers)
-            lines.append(_slot_line(cells, id, audit, palette, is_chosen=at == index))
+        self.in_sight = ids[self.first : self.first + self.row_count]
+        for at, id in enumerate(self.in_sight, self.first):
+            status = status_of(id)
+            cells = _in_columns(slot_row(browser, id, status), widths, headers)
+            lines.append(_slot_line(cells, id, status, palette, is_chosen=at == index))
         if not ids:
             lines.append([Segment(" No slot fits.", muted)])
         self.show(lines)

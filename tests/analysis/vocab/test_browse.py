@@ -5,7 +5,7 @@ import pytest
 from inspector import TokviewError
 from inspector.analysis.vocab.audit import ANY_DEAD, Status, audit_of, statuses_named
 from inspector.analysis.vocab.browse import Browser
-from inspector.analysis.vocab.search import SlotChoice, find_overlap, find_slots
+from inspector.analysis.vocab.search import SlotChoice, find_overlap, find_slots, statuses_of
 from tests.support import oracles, sources
 
 
@@ -43,14 +43,14 @@ def test_text_search_finds_exactly_the_slots_that_hold_it(query):
 def test_filters_and_order():
     choice = SlotChoice(statuses=[Status.SPLIT_BLOCKED], script="Thai", order="length")
     found = find_slots(sources.load("qwen3"), choice)
-    lengths = [len(found.browser.all_bytes[id]) for id in found.ids]
-    assert len(found.ids) > 1000
+    lengths = [len(found.browser.all_bytes[id]) for id in found.shown]
+    assert len(found.shown) > 1000
     assert lengths == sorted(lengths, reverse=True)
 
 
 def test_dead_stands_for_every_dead_status():
     found = find_slots(sources.load("qwen3"), SlotChoice(statuses=statuses_named([ANY_DEAD])))
-    assert len(found.ids) == found.audit.dead_count
+    assert found.total == audit_of(sources.load("qwen3")).dead_count
 
 
 def test_the_map_shows_where_the_dead_slots_are():
@@ -77,3 +77,15 @@ def test_overlap_of_two_vocabularies():
     assert sorted(found.shared) == sorted(shared)
     assert len(found.only_first) == len(ours.keys() - theirs.keys())
     assert len(found.only_second) == len(theirs.keys() - ours.keys())
+
+
+@pytest.mark.parametrize("name", ["gpt2", "t5", "bert", "mistral-v3"])
+def test_with_no_stored_audit_only_the_slots_shown_are_judged_and_as_the_audit_would(name, monkeypatch):
+    tokenizer = sources.load(name)
+    audit = audit_of(tokenizer)
+    monkeypatch.setattr("inspector.analysis.vocab.search.stored_audit", lambda spec: None)
+    monkeypatch.setattr("inspector.analysis.vocab.search.audit_of", lambda *_: pytest.fail("a whole audit was run"))
+    ids = [id for status in Status for id in audit.ids_with(status)[:5]]
+    assert statuses_of(tokenizer, ids) == {id: audit.status(id) for id in ids}
+    found = find_slots(tokenizer, SlotChoice(), limit=3)
+    assert (found.total, list(found.shown)) == (tokenizer.vocabulary.size, [0, 1, 2])

@@ -67,6 +67,13 @@ class Auditor:
             idle = merges_that_never_fire(self._merges, statuses)
         return Audit(bytes(statuses), witnesses, reasons, vocabulary.bytes_without_slot, broken, idle)
 
+    def status(self, id: int) -> Status:
+        """What `audit` finds for one slot. No slot's verdict depends on another's."""
+        data = self._vocabulary.uncached_bytes_of(id)
+        if self._is_plainly_reachable(id, data):
+            return Status.REACHABLE
+        return self._finding(id, data).status
+
     def _is_plainly_reachable(self, id: int, data: bytes) -> bool:
         """The quick test that nearly every slot passes."""
         try:
