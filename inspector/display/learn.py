@@ -17,6 +17,7 @@ _WIDEST_COLUMN = 7
 # What the count and the pointer take from a row of the pairs' chart.
 _COUNT_CELLS = 6
 _THOUSAND = 1000
+_BYTES_SHOWN = 64
 
 
 def progress_line(learned: Learned) -> str:
@@ -25,9 +26,16 @@ def progress_line(learned: Learned) -> str:
     return f"{sizes} · {plural(learned.token_count, 'token')} · {compression:.2f} bytes each"
 
 
+def _token(data: bytes, palette: Palette, shade: int) -> Text:
+    """With no split, a token can be as long as the text."""
+    if len(data) <= _BYTES_SHOWN:
+        return chip(data, palette, shade)
+    return chip(data[:_BYTES_SHOWN], palette, shade) + say(f"… ({len(data):,} bytes)", palette.muted)
+
+
 def _halves(pair: Pair, palette: Palette) -> Text:
-    left = chip(pair.left, palette)
-    right = chip(pair.right, palette, 1)
+    left = _token(pair.left, palette, 0)
+    right = _token(pair.right, palette, 1)
     return Text.assemble(left, (" + ", palette.muted), right)
 
 
@@ -56,7 +64,7 @@ def learned_merges(learned: Learned, ranks: Iterable[int], palette: Palette) -> 
     rows = []
     for rank in ranks:
         merge = learned.merges[rank]
-        token = chip(merge.left + merge.right, palette, 2)
+        token = _token(merge.left + merge.right, palette, 2)
         rows.append([str(rank), _halves(merge, palette), token, merge.occurrences])
     return table([">rank", "pair", "token", ">count"], rows, palette)
 

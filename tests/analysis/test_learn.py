@@ -13,9 +13,13 @@ from inspector import TokviewError
 from inspector.analysis.learn.dial import Dial
 from inspector.analysis.learn.lessons import read_lesson, read_lessons, with_figures
 from inspector.analysis.learn.train import SPLITS, Trainer, train
+from inspector.analysis.learn.words import counted_words
+from inspector.catalog.splits import split_called
+from inspector.engine.splitting import counted_pieces
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 from tests.support import oracles, sources, texts
+from tests.support.command import tokview
 from tests.support.sources import load
 
 
@@ -55,6 +59,38 @@ def test_kept_counts_equal_counts_made_afresh(text, count):
     trainer.go_to(count + 3)
     trainer.go_to(count)
     assert (trainer.merges, trainer.learned().token_count) == slow_training(text, count)
+
+
+def test_the_pairs_on_offer_are_the_commonest_and_of_equals_the_first():
+    text = "the cat, the hat, the mat"
+    counts = Counter(pairwise(bytes([byte]) for byte in text.encode()))
+    assert train(text, (), 0).candidates == [(*pair, count) for pair, count in counts.most_common()]
+
+
+@pytest.mark.parametrize("split", ["gpt2", "o200k", "bert", "smollm2", "(?<=a)b", "none"])
+def test_a_text_split_in_blocks_has_the_words_of_the_whole_in_the_same_order(split, monkeypatch):
+    monkeypatch.setattr("inspector.analysis.learn.words._CHARACTERS_IN_A_BLOCK", 100)
+    text = texts.source_code()[:3000] + "a\U0001faeab" + "".join(texts.AWKWARD) + "a" * 500
+    whole = counted_pieces(text, split_called(split))
+    words = counted_words(text, split_called(split))
+    assert [(word.decode(), times) for word, times in words.items()] == list(whole.items())
+
+
+def test_a_run_of_one_letter_doubles_and_its_long_tokens_are_shown_short():
+    learned = train("a" * 2**16, (), 100)
+    assert [(len(pair.left), pair.occurrences) for pair in learned.merges] == [
+        (2**rank, 2 ** (16 - rank) - 1) for rank in range(16)
+    ]
+    assert Tokenizer(learned.spec(longest=7)).encode("a" * 7) == [257, 256, 97]
+    shown = tokview("train", "a" * 2**16).out
+    assert "… (65,536 bytes)" in shown and len(shown) < 10_000
+
+
+def test_tokens_that_would_fill_the_memory_are_refused(monkeypatch):
+    monkeypatch.setattr("inspector.analysis.learn.train._ROOM_FOR_TOKENS", 0)
+    no_pair_repeats = "".join(map(chr, range(33, 127)))
+    assert tokview("train", no_pair_repeats, "--no-split").is_refusal("at most 77 merges")
+    assert tokview("train", no_pair_repeats, "--no-split", "--merges", 77).status == 0
 
 
 @pytest.mark.slow

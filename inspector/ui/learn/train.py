@@ -17,7 +17,8 @@ from inspector.engine.spec import TRAINED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
-from inspector.jobs import Worker
+from inspector.jobs import Headway, Worker, report
+from inspector.ui.background import watched
 from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import ask_for_path, ask_to_save
 from inspector.ui.files import read_text_file
@@ -57,8 +58,8 @@ class TrainScreen(ToolScreen):
         self._tokens = Report(id="tokens")
         self._pairs = Report()
         self._merges = Report()
-        for report in (self._tokens, self._pairs, self._merges):
-            report.can_focus = False
+        for part in (self._tokens, self._pairs, self._merges):
+            part.can_focus = False
         self._text = ""
         self._origin = ""
         self._split = "gpt2"
@@ -68,6 +69,7 @@ class TrainScreen(ToolScreen):
         # The keys move this, and the trainer follows as fast as it can.
         self._merges_wanted = 0
         self.learned: Learned | None = None
+        self._share_split: float | None = None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """There is no editor here, and saving always asks for a name."""
@@ -95,13 +97,15 @@ class TrainScreen(ToolScreen):
         self._origin = origin
         self._merges_wanted = 0
         self.learned = None
+        self._share_split = None
         self._trainer.stop()
-        self._trainer = Worker(partial(Trainer, text, SPLITS[self._split]))
+        self._trainer = Worker(partial(Trainer, text, SPLITS[self._split], report))
         self._training.start(self._catch_up)
 
     async def _catch_up(self) -> None:
         while True:
-            learned = await self._trainer.start(Trainer.go_towards, self._merges_wanted, _SECONDS_BETWEEN_PICTURES)
+            job = self._trainer.start(Trainer.go_towards, self._merges_wanted, _SECONDS_BETWEEN_PICTURES)
+            learned = await watched(job, self._show_headway)
             self.learned = learned
             self.update()
             if not learned.candidates:
@@ -109,17 +113,28 @@ class TrainScreen(ToolScreen):
             if len(learned.merges) == self._merges_wanted:
                 return
 
+    def _show_headway(self, headway: Headway) -> None:
+        self._share_split = headway.share
+        self.update()
+
+    def _waiting_note(self) -> str:
+        if not self._training.is_running:
+            return "Training has stopped; → starts it again."
+        if self._share_split is None:
+            return "Counting pairs…"
+        return f"Counting pairs… {self._share_split:.0%}"
+
     def redraw(self) -> None:
         palette = self.palette
         title = heading(f"Training on {self._origin}", palette, f"split: {self._split}")
         if not self.learned:
-            note = "Counting pairs…" if self._training.is_running else "Training has stopped; → starts it again."
-            self._tokens.update(Group(title, say(note, palette.muted)), palette)
+            self._tokens.update(Group(title, say(self._waiting_note(), palette.muted)), palette)
             self._pairs.update("", palette)
             self._merges.update("", palette)
             return
-        tokenizer = Tokenizer(self.learned.spec())
-        excerpt = Excerpt(tokenizer, self._text[:_CHARACTERS_SHOWN], self.session.look())
+        shown = self._text[:_CHARACTERS_SHOWN]
+        tokenizer = Tokenizer(self.learned.spec(longest=len(shown.encode())))
+        excerpt = Excerpt(tokenizer, shown, self.session.look())
         progress = say(progress_line(self.learned), "bold")
         self._tokens.update(Group(title, progress, excerpt), palette)
         rows = max(self._pairs.size.height - _ROWS_AROUND_A_LIST, 1)
