@@ -1,6 +1,7 @@
 """Where tokview keeps things, and how it writes them."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -20,12 +21,17 @@ def user_folder(kind: Literal["data", "cache", "config"]) -> Path:
     return {"data": folders.user_data_path, "cache": folders.user_cache_path, "config": folders.user_config_path}[kind]
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_in_place(path: Path, content: bytes | Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, whatever interrupts or races this write."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.part")
     try:
-        draft.write_bytes(content)
+        write_in_place(draft, content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from inspector.display.export import as_svg
+from inspector.display.export.svg import as_svg
 from inspector.display.palette import DARK, LIGHT
 from tests.support.command import TOKVIEW
 from tests.support.terminal import Terminal

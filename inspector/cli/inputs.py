@@ -56,11 +56,14 @@ class Given(NamedTuple):
             hint(self.file_hint)
         return iter([argument_text(text, encoding)])
 
-    def read(self, what: str = "text") -> str:
+    def required_chunks(self, what: str = "text") -> Iterator[str]:
         chunks = self.chunks()
         if chunks is None:
             raise TokviewError(f"no {what} given: pass it as an argument, with -f FILE, or through a pipe")
-        return "".join(chunks)
+        return chunks
+
+    def read(self, what: str = "text") -> str:
+        return "".join(self.required_chunks(what))
 
 
 def _has_undecoded_bytes(argument: str) -> bool:

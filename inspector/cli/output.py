@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +16,12 @@ import click
 
 from inspector.errors import TokviewError
 from inspector.progress import Progress, no_progress
-from inspector.storage import write_atomically
+from inspector.storage import write_atomically, write_in_place
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
+    from rich.console import Console, RenderableType
     from rich.progress import Progress as Bar
+    from rich.style import Style
 
     from inspector.display.palette import Palette
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 FAILED = 2
 
 _PIPED_WIDTH = 200
+_CHARACTERS_IN_A_WRITE = 1 << 16
 
 
 class Format(StrEnum):
@@ -48,12 +52,18 @@ def palette() -> Palette:
     return terminal_palette(is_terminal=sys.stdout.isatty(), is_dark=is_dark)
 
 
-def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
-    from rich.console import Console, Group
+def _console() -> Console:
+    from rich.console import Console
 
     on_terminal = sys.stdout.isatty()
     width = None if on_terminal else _PIPED_WIDTH
-    console = Console(force_terminal=on_terminal, width=width, markup=False, highlight=False)
+    return Console(force_terminal=on_terminal, width=width, markup=False, highlight=False)
+
+
+def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
+    from rich.console import Group
+
+    console = _console()
     with console.capture() as captured:
         console.print(Group(*renderables), crop=False, soft_wrap=soft_wrap)
     lines = captured.get().split("\n")
@@ -61,6 +71,50 @@ def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
         # Tables pad their lines; unwrapped text is left as it is.
         lines = [line.rstrip(" ") for line in lines]
     sys.stdout.write("\n".join(lines))
+
+
+def show_as_it_comes(renderable: RenderableType) -> None:
+    """As `show` does, for something too long to hold."""
+    unfinished = ""
+    for text in _gathered(_with_styles(renderable, _console())):
+        *lines, unfinished = (unfinished + text).split("\n")
+        sys.stdout.write("\n".join([*map(str.rstrip, lines, repeat(" ")), ""]))
+    sys.stdout.write(unfinished.rstrip(" "))
+
+
+def _with_styles(renderable: RenderableType, console: Console) -> Iterator[str]:
+    from rich.segment import Segment, Segments
+
+    @cache
+    def codes_around(style: Style) -> list[str]:
+        with console.capture() as captured:
+            console.print(Segments([Segment("\0", style)]), crop=False)
+        return captured.get().split("\0")
+
+    for text, style, _ in console.render(renderable):
+        if text and style:
+            yield text.join(codes_around(style))
+        else:
+            yield text
+
+
+def write_pieces(pieces: Iterable[str]) -> None:
+    for text in _gathered(pieces):
+        sys.stdout.write(text)
+
+
+def _gathered(pieces: Iterable[str]) -> Iterator[str]:
+    """Small pieces are joined. That is quicker, and a short output is whole or, after an error, not begun."""
+    held: list[str] = []
+    size = 0
+    for piece in pieces:
+        held.append(piece)
+        size += len(piece)
+        if size >= _CHARACTERS_IN_A_WRITE:
+            yield "".join(held)
+            held = []
+            size = 0
+    yield "".join(held)
 
 
 def print_json(value: object) -> None:
@@ -74,14 +128,14 @@ def hint(message: str) -> None:
     click.echo(f"tokview: {one_line(message)}", err=True)
 
 
-def save(path: Path, content: bytes, *, inputs: tuple[Path | None, ...] = ()) -> None:
+def save(path: Path, content: bytes | Iterable[bytes], *, inputs: tuple[Path | None, ...] = ()) -> None:
     for source in filter(None, inputs):
         if path.exists() and source.exists() and path.samefile(source):
             raise TokviewError(f"{path} is the input, and would be overwritten")
     try:
         if path.exists() and not path.is_file():
             # Such as /dev/stdout, which must not be replaced.
-            path.write_bytes(content)
+            write_in_place(path, content)
         else:
             write_atomically(path.resolve(), content)
     except OSError as error:
@@ -89,10 +143,10 @@ def save(path: Path, content: bytes, *, inputs: tuple[Path | None, ...] = ()) ->
 
 
 def save_export(path: Path, draw: Callable[[Palette], RenderableType], source: Path | None) -> None:
-    from inspector.display.export import exported
+    from inspector.display.export import export_pieces
     from inspector.display.palette import LIGHT
 
-    save(path, exported(draw(LIGHT), LIGHT, path), inputs=(source,))
+    save(path, export_pieces(draw(LIGHT), LIGHT, path), inputs=(source,))
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from inspector.engine.tokens import Tokens
 _TABLE_COLUMNS = "{id:>7}  {rank:>10}  {offsets:<13}  "
 
 # One unknown token can cover megabytes, of which this much is looked at.
-_LONGEST_SOURCE = 2000
+LONGEST_SOURCE = 2000
 _FACES_CACHED = 32768
 _FLAG = plain_face(Mark.FLAG.value, Ink.FLAG)
 _LIMIT = plain_face(f" {Mark.LIMIT} ", Ink.LIMIT)
@@ -114,7 +114,7 @@ def token_cells(
         if next_flag < end:
             yield Cell(_FLAG, cell_start, cell_end, base + max(start, first))
             next_flag = _flag_from(flags, end)
-        source = data[start : min(end, start + _LONGEST_SOURCE)]
+        source = data[start : min(end, start + LONGEST_SOURCE)]
         faces = _faces(tokenizer, id, source, look)
         if start < first:
             faces = _faces_from(faces, first - start)
@@ -157,8 +157,7 @@ def _table_numbers(tokenizer: Tokenizer, id: int, start: int, end: int) -> Face:
     return plain_face(text, Ink.PLAIN)
 
 
-@lru_cache(maxsize=_FACES_CACHED)
-def _faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence[PlacedFace]:
+def token_faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence[PlacedFace]:
     """`source` is the text that the token covers."""
     token = marked_token(tokenizer, id, source)
     has_bars = look.bars or look.palette.is_plain
@@ -178,3 +177,6 @@ def _faces(tokenizer: Tokenizer, id: int, source: bytes, look: Look) -> Sequence
         case View.RANKS:
             caption = priority_text(tokenizer, id)
     return (PlacedFace(0, token.over_caption(caption, bar, escaped=look.escaped)),)
+
+
+_faces = lru_cache(maxsize=_FACES_CACHED)(token_faces)

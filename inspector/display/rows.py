@@ -20,7 +20,7 @@ _WIDEST_CHARACTER = 2
 NOWHERE = -1
 
 # The cells of each family, for one stretch between boundaries that all families share.
-Column = list[list[Cell]]
+Column = Sequence[Iterable[Cell]]
 
 
 class Row(NamedTuple):
@@ -65,11 +65,11 @@ def _no_wider_than(cells: Iterable[Cell], width: int) -> Iterator[Cell]:
         if cell.face.width <= width:
             yield cell
         else:
-            for face in _chopped(cell.face, width):
+            for face in chopped(cell.face, width):
                 yield cell._replace(face=face)
 
 
-def _chopped(face: Face, width: int) -> Iterator[Face]:
+def chopped(face: Face, width: int) -> Iterator[Face]:
     """A face that is wider than a row, as a face for each row. One column is kept for the gap."""
     text = "".join(part.text for part in face.parts)
     room = max(width - 1, _WIDEST_CHARACTER)
@@ -94,12 +94,17 @@ class _CellQueue:
         self._cells = cells
         self._next = next(cells, None)
 
-    def take_before(self, offset: int) -> list[Cell]:
-        taken = []
+    def take_before(self, offset: int) -> Iterator[Cell]:
         while self._next and self._next.start < offset:
-            taken.append(self._next)
+            yield self._next
             self._next = next(self._cells, None)
-        return taken
+
+
+def in_columns(cells_by_family: Iterable[Iterator[Cell]], ends: Iterable[int]) -> Iterator[Column]:
+    """A column can be megabytes long, so its cells are made as they are read. Read all before the next column."""
+    queues = list(map(_CellQueue, cells_by_family))
+    for end in ends:
+        yield [queue.take_before(end) for queue in queues]
 
 
 def columns(
@@ -109,16 +114,15 @@ def columns(
     boundaries = comparison.shared_boundaries
     # The very end of the text belongs to the last column.
     following = min(bisect_right(boundaries, first), len(boundaries) - 1)
-    queues = []
+    cells_by_family = []
     start = boundaries[following - 1]
     for tokenizer, tokens, own in zip(comparison.tokenizers, comparison.tokens, annotations):
         cells = token_cells(tokenizer, tokens, comparison.data, look, own, base=base, first=start)
-        queues.append(_CellQueue(cells))
+        cells_by_family.append(cells)
     ends = boundaries[following:]
     # So do the tokens without width that stand there, such as EOS.
     ends[-1] += 1
-    for end in ends:
-        yield [queue.take_before(base + end) for queue in queues]
+    return in_columns(cells_by_family, (base + end for end in ends))
 
 
 class _Band:
@@ -158,7 +162,8 @@ def bands(stretches: Iterable[Column], families: int, width: int, look: Look) ->
     band = _Band(families)
     follows_line_end = False
     for column in stretches:
-        for pieces in _wrapped_together(column, width - 1):
+        joiner = _LineJoiner()
+        for pieces in _wrapped_together(map(joiner.unbroken, column), width - 1):
             widths = [piece.width for piece in pieces]
             overflows = band.width + max(widths) > width
             if band.width and (follows_line_end or overflows):
@@ -166,27 +171,30 @@ def bands(stretches: Iterable[Column], families: int, width: int, look: Look) ->
                 band = _Band(families)
             band.add(pieces, widths, max(widths) + space)
             follows_line_end = False
-        if _has_line_end(column):
+        if joiner.has_met_line_end:
             follows_line_end = True
     if band.width:
         yield from band.rows()
 
 
-def _wrapped_together(column: Column, width: int) -> Iterator[Sequence[Row]]:
+def _wrapped_together(column: Iterable[Iterable[Cell]], width: int) -> Iterator[Sequence[Row]]:
     """A column in slices that fit the width, each with a piece for every family. Most columns are one slice."""
-    each_family = [wrapped(map(_unbroken, cells), width) for cells in column]
+    each_family = [wrapped(cells, width) for cells in column]
     return zip_longest(*each_family, fillvalue=_EMPTY_ROW)
 
 
-def _unbroken(cell: Cell) -> Cell:
+class _LineJoiner:
     """Inside a column a line end breaks no row, since the families may not agree on where it falls."""
-    if not cell.face.ends_row:
-        return cell
-    return cell._replace(face=cell.face._replace(ends_row=False))
 
+    has_met_line_end = False
 
-def _has_line_end(column: Column) -> bool:
-    return any(cell.face.ends_row for cell in chain.from_iterable(column))
+    def unbroken(self, cells: Iterable[Cell]) -> Iterator[Cell]:
+        for cell in cells:
+            if cell.face.ends_row:
+                self.has_met_line_end = True
+                yield cell._replace(face=cell.face._replace(ends_row=False))
+            else:
+                yield cell
 
 
 @lru_cache(maxsize=256)

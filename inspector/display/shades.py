@@ -6,8 +6,8 @@ stretch in twelve, chosen by its own text, starts afresh. If the token before it
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -77,6 +77,30 @@ def inks_from(comparison: Comparison, family: int, index: int) -> Iterator[int]:
         yield _QUIET.first
 
 
+def inks_in_order(data: bytes, spans: Iterator[tuple[int, bool]], token_starts: Iterator[int]) -> Iterator[int]:
+    """The same inks for one pass through a whole text, keeping nothing. `spans` are `Disputes.stretches`."""
+    token_start = next(token_starts, len(data))
+    ink = None
+    for end, quiet_ink, starts_run, afresh in chain.from_iterable(_pages_of_stretches(data, spans)):
+        if starts_run:
+            ink = None
+        is_first = True
+        while token_start < end:
+            ink = quiet_ink or _STRONG.after(ink, afresh=afresh and is_first)
+            yield ink
+            is_first = False
+            token_start = next(token_starts, len(data))
+    while True:
+        yield _QUIET.first
+
+
+def _pages_of_stretches(data: bytes, spans: Iterator[tuple[int, bool]]) -> Iterator[list[_Stretch]]:
+    start = 0
+    while page := list(_page_of_stretches(data, start, islice(spans, _STRETCHES_IN_A_PAGE))):
+        yield page
+        start = page[-1].end
+
+
 def _page_of_each_family(comparison: Comparison, number: int) -> list[_Page]:
     first = number * _STRETCHES_IN_A_PAGE
     boundaries = comparison.shared_boundaries[first : first + _STRETCHES_IN_A_PAGE + 1]
@@ -85,15 +109,19 @@ def _page_of_each_family(comparison: Comparison, number: int) -> list[_Page]:
 
 
 def _stretches(comparison: Comparison, boundaries: Sequence[int]) -> Iterator[_Stretch]:
-    data = comparison.data
     disagreements = comparison.disagreements
     first = bisect_left(disagreements, (boundaries[0],))
     disputed = set(disagreements[first : first + len(boundaries)])
+    spans = ((end, (start, end) in disputed) for start, end in pairwise(boundaries))
+    return _page_of_stretches(comparison.data, boundaries[0], spans)
+
+
+def _page_of_stretches(data: bytes, start: int, spans: Iterable[tuple[int, bool]]) -> Iterator[_Stretch]:
+    """Given the end of each, and whether it is a disagreement."""
     ink = None
     was_disputed = None
     run_length = 0
-    for start, end in pairwise(boundaries):
-        is_disputed = (start, end) in disputed
+    for end, is_disputed in spans:
         starts_run = is_disputed != was_disputed or data[start - 1] == _LINE_FEED
         if starts_run:
             run_length = 0
@@ -104,6 +132,7 @@ def _stretches(comparison: Comparison, boundaries: Sequence[int]) -> Iterator[_S
         yield _Stretch(end, ink, starts_run, afresh)
         was_disputed = is_disputed
         run_length += 1
+        start = end
 
 
 def _shaded(token_starts: Sequence[int], start: int, stretches: list[_Stretch]) -> _Page:

@@ -72,6 +72,16 @@ def pasted_text(sent: str) -> str:
     return sent if "\n" in sent else sent.replace("\r", "\n")
 
 
+def as_utf8(chunks: Iterable[str]) -> bytes:
+    """The compact way to hold a text: one emoji in a `str` makes every character take four bytes."""
+    return b"".join(map(str.encode, chunks))
+
+
+def utf8_chunks(data: bytes) -> Iterator[str]:
+    chunks = (data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
+    return codecs.iterdecode(chunks, "utf-8")
+
+
 def text_chunks(file: BinaryIO, subject: object, encoding: str | None = None) -> Iterator[str]:
     read_chunk = partial(file.read, _CHUNK_BYTES)
     return decoded(iter(read_chunk, b""), subject, encoding)

@@ -60,7 +60,7 @@ def boundaries_of(data: bytes, families: Sequence[Tokens]) -> Boundaries:
 def _dropped_blanks(data: bytes, tokens: Tokens) -> list[Span]:
     """Whole runs, though they may have been dropped bit by bit."""
     runs: list[Span] = []
-    for start, end in _blanks_in(data, tokens.dropped):
+    for start, end in blanks_in(data, tokens.dropped):
         if runs and runs[-1][1] == start:
             runs[-1] = (runs[-1][0], end)
         else:
@@ -68,7 +68,7 @@ def _dropped_blanks(data: bytes, tokens: Tokens) -> list[Span]:
     return runs
 
 
-def _blanks_in(data: bytes, spans: Sequence[Span]) -> Iterator[Span]:
+def blanks_in(data: bytes, spans: Sequence[Span]) -> Iterator[Span]:
     for start, end in spans:
         if data[start:end].isspace():
             yield start, end

@@ -49,7 +49,7 @@ class Lineup:
         return all(test(left, right) for test in self._cut_tests)
 
     def compare(self, passage: Passage) -> Comparison:
-        tokens = [Tokens(self._framed(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
+        tokens = [Tokens(self.records(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
         return Comparison(passage.text, self.tokenizers, tokens)
 
     def flagged_spans(self, comparison: Comparison) -> list[Span]:
@@ -62,14 +62,14 @@ class Lineup:
     def bare_cost(self, family: int, passage: Passage) -> Cost:
         """Without the tokens that `add_special` puts around a text. It is much quicker than `compare`."""
         tokenizer = self.tokenizers[family]
-        records = self._records(tokenizer, passage)
+        records = self._bare_records(tokenizer, passage)
         return cost_of(tokenizer, passage.text.encode(), records)
 
-    def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+    def _bare_records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
         return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
 
-    def _framed(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
-        records = self._records(tokenizer, passage)
+    def records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+        records = self._bare_records(tokenizer, passage)
         if self.add_special:
             return tokenizer.framed(records, start=passage.is_first, end=passage.is_last)
         return records

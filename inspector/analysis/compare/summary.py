@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison, Kind
 from inspector.analysis.compare.costs import Cost
+from inspector.analysis.compare.disputes import is_long
+from inspector.analysis.compare.encoded import EncodedText
 from inspector.analysis.compare.survey import Finding, survey
 from inspector.engine.records import DROPPED
 
-_MAIN_DIFFERENCES = 8
-_TOKENS_OF_A_MAIN_DIFFERENCE = 12
+MAIN_DIFFERENCES = 8
+TOKENS_OF_A_MAIN_DIFFERENCE = 12
 
 
 class Cut(NamedTuple):
@@ -39,12 +41,20 @@ def summarise(comparison: Comparison, *, is_brief: bool = True) -> Summary:
     findings.sort(key=lambda found: (-found.total_cost, -len(found.starts), found.starts[0]))
     most_tokens = None
     if is_brief:
-        findings = findings[:_MAIN_DIFFERENCES]
-        most_tokens = _TOKENS_OF_A_MAIN_DIFFERENCE
+        findings = findings[:MAIN_DIFFERENCES]
+        most_tokens = TOKENS_OF_A_MAIN_DIFFERENCE
     names = [tokenizer.name for tokenizer in comparison.tokenizers]
     kinds = {group.kind: group.occurrences for group in groups}
     differences = [_difference(comparison, finding, most_tokens) for finding in findings]
     return Summary(len(comparison.data), names, comparison.costs, kinds, differences)
+
+
+def summarise_encoded(text: EncodedText) -> Summary:
+    if not is_long(text):
+        return summarise(text.whole())
+    from inspector.analysis.compare.long.summary import summarise_long
+
+    return summarise_long(text)
 
 
 def _difference(comparison: Comparison, finding: Finding, most_tokens: int | None) -> Difference:

@@ -1,23 +1,21 @@
 from __future__ import annotations
 
-import json
-import sys
-from collections.abc import Iterable
-from functools import cache, partial
-from operator import mod
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from inspector.analysis.compare.comparison import Comparison, compare
-from inspector.analysis.compare.costs import Cost
+from inspector.analysis.compare.encoded import EncodedText, record_blocks
+from inspector.analysis.compare.lineup import Lineup
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import Format, palette, save_export, show
+from inspector.cli.output import Format, palette, save_export, show_as_it_comes, write_pieces
+from inspector.display.compare.for_scripts import comparison_json, ids_line
 from inspector.engine.spec import Specials
-from inspector.engine.tokenizer import Tokenizer
-from inspector.engine.tokens import Tokens
+from inspector.text.reading import as_utf8, utf8_chunks
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -69,88 +67,58 @@ def command(
         refuse_unused(f"in --format {output_format}", layout)
     if output_format in (Format.IDS, Format.JSON) and not export:
         refuse_unused(f"in --format {output_format}", {"--summary": summary})
-    text = given.read()
-    comparison = compare(named.load(), text, specials, add_special)
-    report = partial(_report, comparison, aligned=aligned, summary=summary)
+    chunks = given.required_chunks()
+    # An input that cannot be read is reported before anything is downloaded.
+    chunks = chain(list(islice(chunks, 1)), chunks)
+    lineup = Lineup(named.load(), specials, add_special)
+    if output_format is Format.IDS and not export:
+        write_pieces(_ids(lineup, chunks))
+        return
+    text = EncodedText(as_utf8(chunks), lineup)
+    report = partial(_report, text, aligned=aligned, summary=summary)
     if export:
-        is_long = len(comparison.data) > _LONGEST_EXPORT_WITH_IDS
+        is_long = len(text.data) > _LONGEST_EXPORT_WITH_IDS
         usual_view = "text" if is_long else "ids"
         save_export(export, partial(report, view=view or usual_view), given.file)
     if output_format is Format.IDS:
-        for tokens in comparison.tokens:
-            print(",".join(map(str, tokens.ids)))
+        for family in text.families:
+            write_pieces(ids_line(page.records for page in family.pages()))
     elif output_format is Format.JSON:
-        print(_as_json(comparison))
+        write_pieces(comparison_json(text))
     elif output_format is Format.MARKDOWN:
-        sys.stdout.write(_markdown(comparison, summary=summary))
+        write_pieces(_markdown(text, summary=summary))
     else:
-        show(report(palette(), view=view or "ids"))
+        show_as_it_comes(report(palette(), view=view or "ids"))
 
 
-def _report(comparison: Comparison, colours: Palette, *, view: str, aligned: bool, summary: bool) -> RenderableType:
+def _ids(lineup: Lineup, chunks: Iterator[str]) -> Iterator[str]:
+    """The text is kept only if a second family will need it."""
+    if len(lineup.tokenizers) == 1:
+        yield from ids_line(record_blocks(lineup, lineup.tokenizers[0], chunks))
+        return
+    data = as_utf8(chunks)
+    for tokenizer in lineup.tokenizers:
+        yield from ids_line(record_blocks(lineup, tokenizer, utf8_chunks(data)))
+
+
+def _report(text: EncodedText, colours: Palette, *, view: str, aligned: bool, summary: bool) -> RenderableType:
     """Rich is slow to import, and scripts that ask for ids never need it."""
     if summary:
-        from inspector.analysis.compare.summary import summarise
+        from inspector.analysis.compare.summary import summarise_encoded
         from inspector.display.compare.summary import summary_report
 
-        return summary_report(summarise(comparison), colours)
+        return summary_report(summarise_encoded(text), colours)
     from inspector.display.cells import Look, View
     from inspector.display.compare.comparison import ComparisonReport
 
-    return ComparisonReport(comparison, Look(colours, View(view)), aligned=aligned)
+    return ComparisonReport(text, Look(colours, View(view)), aligned=aligned)
 
 
-def _markdown(comparison: Comparison, *, summary: bool) -> str:
-    from inspector.analysis.compare.summary import summarise
-    from inspector.display.compare.markdown import as_markdown, summary_as_markdown
+def _markdown(text: EncodedText, *, summary: bool) -> Iterator[str]:
+    from inspector.analysis.compare.summary import summarise_encoded
+    from inspector.display.compare.markdown import markdown_pieces, summary_as_markdown
 
     if summary:
-        return summary_as_markdown(summarise(comparison))
-    return as_markdown(comparison)
-
-
-def _as_json(comparison: Comparison) -> str:
-    """Written by hand, because an object for each of a million tokens takes longer than encoding them."""
-    families = map(_family_json, comparison.tokenizers, comparison.tokens, comparison.costs)
-    disagreements = [
-        {"start": start, "end": end, "kind": comparison.kind(start, end)} for start, end in comparison.disagreements
-    ]
-    return _object(families=_array(families), disagreements=json.dumps(disagreements))
-
-
-def _family_json(tokenizer: Tokenizer, tokens: Tokens, cost: Cost) -> str:
-    # Each different id is written once, with gaps for its offsets.
-    templates = map(cache(partial(_token_template, tokenizer)), tokens.ids)
-    spans = zip(tokens.starts, tokens.ends)
-    dropped = [{"start": start, "end": end} for start, end in tokens.dropped]
-    return _object(
-        name=json.dumps(tokenizer.name),
-        count=str(len(tokens)),
-        tokens=_array(map(mod, templates, spans)),
-        dropped=json.dumps(dropped),
-        lost=str(cost.lost),
-    )
-
-
-def _token_template(tokenizer: Tokenizer, id: int) -> str:
-    vocabulary = tokenizer.vocabulary
-    fields = {
-        "id": str(id),
-        "bytes": f'"{vocabulary.bytes_of(id).hex()}"',
-        "start": "%d",
-        "end": "%d",
-        "rank": json.dumps(vocabulary.rank(id)),
-    }
-    if tokenizer.spec.model.scores:
-        fields["score"] = json.dumps(vocabulary.score(id))
-    return _object(**fields)
-
-
-def _object(**fields: str) -> str:
-    """The values are JSON already."""
-    members = [f'"{key}": {value}' for key, value in fields.items()]
-    return f"{{{', '.join(members)}}}"
-
-
-def _array(values: Iterable[str]) -> str:
-    return f"[{', '.join(values)}]"
+        yield summary_as_markdown(summarise_encoded(text))
+    else:
+        yield from markdown_pieces(text)

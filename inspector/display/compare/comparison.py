@@ -1,20 +1,25 @@
-"""A comparison for the terminal and for slides."""
+"""A comparison for the terminal and for slides. Its lines are made as they are read, so a text may be of any length."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 
-from inspector.analysis.compare.comparison import Comparison, tokens_within
-from inspector.display.cells import Look, View, shaded, table_header, token_cells
+from inspector.analysis.compare.comparison import Kind
+from inspector.analysis.compare.disputes import Disputes, disputes_of
+from inspector.analysis.compare.encoded import EncodedFamily, EncodedText
+from inspector.display.cells import Annotations, Cell, Look, View, table_header, token_cells
 from inspector.display.compare.costs import summary
 from inspector.display.compare.labels import Labels, Standing
+from inspector.display.compare.uncoloured import uncoloured_lines
 from inspector.display.painting import painted_lines
 from inspector.display.palette import DISPUTED_INKS
 from inspector.display.ranks import priority_name
-from inspector.display.rows import Row, bands, columns, wrapped
+from inspector.display.rows import Row, bands, in_columns, wrapped
+from inspector.display.shades import inks_in_order
 from inspector.display.text import chips, heading, plural, say, table
-from inspector.engine.tokens import Tokens
 
 _DISAGREEMENTS_LISTED = 20
 _TOKENS_IN_A_CELL = 12
@@ -23,25 +28,43 @@ _TOKENS_IN_A_CELL = 12
 class ComparisonReport:
     """Each family's tokens, or else the aligned view; then the disagreements."""
 
-    def __init__(self, comparison: Comparison, look: Look, *, aligned: bool = False) -> None:
-        self._comparison = comparison
+    def __init__(self, text: EncodedText, look: Look, *, aligned: bool = False) -> None:
+        self._text = text
         self._look = look
         self._aligned = aligned
-        self._names = [tokenizer.name for tokenizer in comparison.tokenizers]
+        self._names = [tokenizer.name for tokenizer in text.tokenizers]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        comparison = self._comparison
-        for family, name in enumerate(self._names):
-            detail = summary(comparison.costs[family], len(comparison.data), comparison.costs)
+        text = self._text
+        is_coloured = console.color_system is not None
+        for family in text.families:
+            detail = summary(family.cost, len(text.data), text.costs)
             if self._look.view is View.RANKS:
-                detail += f" · {priority_name(comparison.tokenizers[family])}"
-            yield heading(name, self._look.palette, detail)
+                detail += f" · {priority_name(family.tokenizer)}"
+            yield heading(family.tokenizer.name, self._look.palette, detail)
             if not self._aligned:
-                yield from self._tokens_of(family, options.max_width)
+                yield from self._tokens_of(family, options.max_width, is_coloured=is_coloured)
         if self._aligned:
-            yield from self._bands(options.max_width)
+            yield from self._bands(options.max_width, is_coloured=is_coloured)
         if len(self._names) > 1:
             yield from self._disagreements()
+
+    @cached_property
+    def _disputes(self) -> Disputes:
+        return disputes_of(self._text)
+
+    def _cells(self, family: EncodedFamily, *, is_coloured: bool) -> Iterator[Cell]:
+        data = self._text.data
+        annotations = Annotations()
+        # A family that is alone has nothing to differ from, so its tokens keep their colours.
+        if is_coloured and len(self._names) > 1:
+            inks = inks_in_order(data, self._disputes.stretches(), family.token_starts())
+            # Each page takes up where the last left off.
+            annotations = Annotations(lambda _first_index: inks)
+        for page in family.pages():
+            tokens = family.tokens_in(page)
+            covered = data[page.start : page.end]
+            yield from token_cells(family.tokenizer, tokens, covered, self._look, annotations, base=page.start)
 
     def _painted(self, rows: Iterable[Row]) -> Iterator[Segment]:
         for row in rows:
@@ -49,56 +72,61 @@ class ComparisonReport:
                 yield from line
                 yield Segment.line()
 
-    def _tokens_of(self, family: int, width: int) -> Iterator[Segment]:
-        comparison = self._comparison
+    def _tokens_of(self, family: EncodedFamily, width: int, *, is_coloured: bool) -> Iterator[Segment]:
         look = self._look
-        tokenizer = comparison.tokenizers[family]
-        tokens = comparison.tokens[family]
-        if look.view is View.TABLE:
-            yield Segment(table_header(tokenizer), look.palette.on_base(look.palette.muted))
+        is_table = look.view is View.TABLE
+        if is_table:
+            yield Segment(table_header(family.tokenizer), look.palette.on_base(look.palette.muted))
             yield Segment.line()
-        cells = token_cells(tokenizer, tokens, comparison.data, look, shaded(comparison, family))
-        yield from self._painted(wrapped(cells, width, wraps=look.view is not View.TABLE))
+        if is_coloured or is_table:
+            cells = self._cells(family, is_coloured=is_coloured)
+            yield from self._painted(wrapped(cells, width, wraps=not is_table))
+        else:
+            yield from map(Segment, uncoloured_lines(family, self._text.data, look, width))
         yield Segment.line()
 
-    def _bands(self, width: int) -> Iterator[Segment]:
-        comparison = self._comparison
-        look = self._look
+    def _bands(self, width: int, *, is_coloured: bool) -> Iterator[Segment]:
+        families = self._text.families
         standings = []
-        for tokenizer, cost in zip(comparison.tokenizers, comparison.costs):
-            standings.append(Standing(tokenizer.name, cost, priority=priority_name(tokenizer)))
-        labels = Labels(standings, look)
-        annotations = [shaded(comparison, family) for family in range(len(standings))]
-        stretches = columns(comparison, look, 0, 0, annotations)
+        for family in families:
+            standings.append(Standing(family.tokenizer.name, family.cost, priority=priority_name(family.tokenizer)))
+        labels = Labels(standings, self._look)
+        cells = [self._cells(family, is_coloured=is_coloured) for family in families]
         yield Segment.line()
-        for row in bands(stretches, len(standings), labels.room_in(width), look):
+        for row in bands(in_columns(cells, self._column_ends()), len(families), labels.room_in(width), self._look):
             for line in labels.beside(row):
                 yield from line
                 yield Segment.line()
 
+    def _column_ends(self) -> Iterator[int]:
+        """The last column also has the tokens without width that stand at the very end, such as EOS."""
+        size = len(self._text.data)
+        yield from (end for end, _ in self._disputes.stretches() if end < size)
+        yield size + 1
+
     def _disagreements(self) -> RenderResult:
         palette = self._look.palette
-        spans = self._comparison.disagreements
-        yield heading(plural(len(spans), "disagreement"), palette)
-        if spans:
-            rows = [self._disagreement_row(start, end) for start, end in spans[:_DISAGREEMENTS_LISTED]]
+        count = self._disputes.count()
+        yield heading(plural(count, "disagreement"), palette)
+        if count:
+            every = chain.from_iterable(zip(*batch) for batch in self._disputes.batches())
+            rows = [self._disagreement_row(*found) for found in islice(every, min(count, _DISAGREEMENTS_LISTED))]
             yield table(["bytes", "kind", *self._names], rows, palette)
-        left_out = len(spans) - _DISAGREEMENTS_LISTED
+        left_out = count - _DISAGREEMENTS_LISTED
         if left_out > 0:
             yield say(f"…and {left_out:,} more; --format json lists them all.", palette.muted)
 
-    def _disagreement_row(self, start: int, end: int) -> list[object]:
-        row: list[object] = [f"{start}–{end}", self._comparison.kind(start, end)]
-        for tokens in self._comparison.tokens:
-            row.append(chips(_bytes_within(tokens, start, end), self._look.palette, inks=DISPUTED_INKS))
+    def _disagreement_row(self, start: int, end: int, kind: Kind) -> list[object]:
+        row: list[object] = [f"{start}–{end}", kind]
+        for family in self._text.families:
+            row.append(chips(_bytes_within(family, start, end), self._look.palette, inks=DISPUTED_INKS))
         return row
 
 
-def _bytes_within(tokens: Tokens, start: int, end: int) -> list[bytes]:
-    inside = tokens_within(tokens, start, end)
+def _bytes_within(family: EncodedFamily, start: int, end: int) -> list[bytes]:
+    inside = family.first_tokens(start, end, _TOKENS_IN_A_CELL + 1)
     shown = []
-    for at in inside[:_TOKENS_IN_A_CELL]:
-        token = tokens[at]
+    for token in inside[:_TOKENS_IN_A_CELL]:
         # Of the tokens without width at the start, only a dummy prefix belongs to the text that follows.
         if token.end > start or token.bytes == b" ":
             shown.append(token.bytes)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.encoded import EncodedFamily, EncodedText
 from inspector.analysis.compare.summary import Difference, Summary, summarise
 from inspector.display.compare.costs import brief_cost, loss_note
+from inspector.display.compare.for_scripts import listed, separated
 from inspector.display.compare.summary import headline, kinds_line, left_out_note, shown_tokens, standing
 from inspector.display.escape import label, one_line
 from inspector.display.faces import Mark
+from inspector.engine.tokens import kept_ids
 
 _SHORTEST_FENCE = 3
 _SAME_AS_LEFT = "="
@@ -33,17 +37,32 @@ def _code(text: str) -> str:
 
 
 def as_markdown(comparison: Comparison) -> str:
+    return "".join(markdown_pieces(EncodedText.of(comparison)))
+
+
+def markdown_pieces(text: EncodedText) -> Iterator[str]:
     """Every token and id of every family."""
-    lines = ["| family | count | tokens | ids |", "|---|--:|---|---|"]
-    for tokenizer, tokens, cost in zip(comparison.tokenizers, comparison.tokens, comparison.costs):
-        name = _code(one_line(tokenizer.name))
-        count = str(cost.tokens)
-        if cost.lost:
-            count += f" ({loss_note(cost.lost)})"
-        shown = " ".join(_code(label(token.bytes)) for token in tokens)
-        ids = ", ".join(map(str, tokens.ids))
-        lines.append(f"| {name} | {count} | {shown} | {ids} |")
-    return "\n".join(lines) + "\n"
+    yield "| family | count | tokens | ids |\n|---|--:|---|---|\n"
+    for index in range(len(text.tokenizers)):
+        yield from _family_row(text.family(index))
+
+
+def _family_row(family: EncodedFamily) -> Iterator[str]:
+    @cache
+    def shown(id: int) -> str:
+        return _code(label(family.tokenizer.vocabulary.bytes_of(id)))
+
+    def pages_of_ids() -> Iterator[list[int]]:
+        return (kept_ids(page.records) for page in family.pages())
+
+    count = str(family.cost.tokens)
+    if family.cost.lost:
+        count += f" ({loss_note(family.cost.lost)})"
+    yield f"| {_code(one_line(family.tokenizer.name))} | {count} | "
+    yield from separated((" ".join(map(shown, ids)) for ids in pages_of_ids()), " ")
+    yield " | "
+    yield from separated((listed(ids).replace(",", ", ") for ids in pages_of_ids()), ", ")
+    yield " |\n"
 
 
 def summary_as_markdown(summary: Summary) -> str:

@@ -1,7 +1,7 @@
 """Lines as HTML. Tokens change colour thousands of times on a page, so a change is kept to a few bytes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -56,9 +56,14 @@ def _html_runs(line: Sequence[Segment], plain: _HtmlLook, palette: Palette) -> l
 
 
 def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
+    return "".join(html_pieces(lines, palette))
+
+
+def html_pieces(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[str]:
+    """It reads the lines twice: for the style sheet, and then for the text."""
     plain = _HtmlLook(css_of(None, palette))
-    runs_by_line = [_html_runs(line, plain, palette) for line in lines]
-    uses = Counter(run.look for run in chain.from_iterable(runs_by_line) if run.look != plain)
+    every_run = chain.from_iterable(_html_runs(line, plain, palette) for line in lines)
+    uses = Counter(run.look for run in every_run if run.look != plain)
     sheet = [
         f"body{{{plain.rules()};margin:2em}}",
         f"pre{{font:18px/1.35 {FONTS};font-variant-ligatures:none}}",
@@ -73,12 +78,11 @@ def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
         else:
             sheet.append(f".c{number}{{{look.rules()}}}")
             templates[look] = f"<span class=c{number}>{{}}</span>"
-    html_lines = []
-    for runs in runs_by_line:
-        html_lines.append("".join(templates[run.look].format(as_markup(run.text)) for run in runs))
     style = "\n".join(sheet)
-    body = "\n".join(html_lines)
-    return (
-        f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>tokview</title>\n<style>\n{style}\n</style>'
-        f"</head><body><pre>{body}</pre>\n</body></html>\n"
-    )
+    yield f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>tokview</title>\n<style>\n{style}\n</style>'
+    yield "</head><body><pre>"
+    for number, line in enumerate(lines):
+        if number:
+            yield "\n"
+        yield "".join(templates[run.look].format(as_markup(run.text)) for run in _html_runs(line, plain, palette))
+    yield "</pre>\n</body></html>\n"

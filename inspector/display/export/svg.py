@@ -1,7 +1,8 @@
 """Lines as SVG. Tokens change colour thousands of times on a page, so a change is kept to a few bytes."""
 
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _FONT_SIZE = 14.95
 _BASELINE = 15
 _UNDERLINE_DEPTH = 18.5
 _MARGIN = 14
+_MOVES_PACKED_TOGETHER = 20_000
 _RUNS = regex.compile(
     rf"""
       (?P<on_grid>(?:{ON_GRID}(?!\p{{M}}))+)
@@ -47,6 +49,8 @@ class _Strokes:
     def __init__(self, thickness: int) -> None:
         self._thickness = thickness
         self._moves: dict[str, list[str]] = defaultdict(list)
+        # A long text has millions of moves, so the earlier ones are kept compressed.
+        self._packed: dict[str, list[bytes]] = defaultdict(list)
         self._ends: dict[str, tuple[int, float]] = {}
 
     def add(self, colour: str, left: int, y: float, length: int) -> None:
@@ -57,10 +61,16 @@ class _Strokes:
             moves.append(f"m{left - last_x} {y - last_y:g}")
         moves.append(f"h{length}")
         self._ends[colour] = left + length, y
+        if len(moves) >= _MOVES_PACKED_TOGETHER:
+            self._packed[colour].append(zlib.compress("".join(moves).encode()))
+            moves.clear()
 
-    def elements(self) -> Iterator[str]:
+    def pieces(self) -> Iterator[str]:
         for colour, moves in self._moves.items():
-            yield f'<path fill="none" stroke="{colour}" stroke-width="{self._thickness}" d="{"".join(moves)}"/>'
+            yield f'<path fill="none" stroke="{colour}" stroke-width="{self._thickness}" d="'
+            for packed in self._packed[colour]:
+                yield zlib.decompress(packed).decode()
+            yield "".join(moves) + '"/>\n'
 
 
 def _attributes(pen: Pen, colour_around: str) -> str:
@@ -121,23 +131,17 @@ def _svg_texts(line: Sequence[Segment], baseline: int, palette: Palette) -> Iter
         yield _svg_line(on_grid, baseline, palette)
 
 
-def _svg_elements(lines: Sequence[Sequence[Segment]], palette: Palette) -> list[str]:
-    """All the backgrounds come first, so that none covers a letter that overhangs its cell."""
-    backgrounds = _Strokes(_CELL_HEIGHT)
-    underlines = _Strokes(1)
-    texts: list[str] = []
-    for row, line in enumerate(lines):
-        top = _MARGIN + row * _CELL_HEIGHT
-        texts.extend(_svg_texts(line, top + _BASELINE, palette))
-        left = _MARGIN
-        for css, alike in groupby(line, lambda segment: _fill_of(segment, palette)):
-            width = _columns_in(list(alike)) * _CELL_WIDTH
-            if css.background != palette.background:
-                backgrounds.add(css.background, left, top + _CELL_HEIGHT // 2, width)
-            if css.underlined:
-                underlines.add(css.pen.colour, left, top + _UNDERLINE_DEPTH, width)
-            left += width
-    return [*backgrounds.elements(), *underlines.elements(), *texts]
+def _add_fills(
+    line: Sequence[Segment], top: int, backgrounds: _Strokes, underlines: _Strokes, palette: Palette
+) -> None:
+    left = _MARGIN
+    for css, alike in groupby(line, lambda segment: _fill_of(segment, palette)):
+        width = _columns_in(list(alike)) * _CELL_WIDTH
+        if css.background != palette.background:
+            backgrounds.add(css.background, left, top + _CELL_HEIGHT // 2, width)
+        if css.underlined:
+            underlines.add(css.pen.colour, left, top + _UNDERLINE_DEPTH, width)
+        left += width
 
 
 def _fill_of(segment: Segment, palette: Palette) -> Css:
@@ -153,13 +157,34 @@ def _columns_in(line: Sequence[Segment]) -> int:
 
 
 def as_svg(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
-    columns = max(map(_columns_in, lines), default=0)
-    width = columns * _CELL_WIDTH + 2 * _MARGIN
-    height = len(lines) * _CELL_HEIGHT + 2 * _MARGIN
-    elements = "\n".join(_svg_elements(lines, palette))
-    return (
+    return "".join(svg_pieces(lines, palette))
+
+
+def _top_of(row: int) -> int:
+    return _MARGIN + row * _CELL_HEIGHT
+
+
+def svg_pieces(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[str]:
+    """It reads the lines twice. Backgrounds come first, so that none covers a letter that overhangs its cell."""
+    backgrounds = _Strokes(_CELL_HEIGHT)
+    underlines = _Strokes(1)
+    rows = 0
+    columns = 0
+    for line in lines:
+        _add_fills(line, _top_of(rows), backgrounds, underlines, palette)
+        columns = max(columns, _columns_in(line))
+        rows += 1
+    width = _left_of(columns) + _MARGIN
+    height = _top_of(rows) + _MARGIN
+    yield (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{FONTS}" font-size="{_FONT_SIZE}" fill="{palette.text}" direction="ltr" '
         f'style="font-variant-ligatures:none;font-kerning:none">\n'
-        f'<rect width="100%" height="100%" rx="8" fill="{palette.background}"/>\n{elements}\n</svg>\n'
+        f'<rect width="100%" height="100%" rx="8" fill="{palette.background}"/>\n'
     )
+    yield from backgrounds.pieces()
+    yield from underlines.pieces()
+    for row, line in enumerate(lines):
+        for element in _svg_texts(line, _top_of(row) + _BASELINE, palette):
+            yield element + "\n"
+    yield "</svg>\n"

@@ -107,6 +107,7 @@ async def _export_summary(screen: LiveView) -> None:
 
 
 async def _export_comparison(screen: LiveView) -> None:
+    from inspector.analysis.compare.encoded import EncodedText
     from inspector.analysis.compare.selection import digest_of
     from inspector.display.compare.comparison import ComparisonReport
 
@@ -116,7 +117,7 @@ async def _export_comparison(screen: LiveView) -> None:
     comparison = Comparison.from_digest(text, tokenizers, digest)
     _check_size(len(comparison.data), _MAX_DRAWN_BYTES)
     look = screen.scene.look._replace(palette=_palette(screen))
-    report = ComparisonReport(comparison, look, aligned=screen.board.arrangement.is_aligned)
+    report = ComparisonReport(EncodedText.of(comparison), look, aligned=screen.board.arrangement.is_aligned)
     _export(screen, "comparison.svg", report, is_selection=is_selection)
 
 

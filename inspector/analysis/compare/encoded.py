@@ -1,0 +1,134 @@
+"""A text of any length as each family cuts it, kept compactly and read a page at a time.
+
+A `Comparison` has several numbers and objects for each token. This keeps the text's UTF-8 and compressed records, which
+is a byte or two for a token. A page may end after any record, so nothing here needs the families to agree anywhere.
+"""
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.analysis.compare.cutter import passages
+from inspector.analysis.compare.lineup import Lineup
+from inspector.engine.records import RECORD_SIZE
+from inspector.engine.tokenizer import Tokenizer
+from inspector.engine.tokens import Token, Tokens
+from inspector.text.reading import utf8_chunks
+
+_RECORDS_IN_A_PAGE = 8192
+_QUICKEST_COMPRESSION = 1
+
+
+class RecordPage(NamedTuple):
+    """The records that cover the text from `start` to `end`."""
+
+    start: int
+    end: int
+    records: bytes
+
+
+def in_pages(records: bytes) -> Iterator[bytes]:
+    size = _RECORDS_IN_A_PAGE * RECORD_SIZE
+    for first in range(0, len(records), size):
+        yield records[first : first + size]
+
+
+class EncodedFamily:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.cost = Cost(0, 0)
+        self._packed: list[bytes] = []
+        # Page `index` runs from `_edges[index]` to `_edges[index + 1]`.
+        self._edges = [0]
+
+    def add(self, data: bytes, records: bytes) -> None:
+        """The next stretch of the text, and its records."""
+        self.cost = self.cost.plus(cost_of(self.tokenizer, data, records))
+        for page in in_pages(records):
+            widths = memoryview(page).cast("i")[1::2]
+            self._edges.append(self._edges[-1] + sum(widths))
+            self._packed.append(zlib.compress(page, _QUICKEST_COMPRESSION))
+
+    def pages(self, offset: int = 0) -> Iterator[RecordPage]:
+        """From the first in which a token may start at this offset."""
+        first = max(bisect_left(self._edges, offset) - 1, 0)
+        for index in range(first, len(self._packed)):
+            yield RecordPage(self._edges[index], self._edges[index + 1], zlib.decompress(self._packed[index]))
+
+    def tokens_in(self, page: RecordPage) -> Tokens:
+        """Their offsets count from the page's start."""
+        return Tokens(page.records, self.tokenizer.vocabulary)
+
+    def token_starts(self) -> Iterator[int]:
+        for page in self.pages():
+            yield from map(page.start.__add__, self.tokens_in(page).starts)
+
+    def first_tokens(self, start: int, end: int, count: int) -> list[Token]:
+        """At most this many of the tokens that start in a span."""
+        return list(islice(self._tokens_starting(start, end), count))
+
+    def _tokens_starting(self, start: int, end: int) -> Iterator[Token]:
+        for page in self.pages(start):
+            if page.start >= end:
+                return
+            tokens = self.tokens_in(page)
+            first = bisect_left(tokens.starts, start - page.start)
+            last = bisect_left(tokens.starts, end - page.start)
+            for index in range(first, last):
+                token = tokens[index]
+                yield token._replace(start=page.start + token.start, end=page.start + token.end)
+
+
+class EncodedText:
+    """A family is run when it is first asked for, so that output can start before the others have been."""
+
+    def __init__(self, data: bytes, lineup: Lineup) -> None:
+        self.data = data
+        self.tokenizers = lineup.tokenizers
+        self._lineup = lineup
+        self._families: dict[int, EncodedFamily] = {}
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "EncodedText":
+        text = cls(comparison.data, Lineup(comparison.tokenizers))
+        for index, tokenizer in enumerate(comparison.tokenizers):
+            text._families[index] = EncodedFamily(tokenizer)
+            text._families[index].add(comparison.data, comparison.tokens[index].records)
+        return text
+
+    def family(self, index: int) -> EncodedFamily:
+        if index not in self._families:
+            tokenizer = self.tokenizers[index]
+            family = EncodedFamily(tokenizer)
+            for passage in passages(tokenizer, self._lineup.specials, utf8_chunks(self.data)):
+                records = self._lineup.records(tokenizer, passage)
+                family.add(passage.text.encode(), records)
+            self._families[index] = family
+        return self._families[index]
+
+    @cached_property
+    def families(self) -> Sequence[EncodedFamily]:
+        return [self.family(index) for index in range(len(self.tokenizers))]
+
+    @property
+    def costs(self) -> list[Cost]:
+        return [family.cost for family in self.families]
+
+    def whole(self) -> Comparison:
+        """For a short text."""
+        tokens = []
+        for family in self.families:
+            records = b"".join(page.records for page in family.pages())
+            tokens.append(Tokens(records, family.tokenizer.vocabulary))
+        return Comparison(self.data.decode(), self.tokenizers, tokens)
+
+
+def record_blocks(lineup: Lineup, tokenizer: Tokenizer, chunks: Iterable[str]) -> Iterator[bytes]:
+    """One family's records as the text comes in. Nothing is kept."""
+    for passage in passages(tokenizer, lineup.specials, chunks):
+        yield lineup.records(tokenizer, passage)
