@@ -111,15 +111,34 @@ def _check_corpus(
 def _report_check(tokenizer: Tokenizer, check: ParityCheck, output_format: Format) -> int:
     if output_format is Format.JSON:
         mismatches = [_mismatch_json(mismatch) for mismatch in check.mismatches]
-        print_json({"identical": check.identical, "cases": check.cases, "mismatches": mismatches})
+        print_json(
+            {
+                "identical": check.identical,
+                "cases": check.cases,
+                "mismatches": mismatches,
+                "undiagnosed": check.undiagnosed,
+            }
+        )
     else:
         show(check_report(tokenizer, check, palette()))
     return _AGREE if check.agrees else _DIFFER
 
 
 def _mismatch_json(mismatch: Mismatch) -> dict[str, object]:
-    reasons = [reason._asdict() for reason in mismatch.reasons]
-    return mismatch._asdict() | {"reasons": reasons}
+    window = None
+    if mismatch.window:
+        window = {"start": mismatch.window.start, "end": mismatch.window.end}
+    return {
+        "name": mismatch.name,
+        "text": mismatch.text,
+        "add_special": mismatch.add_special,
+        "at": mismatch.at,
+        "ours": mismatch.ours,
+        "theirs": mismatch.theirs,
+        "reasons": [reason._asdict() for reason in mismatch.reasons],
+        "diagnosed": bool(mismatch.reasons),
+        "window": window,
+    }
 
 
 def _write_cases(named: Named, folder: Path, specials: Specials, output_format: Format) -> int:

@@ -21,15 +21,22 @@ _TOKENS_BEFORE = 2
 _TOKENS_AFTER = 8
 _CHARACTERS_SHOWN = 300
 _SLOTS_LISTED = 12
+# A longer list of ids is shown only around the difference.
+_IDS_SHOWN_WHOLE = 200
+_IDS_ON_EACH_SIDE = 20
 
 
 def check_report(tokenizer: Tokenizer, check: ParityCheck, palette: Palette) -> RenderableType:
     parts = []
     for mismatch in check.mismatches:
-        parts.append(_mismatch_report(tokenizer.vocabulary, mismatch, palette))
+        if mismatch.is_sampled:
+            parts.append(_mismatch_report(tokenizer.vocabulary, mismatch, palette))
     for cause, count in check.cases_by_cause.items():
         cases = plural(count, "case")
         parts.append(say(f"{cases}: {cause}", palette.bad))
+    if check.undiagnosed:
+        cases = plural(check.undiagnosed, "case")
+        parts.append(say(f"{cases}: not diagnosed; --format json lists every mismatch", palette.muted))
     colour = palette.good if check.agrees else palette.bad
     verdict = say(f"{check.identical}/{check.cases} cases identical", f"bold {colour}")
     return Group(*parts, verdict)
@@ -47,8 +54,12 @@ def _mismatch_report(vocabulary: Vocabulary, mismatch: Mismatch, palette: Palett
         ("  our tokens", _tokens_around(vocabulary, mismatch.ours, at, palette)),
         ("  their tokens", _tokens_around(vocabulary, mismatch.theirs, at, palette)),
     ]
+    if window := mismatch.window:
+        rows.append(("  diagnosed", f"only bytes {window.start:,} to {window.end:,}: {_shortened(window.text)}"))
     for reason in mismatch.reasons:
         rows.append(("  cause", say(one_line(str(reason)), "bold")))
+    if not mismatch.reasons:
+        rows.append(("  cause", "not sought: the text is long, and the ids do not soon agree again; try a part of it"))
     return Group(name + place, grid(rows, palette), Text())
 
 
@@ -61,9 +72,17 @@ def _shortened(text: str) -> str:
 def _ids(ids: Sequence[int], at: int, palette: Palette) -> Text:
     if not ids:
         return say("none", palette.muted)
-    parts = [Text(str(id)) for id in ids]
-    if at < len(ids):
-        parts[at] = Text(str(ids[at]), f"bold {palette.warning}")
+    shown = range(len(ids))
+    if len(ids) > _IDS_SHOWN_WHOLE:
+        shown = shown[max(at - _IDS_ON_EACH_SIDE, 0) : at + _IDS_ON_EACH_SIDE]
+    parts = []
+    if shown.start > 0:
+        parts.append(say(f"({shown.start:,} more)", palette.muted))
+    for index in shown:
+        style = f"bold {palette.warning}" if index == at else ""
+        parts.append(Text(str(ids[index]), style))
+    if shown.stop < len(ids):
+        parts.append(say(f"({len(ids) - shown.stop:,} more)", palette.muted))
     return Text(",").join(parts)
 
 

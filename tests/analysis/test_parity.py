@@ -6,12 +6,12 @@ import pytest
 import tokenizers
 
 import inspector
-from inspector.analysis.parity.check import check_cases
+from inspector.analysis.parity.check import check_cases, check_text
 from inspector.analysis.parity.diagnosis import Diagnoser
-from inspector.analysis.parity.files import Case
+from inspector.analysis.parity.files import Case, corpus_file, reference_file
 from inspector.analysis.parity.reasons import Cause
 from inspector.analysis.parity.twins import compare_twins
-from tests.support import built, families, llama_cpp, oracles, sources
+from tests.support import built, families, llama_cpp, oracles, sources, texts
 from tests.support.command import tokview
 from tests.support.sources import load
 
@@ -230,7 +230,8 @@ def test_a_check_counts_a_case_once_and_reports_its_progress():
     check = check_cases(load("mistral-v3"), cases, progress=lambda task, done, total: reports.append((done, total)))
     assert (check.agrees, check.identical, len(check.mismatches)) == (False, 1, 4)
     assert list(check.cases_by_cause.items()) == [(Cause.BOS, 2), (Cause.EOS, 1)]
-    assert reports == [(0, 4), (1, 4), (2, 4), (3, 4)]
+    checking_then_diagnosing = [(0, 4), (1, 4), (2, 4), (3, 4)] * 2
+    assert reports == checking_then_diagnosing
 
 
 def test_twins_that_differ_only_in_bos_agree_on_every_input_and_still_fail():
@@ -241,3 +242,47 @@ def test_twins_that_differ_only_in_bos_agree_on_every_input_and_still_fail():
     assert [divergence.reason.cause for divergence in comparison.divergences] == [Cause.BOS]
     # A job hands its result back from another process.
     assert pickle.loads(pickle.dumps(comparison)) == comparison
+
+
+def test_of_many_failing_cases_a_sample_from_all_over_is_diagnosed_and_the_rest_are_counted(tmp_path):
+    gpt2 = oracles.for_family("gpt2")[0]
+    wrong = [gpt2(" Hi")] * 250 + [[*gpt2("Hi"), 50256]] * 50
+    cases = [Case(f"case-{number}", "Hi", gpt2("Hi"), ids) for number, ids in enumerate(wrong)]
+    files = [tmp_path / "corpus.tsv", tmp_path / "ref.tsv"]
+    files[0].write_bytes(corpus_file(cases))
+    files[1].write_bytes(reference_file(cases))
+    table = tokview("parity", "-m", "gpt2", *files).out
+    assert table.count("✗") == 100
+    assert table.splitlines()[-4:] == [
+        "83 cases: dummy prefix",
+        "17 cases: no known mistake",
+        "200 cases: not diagnosed; --format json lists every mismatch",
+        "0/300 cases identical",
+    ]
+    found = tokview("parity", "-m", "gpt2", *files, "--format", "json").json
+    assert [mismatch["theirs"] for mismatch in found["mismatches"]] == wrong
+    assert sum(mismatch["diagnosed"] for mismatch in found["mismatches"]) == 300 - found["undiagnosed"] == 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mistake", ["another split", "no normaliser", "specials as text", "dropped bytes"])
+@pytest.mark.parametrize("place", [0, 3000, 6000])
+def test_a_long_case_is_diagnosed_around_its_first_difference(mistake, place, monkeypatch):
+    monkeypatch.setattr("inspector.analysis.parity.check._CHARACTERS_DIAGNOSED", 0)
+    name, trigger, theirs, cause, words = MISTAKES[mistake]
+    filler = texts.source_code().encode("ascii", "ignore").decode()[:6000]
+    text = filler[:place] + trigger + filler[place:]
+    (mismatch,) = check_text(families.tokenizer(name), text, theirs(text)).mismatches
+    (reason,) = mismatch.reasons
+    assert reason.cause is cause and words in reason.detail
+    assert trigger in text.encode()[mismatch.window.start : mismatch.window.end].decode()
+    assert len(mismatch.window.text) < 500
+
+
+def test_a_long_case_with_a_dummy_prefix_keeps_its_bos_verdict_and_one_that_never_agrees_again_says_so():
+    text = "one word, " * 11_000 + "a[INST] and so on"
+    result = tokview("parity", "-m", "mistral-v3", text, "--ids", str([1, *mistral(text)]))
+    assert "adds BOS" in result.out and "added tokens" in result.out and "only bytes 109," in result.out
+    assert len(result.out) < 3000
+    unrelated = tokview("parity", "-m", "gpt2", text, "--ids", str(mistral(text)))
+    assert unrelated.status == 1 and "not sought" in unrelated.out and "1 case: not diagnosed" in unrelated.out

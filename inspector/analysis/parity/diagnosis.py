@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from inspector.analysis.decode.difference import first_difference
 from inspector.analysis.parity.added_tokens import other_added_tokens
 from inspector.analysis.parity.dropped_bytes import dropped_bytes
 from inspector.analysis.parity.frames import Unframed, unframings
 from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_other_splits
 from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.analysis.parity.stages import first_stage_against
+from inspector.analysis.parity.windows import Window, window_around
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.folder.rivals import rival_tokenizer
@@ -18,6 +21,13 @@ _OTHER_SPECIALS: dict[Specials, str] = {
     "ordinary": "the other side reads added tokens as text",
     "parse": "the other side matches added tokens that this side reads as text",
 }
+
+
+class Diagnosis(NamedTuple):
+    # Empty if a long case could not be narrowed down.
+    reasons: list[Reason]
+    # The part of a long case that was looked at. None for all of it.
+    window: Window | None = None
 
 
 class Diagnoser:
@@ -45,6 +55,26 @@ class Diagnoser:
 
         likeliest = _starting_like(ours, candidates)
         return [*likeliest.reasons, self._unexplained(text, likeliest.body)]
+
+    def diagnose_in_part(self, text: str, theirs: list[int], *, add_special: bool = False) -> Diagnosis:
+        """For a text that is too long to replay each mistake on: BOS and EOS, and the first difference between them."""
+        candidates = unframings(self._tokenizer.spec, theirs, add_special=add_special)
+        ours = self._encode(self._tokenizer, text)
+        for candidate in candidates:
+            if candidate.body == ours:
+                return Diagnosis(candidate.reasons)
+
+        likeliest = _starting_like(ours, candidates)
+        at = first_difference(ours, likeliest.body) or 0
+        window = window_around(self._tokenizer, text, likeliest.body, at, self._specials)
+        if window is None:
+            return Diagnosis([])
+        reason = (
+            self._transformers_version(window.text, window.theirs, add_special=False)
+            or self._known_mistake(window.text, window.theirs)
+            or self._unexplained(window.text, window.theirs)
+        )
+        return Diagnosis([*likeliest.reasons, reason], window)
 
     def _encode(self, tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> list[int]:
         return tokenizer.encode(text, specials=self._specials, add_special=add_special)

@@ -11,7 +11,7 @@ _CORPUS_COLUMNS = ("name", "hex of UTF-8")
 _REFERENCE_COLUMNS = ("name", "ids with specials", "ids without")
 _HEX_OF_BLANK_TEXT = re.compile("(20|09|0a|0d)*", re.IGNORECASE)
 _OTHER_SEPARATOR = re.compile(r"[\s,;]")
-_ID_LIST = re.compile(r"\d{1,12}(?: *, *\d{1,12})*", re.ASCII)
+_ID_LIST = re.compile(r"\d{1,12}(?: *, *\d{1,12})*+", re.ASCII)
 
 
 class Case(NamedTuple):
