@@ -40,8 +40,11 @@ def truth_value_as_a_number(node):
     match node:
         case ast.BinOp(op=ast.Mult() | ast.Add() | ast.Sub()):
             return is_truth_value(node.left) or is_truth_value(node.right)
-        case ast.Subscript():
+        case ast.Subscript(value=ast.Tuple() | ast.List() | ast.Constant() | ast.Dict()):
             return is_truth_value(node.slice)
+        case ast.Subscript(value=ast.Name(id=name)):
+            # Another name may be an array, from which a mask picks.
+            return name.isupper() and is_truth_value(node.slice)
     return False
 
 
