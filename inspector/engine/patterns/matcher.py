@@ -82,6 +82,19 @@ class Matcher:
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 
+    def spans_of_twin(self, source: str, text: str) -> Iterator[tuple[int, int]]:
+        """The matches of this pattern with other classes in the place of its atoms. `re` has no timeout."""
+        if self._is_linear:
+            return map(re.Match.span, re.finditer(source, text))
+        return self._patient_spans(source, text)
+
+    def _patient_spans(self, source: str, text: str) -> Iterator[tuple[int, int]]:
+        try:
+            for found in _compile(source).finditer(text, concurrent=False, timeout=self._patience(text)):
+                yield found.span()
+        except (TimeoutError, MemoryError):
+            raise self._too_slow() from None
+
     def branch_at(self, text: str, start: int) -> str | None:
         """The top-level alternative that matches at `start`, as its author wrote it."""
         for branch, written in zip(self.tree.branches, self.tree.written):

@@ -126,7 +126,7 @@ def can_be_empty(node: Node) -> bool:
 def is_one_class(tree: Alternatives) -> bool:
     """Whether a pattern is a single class, or a run of it, which cannot backtrack."""
     match tree.branches:
-        case [[Atom() | Repeat(body=Atom(), least=1)]]:
+        case [[Atom() | Repeat(body=Atom(), least=1 | 2)]]:
             return True
     return False
 

@@ -30,6 +30,16 @@ class AddedTokens:
 
     def run(self, text: str, position: Position, rest: Rest) -> bytes:
         records = []
+        for id, start, end in self.parts(text):
+            if id is None:
+                records.append(rest.run(text[start:end], position))
+            else:
+                records.append(record(id, width(text[start:end])))
+            position = Position.PIECE_START
+        return b"".join(records)
+
+    def parts(self, text: str) -> Iterator[tuple[int | None, int, int]]:
+        """The id, start and end of each token, and of the text between them, whose id is None."""
         done = 0
         for found_at, content in self._matches(text):
             token = self._tokens[content]
@@ -43,15 +53,16 @@ class AddedTokens:
                 end += 1
 
             if start > done:
-                records.append(rest.run(text[done:start], position))
+                yield None, done, start
             # The token before may have taken blanks that this one starts with.
-            covered = text[max(start, done) : end]
-            records.append(record(token.id, width(covered)))
-            done = max(done, end)
-            position = Position.PIECE_START
+            yield token.id, max(start, done), max(end, done)
+            done = max(end, done)
         if done < len(text):
-            records.append(rest.run(text[done:], position))
-        return b"".join(records)
+            yield None, done, len(text)
+
+    def openings(self, text: str) -> list[int]:
+        """Every place at which a token's text starts, whether or not it counts there."""
+        return [start for start, _ in self._literals.find(text, overlapping=True)]
 
     def _matches(self, text: str) -> Iterator[tuple[int, str]]:
         """Where each token starts, and its text."""

@@ -1,6 +1,7 @@
 """SentencePiece's normaliser, whose rules `tokenizers` applies by grapheme and everyone else by longest match."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 import regex
@@ -22,15 +23,15 @@ _NEVER_MATCHES = "(?!)"
 # Flags come first because `\X` counts back through every flag before them.
 _GRAPHEME = regex.compile(r"\p{GCB=RI}{2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X")
 # A grapheme always ends between two characters if neither is one of these.
-_STICKY = regex.compile(
+STICKY = regex.compile(
     r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=RI}\r]"
 )
 
 
 class CharsmapNormalizer(Rewriter):
     def __init__(self, step: Charsmap) -> None:
-        self._step = step
-        self._trie = RuleTrie(step.blob)
+        self.step = step
+        self.trie = RuleTrie(step.blob)
         longest_first = sorted(step.keep, key=len, reverse=True)
         self._keep = re.compile("|".join(map(re.escape, longest_first)) or _NEVER_MATCHES)
         self._replacements_in = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
@@ -45,21 +46,28 @@ class CharsmapNormalizer(Rewriter):
                 replacements.append((offset + start, offset + end, new))
         return apply_replacements(text, replacements)
 
+    def kept_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """The longest text that no rule may change, from each place at which there is one."""
+        at = 0
+        while kept := self._keep.search(text, at):
+            yield kept.span()
+            at = kept.start() + 1
+
     def keeps_apart(self, left: str, right: str) -> bool:
-        if self._step.by_grapheme:
-            return not _STICKY.search(left + right)
+        if self.step.by_grapheme:
+            return not STICKY.search(left + right)
         return right in self._plain
 
     @cached_property
     def _plain(self) -> str:
         """The ASCII characters that no rule changes alone, or reaches from the left."""
         reached = set()
-        if not self._step.by_grapheme:
-            reached = self._trie.later_bytes()
-            reached.update("".join(self._step.keep).encode())
+        if not self.step.by_grapheme:
+            reached = self.trie.later_bytes()
+            reached.update("".join(self.step.keep).encode())
         plain = []
         for byte in _PRINTABLE_ASCII:
-            has_own_rule = any(self._trie.prefixes(bytes([byte])))
+            has_own_rule = any(self.trie.prefixes(bytes([byte])))
             if byte not in reached and not has_own_rule:
                 plain.append(chr(byte))
         return "".join(plain)
@@ -88,7 +96,7 @@ class CharsmapNormalizer(Rewriter):
             ahead = utf8(text[at : at + _LONGEST_RULE])
             if kept := self._keep.match(text, at):
                 at = kept.end()
-            elif rules := list(self._trie.prefixes(ahead)):
+            elif rules := list(self.trie.prefixes(ahead)):
                 length, new = rules[-1]
                 old = ahead[:length].decode(errors="replace")
                 replacements.append((at, at + len(old), new))
@@ -116,7 +124,7 @@ class CharsmapNormalizer(Rewriter):
         """The shortest rule replaces the whole of a short grapheme; a long one goes a character at a time."""
         data = utf8(grapheme)
         if len(data) < _SHORT_GRAPHEME:
-            for _, replacement in self._trie.prefixes(data):
+            for _, replacement in self.trie.prefixes(data):
                 return replacement
         if len(grapheme) == 1:
             return grapheme

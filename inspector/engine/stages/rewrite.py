@@ -43,6 +43,7 @@ def _deletes_the_start(edits: list[Edit]) -> bool:
 
 class Translator(Rewriter):
     def __init__(self, step: Translate) -> None:
+        self.step = step
         self._table = character_map(step.table)
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
@@ -66,7 +67,7 @@ class Translator(Rewriter):
 
 class Replacer(Rewriter):
     def __init__(self, step: Replace) -> None:
-        self._step = step
+        self.step = step
         self._matcher = matcher_for(step.pattern)
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
@@ -77,21 +78,21 @@ class Replacer(Rewriter):
         edges = list(accumulate(map(len, parts)))
         starts = edges[0::2]
         ends = edges[1::2]
-        return apply_replacements(text, zip(starts, ends, repeat(self._step.content)))
+        return apply_replacements(text, zip(starts, ends, repeat(self.step.content)))
 
     def keeps_apart(self, left: str, right: str) -> bool:
-        return automaton_for(self._step.pattern).keeps_apart(left, right)
+        return automaton_for(self.step.pattern).keeps_apart(left, right)
 
 
 class Prepender(Rewriter):
     def __init__(self, step: Prepend) -> None:
-        self._step = step
+        self.step = step
         self._edits = []
         if step.text:
             self._edits.append(Edit(at=0, new=width(step.text), old=0))
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
-        step = self._step
+        step = self.step
         if position is Position.MIDDLE:
             return text, []
         if step.only_at_start and position is not Position.TEXT_START:
@@ -103,15 +104,15 @@ class Prepender(Rewriter):
 
 class Stripper(Rewriter):
     def __init__(self, step: Strip) -> None:
-        self._step = step
+        self.step = step
         self._blanks = " " if step.only_spaces else WHITESPACE
 
     def rewrite(self, text: str, position: Position) -> Rewritten:
         start = 0
-        if self._step.left and position is not Position.MIDDLE:
+        if self.step.left and position is not Position.MIDDLE:
             start = len(text) - len(text.lstrip(self._blanks))
         end = len(text)
-        if self._step.right:
+        if self.step.right:
             end = max(start, len(text.rstrip(self._blanks)))
         deletions = []
         if start > 0:

@@ -1,13 +1,13 @@
 """How stages hand text to each other."""
 
 from collections.abc import Callable
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple, Protocol
 
 from inspector.engine.memo import Memo
 
 
-class Position(Enum):
+class Position(IntEnum):
     """Where a piece of text begins, for the stages that treat beginnings specially."""
 
     TEXT_START = 1

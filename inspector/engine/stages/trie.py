@@ -10,6 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 from inspector.errors import TokviewError
 
@@ -19,14 +20,21 @@ _ROOT = 0
 _LAST_BYTE = 0xFF
 
 # A unit with the top bit set holds only the place of a replacement. That bit is part of the label, to match no byte.
-_LABEL = 0x8000_00FF
+LABEL = 0x8000_00FF
 _PLACE = 0x7FFF_FFFF
 # A rule ends at this node, and the unit at its base holds the place.
-_ENDS_RULE = 0x100
+ENDS_RULE = 0x100
 # The bits from 10 up are the offset from a node to its base. A far offset is stored without its low 8 bits.
 _OFFSET_SHIFT = 10
 _IS_FAR = 0x200
-_FAR_SHIFT = 8
+# This moves that bit to where it is worth 8.
+_FAR_TO_SHIFT = 6
+
+
+def base_of(node: Any, unit: Any) -> Any:
+    """For one node and its unit, or for arrays of them."""
+    missing_bits = (unit & _IS_FAR) >> _FAR_TO_SHIFT
+    return node ^ (unit >> _OFFSET_SHIFT << missing_bits)
 
 
 class RuleTrie:
@@ -35,9 +43,9 @@ class RuleTrie:
         end = _HEADER_BYTES + size
         if not size or size % _UNIT_BYTES or end > len(blob):
             raise TokviewError("the precompiled normaliser is cut short")
-        self._units = array("I", blob[_HEADER_BYTES:end])
+        self.units = array("I", blob[_HEADER_BYTES:end])
         if sys.byteorder == "big":
-            self._units.byteswap()
+            self.units.byteswap()
         self._replacements = blob[end:]
 
     def all_replacements(self) -> str:
@@ -45,28 +53,25 @@ class RuleTrie:
         return self._replacements.replace(b"\0", b"").decode(errors="ignore")
 
     def _base(self, node: int) -> int:
-        unit = self._units[node]
-        offset = unit >> _OFFSET_SHIFT
-        if unit & _IS_FAR:
-            offset <<= _FAR_SHIFT
-        return node ^ offset
+        base: int = base_of(node, self.units[node])
+        return base
 
     def _replacement(self, base: int) -> str:
-        start = self._units[base] & _PLACE
+        start = self.units[base] & _PLACE
         end = self._replacements.index(b"\0", start)
         return self._replacements[start:end].decode()
 
     def prefixes(self, data: bytes) -> Iterator[tuple[int, str]]:
         """The length and the replacement of each rule that `data` starts with, shortest first."""
-        units = self._units
+        units = self.units
         try:
             base = self._base(_ROOT)
             for length, byte in enumerate(data, 1):
                 node = base ^ byte
-                if not byte or node >= len(units) or units[node] & _LABEL != byte:
+                if not byte or node >= len(units) or units[node] & LABEL != byte:
                     return
                 base = self._base(node)
-                if units[node] & _ENDS_RULE:
+                if units[node] & ENDS_RULE:
                     yield length, self._replacement(base)
         except (IndexError, ValueError):
             raise TokviewError("the precompiled normaliser is corrupt") from None
@@ -74,8 +79,8 @@ class RuleTrie:
     def later_bytes(self) -> set[int]:
         """The bytes that some rule has after its first: the labels of all nodes below the root's children."""
         nodes_under_base = defaultdict(list)
-        for node, unit in enumerate(self._units):
-            label = unit & _LABEL
+        for node, unit in enumerate(self.units):
+            label = unit & LABEL
             if 0 < label <= _LAST_BYTE:
                 nodes_under_base[node ^ label].append(node)
 
@@ -85,4 +90,4 @@ class RuleTrie:
             children = chain.from_iterable(nodes_under_base[self._base(node)] for node in level)
             level = set(children) - seen
             seen |= level
-        return {self._units[node] & _LABEL for node in seen}
+        return {self.units[node] & LABEL for node in seen}

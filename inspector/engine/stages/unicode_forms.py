@@ -15,7 +15,7 @@ from inspector.engine.stages.stage import Position
 from inspector.engine.tables import named_class
 
 # What can join, or change places with, the character before it under any of the four forms.
-_ATTACHED = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81\u3131-\u318e\uff9e-\uffdc]"
+ATTACHED = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81\u3131-\u318e\uff9e-\uffdc]"
 _LONG_CLUSTER = 64
 _RUN_OF_MARKS = r"\P{ccc=0}{2,}"
 _DECOMPOSED: dict[str, Literal["NFD", "NFKD"]] = {"NFC": "NFD", "NFD": "NFD", "NFKC": "NFKD", "NFKD": "NFKD"}
@@ -27,12 +27,18 @@ def _newer_characters() -> re.Pattern[str]:
     return re.compile(f"({named_class('newer-than-normaliser')})")
 
 
+def ruled_out(form: str) -> str:
+    """The class of characters that never stand in a text of this form."""
+    return rf"\p{{{form}_QC=N}}"
+
+
 class UnicodeNormalizer(Rewriter):
     def __init__(self, step: Unicode) -> None:
+        self.step = step
         self._form = step.form
-        self._attached = regex.compile(_ATTACHED)
+        self._attached = regex.compile(ATTACHED)
         # A character with all that is attached to it, or one that the form rules out even alone.
-        self._clusters = regex.compile(rf"(?s).?{_ATTACHED}+|\p{{{step.form}_QC=N}}")
+        self._clusters = regex.compile(rf"(?s).?{ATTACHED}+|{ruled_out(step.form)}")
         self._normalized = Memo(self._normalize_cluster)
 
     def rewrite(self, text: str, position: Position) -> Rewritten:

@@ -1,0 +1,93 @@
+"""A normaliser, for many pieces: it rewrites one of each kind of stretch that may change, and copies the result."""
+
+from abc import ABC, abstractmethod
+from itertools import chain
+
+import numpy as np
+
+from inspector.engine.batch.characters import Characters
+from inspector.engine.batch.distinct import distinct
+from inspector.engine.batch.pieces import Pieces, Run, run_filled, texts_of
+from inspector.engine.batch.ragged import Array, Ragged, edges_of
+from inspector.engine.batch.records import Edits, undo_edits
+from inspector.engine.batch.stages.matching import Spans
+from inspector.engine.records import Edit, utf8
+from inspector.engine.stages.replacements import Rewritten
+from inspector.engine.stages.rewrite import Rewriter
+from inspector.engine.stages.stage import Position
+
+_POSITIONS = {position.value: position for position in Position}
+
+
+class BatchRewriter(ABC):
+    def __init__(self, stage: Rewriter) -> None:
+        self._stage = stage
+
+    @abstractmethod
+    def suspects(self, pieces: Ragged) -> Spans:
+        """Stretches that can each be rewritten alone, and outside which nothing changes. Each is in one piece."""
+
+    def rewrite(self, stretch: str, position: Position) -> Rewritten:
+        return self._stage.rewrite(stretch, position)
+
+    def run(self, pieces: Pieces, rest: Run) -> Ragged:
+        suspects = self.suspects(pieces.data)
+        if not len(suspects.starts):
+            return rest(pieces)
+        rewritten, edits = self._rewritten(pieces, suspects)
+        # For `tokenizers`, what is left after a deletion no longer starts the text.
+        opens_piece = np.diff(edits.piece, prepend=-1) > 0
+        deletes_start = opens_piece & (edits.new == 0) & (edits.at == rewritten.edges[edits.piece])
+        bereft = edits.piece[deletes_start]
+        positions = pieces.positions.copy()
+        positions[bereft[positions[bereft] == Position.TEXT_START]] = Position.PIECE_START
+        return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
+
+    def _rewritten(self, pieces: Pieces, suspects: Spans) -> tuple[Ragged, Edits]:
+        data = pieces.data
+        starts, ends = suspects
+        lengths = ends - starts
+        owners = data.rows_holding(starts)
+        rows, kinds = distinct(data.values, starts, lengths, pieces.positions[owners])
+        texts = texts_of(Ragged.gathered(data.values, starts[rows], lengths[rows]))
+        positions = map(_POSITIONS.__getitem__, pieces.positions[owners[rows]].tolist())
+        new_texts, own_edits = zip(*map(self.rewrite, texts, positions))
+        replacements = Ragged.from_bytes(list(map(utf8, new_texts)))
+
+        growth = edges_of(replacements.lengths[kinds] - lengths)
+        new_edges = data.edges + growth[edges_of(np.bincount(owners, minlength=len(data)))]
+        rewritten = Ragged(_spliced(data.values, suspects, replacements, kinds), new_edges)
+
+        edits = _as_rows(own_edits).take(kinds)
+        at, new, old = edits.values.T
+        new_starts = starts + growth[:-1]
+        return rewritten, Edits(at + new_starts.repeat(edits.lengths), new, old, owners.repeat(edits.lengths))
+
+
+def stretches_around(characters: Characters, suspects: Array, follows_on: Array) -> Spans:
+    """The stretches that hold these characters. One that `follows_on` is in one stretch with the one before."""
+    if not len(suspects):
+        return Spans(suspects, suspects)
+    is_edge = np.append(~follows_on, [True])
+    is_edge[characters.codes.edges] = True
+    edges = np.flatnonzero(is_edge)
+    holding = edges.searchsorted(suspects, side="right") - 1
+    stretches = holding[np.diff(holding, prepend=-1) > 0]
+    return Spans(characters.in_bytes(edges[stretches]), characters.in_bytes(edges[stretches + 1]))
+
+
+def _as_rows(edits: tuple[list[Edit], ...]) -> Ragged:
+    numbers = np.fromiter(chain.from_iterable(chain.from_iterable(edits)), np.intp)
+    counts = np.fromiter(map(len, edits), np.intp)
+    return Ragged(numbers.reshape(-1, len(Edit._fields)), edges_of(counts))
+
+
+def _spliced(data: Array, spans: Spans, replacements: Ragged, kinds: Array) -> Array:
+    """By turns the bytes that are kept and a replacement, taken from one array that holds both."""
+    starts = np.empty(2 * len(kinds) + 1, np.intp)
+    lengths = np.empty_like(starts)
+    starts[0::2] = np.append(0, spans.ends)
+    lengths[0::2] = np.append(spans.starts, len(data)) - starts[0::2]
+    starts[1::2] = len(data) + replacements.edges[kinds]
+    lengths[1::2] = replacements.lengths[kinds]
+    return Ragged.gathered(np.concatenate([data, replacements.values]), starts, lengths).values
