@@ -16,10 +16,10 @@ from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.identity import difference_from
 from inspector.catalog.packs import store
 from inspector.catalog.rules import RulesNeeded, UserRules, as_family
+from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Source, Spec
 from inspector.errors import TokviewError
 from inspector.formats.folder.layout import choose_file
-from inspector.formats.pack import worked_out
 from inspector.progress import Progress, no_progress
 
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from inspector import __version__
 from inspector.catalog.rules import NO_RULES, UserRules, complete
+from inspector.engine.shortcuts import with_columns
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats.common import MAX_FILE_BYTES, noted, with_source
 from inspector.formats.detect import read_file
 from inspector.formats.folder.layout import choose_file, companions, file_names, nearby_names
 from inspector.formats.gguf.programs import Program
-from inspector.formats.pack import read_pack, serialize, with_head_start
+from inspector.formats.pack import read_pack, serialize
 from inspector.storage import user_folder, write_cache
 
 _BYTES_WORTH_CACHING = 400_000
@@ -22,7 +23,7 @@ _CACHED_FILES = 40
 _QUICKEST_LEVEL = 1
 _KEY_DIGITS = 32
 # Raise this when a file would be read otherwise than before, so that no cached pack is used for it.
-_READER_VERSION = 2
+_READER_VERSION = 3
 
 
 class TokenizerFile(NamedTuple):
@@ -84,7 +85,7 @@ def open_file(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
     cached = _cache_path(file, rules)
     with suppress(OSError, TokviewError):
         return read_pack(cached.read_bytes()).spec
-    spec = with_head_start(read_spec(file, rules))
+    spec = with_columns(read_spec(file, rules))
     write_cache(cached, serialize(spec, level=_QUICKEST_LEVEL, for_cache=True))
     with suppress(OSError):
         _remove_oldest_packs(cached.parent)

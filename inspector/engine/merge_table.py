@@ -1,15 +1,22 @@
 """A BPE model's merges, in one form however its file states them, and what follows from them for each entry."""
 
 from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING
 
 from inspector.engine.bpe import NO_MERGE, WINDOW, Merge, merge, merge_in_windows
+from inspector.engine.bulk import is_bulk
 from inspector.engine.entries import ids_by_entry, numbered
+from inspector.engine.numbering import merge_columns
 from inspector.engine.spec import JOINT, Bpe
+
+if TYPE_CHECKING:
+    from inspector.engine.batch.models.spellings import Spellings
 
 # Where entries mark the inside of a word (##), symbols mark its start instead, so that merging only ever joins.
 WORD_START = "\ufffe"
 _LONGEST_WITHOUT_WINDOWS = 2 * WINDOW
 _WINDOWS_CACHED = 4096
+_LONGEST_BATCH_ROW = 4096
 
 
 class MergeTable:
@@ -115,11 +122,35 @@ class MergeTable:
         """The entries that merging their own spelling does not reach. Then no merging of any text does."""
         if self.model.unmergeable is not None:
             return self.model.unmergeable
+        suspects = self._spellings.suspects if self._spellings else self.entry_ids
         unreached = set()
-        for entry, id in self.entry_ids.items():
+        for entry in suspects:
             if len(self.merged(self.entry_symbols(entry))) > 1:
-                unreached.add(id)
+                unreached.add(self.entry_ids[entry])
         return frozenset(unreached)
+
+    @cached_property
+    def columns(self) -> bytes:
+        """For the batch loop, whose symbols are ids. Where `##` marks entries, two symbols can have one id."""
+        if self.model.continuing:
+            return b""
+        return self.model.columns or merge_columns(self.entry_ids, self.ranks, self.joint)
+
+    @property
+    def firing_columns(self) -> bytes:
+        """The same, less the merges that no text ever brings about."""
+        return self._spellings.columns if self._spellings else self.columns
+
+    @cached_property
+    def _spellings(self) -> "Spellings | None":
+        """None where the batch loop cannot merge the entries, or would be no quicker."""
+        lengths = list(map(len, self.entry_ids))
+        if self.model.word_end or not is_bulk(sum(lengths)) or max(lengths) > _LONGEST_BATCH_ROW or not self.columns:
+            return None
+        from inspector.engine.batch.models.merging import Merges
+        from inspector.engine.batch.models.spellings import merge_spellings
+
+        return merge_spellings(self.entry_ids, Merges.of(self.columns, len(self.model.entries)))
 
     @cached_property
     def ranks_in_order(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import dropwhile
 
 from inspector.engine.memo import Memo
 from inspector.engine.spec import (
@@ -74,6 +75,10 @@ def _marks_text_start(step: Step) -> bool:
     return isinstance(step, Prepend) and step.only_at_start
 
 
+def _splits_bytes(step: Step) -> bool:
+    return isinstance(step, Split) and step.on_spelling
+
+
 class Stages:
     """In order: raw added tokens, normalisers, added tokens in normalised text, splits."""
 
@@ -86,6 +91,13 @@ class Stages:
         if any(map(_marks_text_start, (*spec.normalizers, *spec.splits))):
             self.opening = Position.TEXT_START
         self._before_splits: dict[Specials, list[Stage]] = {"ordinary": [*self._normalizers]}
+
+    @property
+    def reads_half_characters(self) -> bool:
+        """Whether a split can cut a character, and hand it to something that takes text. The batch loop cannot."""
+        from_first = list(dropwhile(lambda step: not _splits_bytes(step), self._spec.splits))
+        stays_with_bytes = all(map(_splits_bytes, from_first)) and self._spec.model.byte_level
+        return bool(from_first) and not stays_with_bytes
 
     def normalize(self, text: str, position: Position = Position.PIECE_START) -> str:
         for normalizer in self._normalizers:

@@ -101,10 +101,12 @@ class BaseModel(Struct, frozen=True, kw_only=True):
     byte_fallback: bool = False
     unknown_id: int | None = None
     fuse_unknown: bool = False
+    # Worked out for a pack; see numbering.py.
+    columns: bytes = b""
 
     def without_shortcuts(self) -> Self:
         """Without what was worked out from the other fields, which need not hold once one of those has changed."""
-        return self
+        return replace(self, columns=b"")
 
 
 class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
@@ -116,11 +118,9 @@ class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     drop_before_merging: bool = False
     # Ids that merging their own spelling does not reach; None until that has been worked out.
     unmergeable: frozenset[int] | None = None
-    # Likewise worked out for a pack; see head_start.py.
-    crossing_merges: list[tuple[str, str, int]] | None = None
 
     def without_shortcuts(self) -> Self:
-        return replace(self, unmergeable=None, crossing_merges=None)
+        return replace(self, columns=b"", unmergeable=None)
 
 
 class Unigram(BaseModel, frozen=True, kw_only=True, tag=True):

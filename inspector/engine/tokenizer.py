@@ -1,19 +1,20 @@
 """A `Spec`, ready to run and to be asked how it works."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from inspector.engine import cuts
+from inspector.engine.bulk import is_bulk
 from inspector.engine.decode import StreamDecoder
 from inspector.engine.loss import LossMeter
 from inspector.engine.models import BpeEncoder, Encoder, encoder_for
 from inspector.engine.pieces import Piece, PieceRecorder
 from inspector.engine.pipeline import Stages, ending_in, join
-from inspector.engine.records import record
+from inspector.engine.records import record, width
 from inspector.engine.spec import Spec, Specials
 from inspector.engine.stages.stage import Position, Rest
 from inspector.engine.tokens import Tokens, kept_ids
@@ -21,8 +22,11 @@ from inspector.engine.traces import AddedTrace, ModelTrace
 from inspector.engine.vocabulary import Vocabulary
 from inspector.errors import EncodingFailed, TokviewError
 
-# Small blocks keep the lists of pieces in the processor's cache, and most of them are pure ASCII.
-_BLOCK = 16_384
+if TYPE_CHECKING:
+    from inspector.engine.batch.pipeline import BatchPipeline
+
+# A longer text is encoded in blocks of about this many characters, which bounds the memory that it takes.
+BLOCK = 1 << 19
 
 
 class Tokenizer:
@@ -72,10 +76,31 @@ class Tokenizer:
         """The records of a whole text, or of one that is `continued` from a cut."""
         if not text:
             return b""
+        if is_bulk(width(text)):
+            (records,) = self.records_of_all([text], specials, continued=[continued])
+            return records
+        return self.plain_records(text, specials, continued=continued)
+
+    def plain_records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
+        """The same from the plain loop, whatever the text's length."""
+        if not text:
+            return b""
         pipeline = self._pipelines.get(specials) or self._build_pipeline(specials)
-        position = Position.MIDDLE if continued else self._stages.opening
         try:
-            return pipeline.run(text, position)
+            return pipeline.run(text, self._position(continued))
+        except TokviewError as error:
+            raise EncodingFailed(self.name, str(error)) from None
+
+    def records_of_all(
+        self, texts: Sequence[str], specials: Specials = "parse", *, continued: Sequence[bool] = ()
+    ) -> list[bytes]:
+        """The same from the batch loop, for each of many texts. `continued` is empty, or has a value for each."""
+        continued = continued or [False] * len(texts)
+        if self._stages.reads_half_characters:
+            return [self.plain_records(text, specials, continued=goes_on) for text, goes_on in zip(texts, continued)]
+        positions = list(map(self._position, continued))
+        try:
+            return self._batch.records(texts, specials, positions).as_bytes()
         except TokviewError as error:
             raise EncodingFailed(self.name, str(error)) from None
 
@@ -151,7 +176,7 @@ class Tokenizer:
             self._build_pipeline(specials)
         if not text.isascii():
             _refuse_surrogates(text)
-        if len(text) <= _BLOCK:
+        if len(text) <= BLOCK:
             records = self.records(text, specials)
         else:
             records = self._records_by_block(text, specials)
@@ -161,9 +186,18 @@ class Tokenizer:
 
     def _records_by_block(self, text: str, specials: Specials) -> bytes:
         records = []
-        for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], _BLOCK)):
+        for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], BLOCK)):
             records.append(self.records(block, specials, continued=index > 0))
         return b"".join(records)
+
+    def _position(self, continued: bool) -> Position:
+        return Position.MIDDLE if continued else self._stages.opening
+
+    @cached_property
+    def _batch(self) -> "BatchPipeline":
+        from inspector.engine.batch.pipeline import BatchPipeline
+
+        return BatchPipeline(self._stages, self._encoder)
 
     def _build_pipeline(self, specials: Specials) -> Rest:
         if specials not in get_args(Specials):

@@ -7,6 +7,7 @@ from itertools import accumulate, compress, pairwise, repeat
 from operator import eq, ne
 from typing import NamedTuple, overload
 
+from inspector.engine.bulk import is_bulk
 from inspector.engine.records import DROPPED, RECORD_SIZE, may_hold, unpack
 from inspector.engine.vocabulary import Vocabulary
 
@@ -46,16 +47,7 @@ class Tokens(Sequence[Token]):
     def __init__(self, records: bytes, vocabulary: Vocabulary) -> None:
         self.records = records
         self._vocabulary = vocabulary
-        ids, widths = unpack(records)
-        offsets = array("Q", accumulate(widths, initial=0))
-        self.ids = ids
-        self.starts = offsets[:-1]
-        self.ends = offsets[1:]
-        if may_hold(records, DROPPED):
-            is_kept = list(map(ne, ids, repeat(DROPPED)))
-            self.ids = _only(self.ids, is_kept)
-            self.starts = _only(self.starts, is_kept)
-            self.ends = _only(self.ends, is_kept)
+        self.ids, self.starts, self.ends = _kept_columns(records)
 
     @cached_property
     def dropped(self) -> list[tuple[int, int]]:
@@ -90,6 +82,22 @@ class Tokens(Sequence[Token]):
         first_ids = self.ids[:_IDS_IN_A_REPR].tolist()
         more = "…" if len(self) > _IDS_IN_A_REPR else ""
         return f"<{len(self)} tokens: {first_ids}{more}>"
+
+
+def _kept_columns(records: bytes) -> tuple["array[int]", "array[int]", "array[int]"]:
+    """The ids, starts and ends."""
+    if is_bulk(len(records) // RECORD_SIZE):
+        from inspector.engine.batch.records import kept_columns
+
+        return kept_columns(records)
+    ids, widths = unpack(records)
+    offsets = array("Q", accumulate(widths, initial=0))
+    starts = offsets[:-1]
+    ends = offsets[1:]
+    if not may_hold(records, DROPPED):
+        return ids, starts, ends
+    is_kept = list(map(ne, ids, repeat(DROPPED)))
+    return _only(ids, is_kept), _only(starts, is_kept), _only(ends, is_kept)
 
 
 def _only(values: "array[int]", is_kept: list[bool]) -> "array[int]":

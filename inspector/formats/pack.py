@@ -7,8 +7,7 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
-from inspector.engine.head_start import crossing_merges
-from inspector.engine.merge_table import MergeTable
+from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Bpe, Source, Spec
 from inspector.errors import TokviewError
 from inspector.formats import utok
@@ -21,25 +20,6 @@ _SKIPPABLE_MAGIC = 0x184D2A50
 _HEADER = struct.Struct("<8sI")
 _SIGNATURE = b"TOKVIEW\n"
 _LEVEL = 19
-
-
-def with_head_start(spec: Spec) -> Spec:
-    model = spec.model
-    if not isinstance(model, Bpe) or not model.byte_level or model.crossing_merges is not None:
-        return spec
-    table = MergeTable(model)
-    crossings = crossing_merges(table.ranks, table.joint)
-    return replace(spec, model=replace(model, crossing_merges=crossings))
-
-
-def worked_out(spec: Spec) -> Spec:
-    """With what takes a second to work out, and then lets the engine skip most merging."""
-    spec = with_head_start(spec)
-    model = spec.model
-    if not isinstance(model, Bpe):
-        return spec
-    unmergeable = MergeTable(model).unmergeable
-    return replace(spec, model=replace(model, unmergeable=unmergeable))
 
 
 def known_unmergeable(spec: Spec) -> frozenset[int]:

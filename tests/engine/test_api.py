@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import inspector
 from inspector.engine import bpe
-from inspector.engine.head_start import HeadStart
 from inspector.engine.patterns.known import PATTERNS
 from tests.support import built, oracles, sources, texts
 from tests.support.sources import load
@@ -101,7 +100,8 @@ def test_work_on_a_long_piece_grows_in_proportion(monkeypatch):
     costs = []
     for size in (10_000, 100_000):
         lengths.clear()
-        inspector.load("qwen3").encode("".join(random.Random(size).choices("abcdefghijklmnopqrstuvwxyz", k=size)))
+        text = "".join(random.Random(size).choices("abcdefghijklmnopqrstuvwxyz", k=size))
+        inspector.load("qwen3").plain_records(text)
         costs.append(sum(length**2 for length in lengths))
     assert costs[1] < 12 * costs[0]
 
@@ -113,24 +113,6 @@ def test_work_on_a_long_piece_grows_in_proportion(monkeypatch):
 def test_windows_give_what_the_plain_loop_gives(text, order):
     ranks = {entry: rank for rank, entry in enumerate(order)}
     assert bpe.merge_in_windows(text, lambda window: bpe.merge(list(window), ranks)) == bpe.merge(list(text), ranks)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["qwen3", "tekken", "gpt2", "llama3"])
-def test_starting_from_characters_changes_no_token(name):
-    """Tried on pairs of entries, since those are the texts in which merges compete."""
-    vocabulary = load(name if name in sources.BUNDLED else sources.packaged(name)).vocabulary
-    table = vocabulary.merges
-    head_start = HeadStart(table.ranks, table.joint, table.model.crossing_merges)
-    chance = random.Random(3)
-    entry_texts = [entry.encode("latin-1").decode(errors="ignore") for entry in vocabulary.entry_ids]
-    words = [text for text in entry_texts if not text.isascii()]
-    for _ in range(20_000):
-        first = chance.randrange(len(words))
-        piece = chance.choice(["", " ", "a"]) + words[first] + words[first - chance.randrange(50)]
-        spelled = vocabulary.entry_for(piece)
-        symbols = head_start.symbols(piece, spelled)
-        assert bpe.merge(symbols, table.ranks, table.joint) == table.merged(list(spelled)), piece
 
 
 @pytest.mark.slow
@@ -202,13 +184,13 @@ def test_the_stream_holds_back_an_unfinished_character():
     assert (stream.add_token(163), stream.flush(), stream.held) == ("", "\ufffd", b"")
 
 
-def test_commands_and_the_api_load_neither_textual_nor_the_network():
+def test_commands_and_the_api_load_neither_textual_nor_the_network_nor_numpy():
     script = """
 import sys, inspector, inspector.cli
 inspector.load("gpt2").encode("a")
 for arguments in (["encode", "a"], ["families"], ["pack", "--help"], ["--help"]):
     assert inspector.cli.run(arguments) == 0
-assert not {"textual", "httpx2", "huggingface_hub"} & set(sys.modules)
+assert not {"textual", "httpx2", "huggingface_hub", "numpy"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")

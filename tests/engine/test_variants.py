@@ -4,9 +4,9 @@ import pickle
 
 from msgspec.structs import replace
 
+from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import JOINT, Bpe, Spec, Translate
 from inspector.engine.tokenizer import Tokenizer
-from inspector.formats.pack import worked_out
 from tests.support.sources import load
 
 TEXT = "Hello strawberry"

@@ -13,9 +13,9 @@ from inspector.catalog.files import TokenizerFile, read_spec
 from inspector.catalog.rules import UserRules
 from inspector.engine.patterns.automaton import Automaton
 from inspector.engine.patterns.matcher import Matcher
+from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Pattern
 from inspector.engine.tokenizer import Tokenizer
-from inspector.formats.pack import worked_out
 from inspector.text.pasted_ids import parse_ids
 from tests.support import sources
 

@@ -11,13 +11,13 @@ from inspector.catalog.hub.address import HubAddress
 from inspector.catalog.hub.cache import Snapshot, snapshot_of
 from inspector.catalog.packs import read_stored, store
 from inspector.catalog.rules import NO_RULES, UserRules, complete
+from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats.common import MAX_FILE_BYTES, Reading, noted, with_source
 from inspector.formats.detect import read_gguf_head
 from inspector.formats.folder.layout import Choice, choose_file, choose_gguf
 from inspector.formats.gguf.metadata import CutShort
-from inspector.formats.pack import worked_out
 from inspector.progress import Progress
 from inspector.storage import user_folder
 

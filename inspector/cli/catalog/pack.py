@@ -8,7 +8,8 @@ from inspector.cli import options
 from inspector.cli.inputs import Named, refuse_unused
 from inspector.cli.output import save, show
 from inspector.display.text import say
-from inspector.formats.pack import known_unmergeable, worked_out, write_pack
+from inspector.engine.shortcuts import worked_out
+from inspector.formats.pack import known_unmergeable, write_pack
 
 
 @click.command("pack", cls=options.StrictCommand)

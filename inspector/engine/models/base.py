@@ -2,14 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from inspector.engine.entries import ids_by_entry
 from inspector.engine.memo import Memo
 from inspector.engine.merge_table import MergeTable
-from inspector.engine.records import DROPPED, record, unpack, utf8, width
+from inspector.engine.records import DROPPED, unpack, utf8, width
 from inspector.engine.spec import BaseModel
 from inspector.engine.traces import ModelTrace
 
@@ -32,6 +34,11 @@ class PieceEncoder(ABC, Generic[Description]):
 
     @abstractmethod
     def trace(self, piece: str) -> ModelTrace: ...
+
+    @cached_property
+    def columns(self) -> bytes:
+        """For the batch loop; see `engine/numbering.py`. Empty if that cannot run this model."""
+        return b""
 
     def parts_of_entry(self, entry: str) -> list[str | None]:
         """What the model cuts an entry's own spelling into. None is a character that has no entry."""
@@ -76,8 +83,8 @@ class PieceEncoder(ABC, Generic[Description]):
         # A character of `spelled` stands for one byte, or else for one character of the piece.
         is_narrow = model.byte_level or piece.isascii()
         unknown = DROPPED if model.unknown_id is None else model.unknown_id
-        ids: list[int] = []
-        widths: list[int] = []
+        # By turns an id and a width.
+        numbers = array("i")
         end = 0
         for found, length in runs:
             start = end
@@ -86,17 +93,16 @@ class PieceEncoder(ABC, Generic[Description]):
             if found is None and model.byte_fallback:
                 fallback = self._fallback_ids(spelled[start:end])
                 if fallback:
-                    ids += fallback
                     # The three bytes of ▁ stand for one space, so the last two get no width.
-                    widths += [1] * size + [0] * (len(fallback) - size)
+                    for pair in zip_longest(fallback, [1] * size, fillvalue=0):
+                        numbers.extend(pair)
                     continue
             id = unknown if found is None else found
-            if id == unknown and model.fuse_unknown and ids and ids[-1] == unknown:
-                widths[-1] += size
+            if id == unknown and model.fuse_unknown and numbers and numbers[-2] == unknown:
+                numbers[-1] += size
             else:
-                ids.append(id)
-                widths.append(size)
-        return b"".join(map(record, ids, widths))
+                numbers.extend((id, size))
+        return numbers.tobytes()
 
     @property
     def is_local(self) -> bool:
@@ -115,17 +121,23 @@ class PieceEncoder(ABC, Generic[Description]):
         both_are_known = last in self.ids and first in self.ids
         return self.is_local and both_are_known and not self._in_some_entry[last + first]
 
-    def word_pattern(self) -> re.Pattern[str] | None:
-        """Where spaces are marked, few entries have one inside, so a long piece falls into words that can be cached.
-
-        A word is some spaces and then other characters. If an entry such as `>▁<` exists, a word runs on after `>`.
-        """
+    @cached_property
+    def word_joiners(self) -> str | None:
+        """The characters that some entry has before a space, as `>▁<` has. None if pieces cannot be cut into words."""
         space = self.model.space
         if space not in self.ids or not self.is_local:
             return None
         # The pattern finds the mark and then looks back, which is many times quicker than the other way round.
         before_a_space = re.findall(f"{space}(?<=([^\0{space}]){space})", self._all_entries)
-        if not before_a_space:
+        return "".join(sorted(set(before_a_space)))
+
+    def word_pattern(self) -> re.Pattern[str] | None:
+        """Where spaces are marked, few entries have one inside, so a long piece falls into words that can be cached.
+
+        A word is some spaces and then other characters. It runs on after a joiner.
+        """
+        if self.word_joiners is None:
+            return None
+        if not self.word_joiners:
             return re.compile(" *[^ ]*")
-        joiners = re.escape("".join(sorted(set(before_a_space))))
-        return re.compile(f" *[^ ]*(?:(?<=[{joiners}]) +[^ ]*)*")
+        return re.compile(f" *[^ ]*(?:(?<=[{re.escape(self.word_joiners)}]) +[^ ]*)*")

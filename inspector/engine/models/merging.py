@@ -1,17 +1,14 @@
 """The BPE model: from a piece to starting symbols, through the merge loop, to ids."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from inspector.engine.bpe import NO_MERGE, Merge, merge
-from inspector.engine.head_start import HeadStart
 from inspector.engine.merge_table import WORD_START, MergeTable
 from inspector.engine.models.base import PieceEncoder, Run
 from inspector.engine.records import record, width
 from inspector.engine.spec import Bpe
 from inspector.engine.traces import MergeTrace
-
-# From this many characters on, windows gain more than a head start does.
-_HEAD_START_UP_TO = 150
 
 
 class BpeEncoder(PieceEncoder[Bpe]):
@@ -19,14 +16,13 @@ class BpeEncoder(PieceEncoder[Bpe]):
         """With a `limit`, it does without the merges from that rank up, and without whole-piece lookup."""
         model = table.model
         super().__init__(model, table)
-        self._table = table
-        self._limit = limit
+        self.table = table
+        self.limit = limit
         self._is_marked = bool(model.continuing or model.word_end)
         self._is_plain_bytes = model.byte_level and not self._is_marked
         # A piece that spells an entry in `_whole` needs no merging, unless its id is in `_never_whole`.
         self._whole: dict[str, int] = {}
         self._never_whole: frozenset[int] = frozenset()
-        self._head_start: HeadStart | None = None
         if limit == NO_MERGE:
             self._prepare_shortcuts()
 
@@ -38,8 +34,22 @@ class BpeEncoder(PieceEncoder[Bpe]):
             # Merging an entry's own spelling gives that entry, save for the few that a pack lists.
             self._whole = self.ids
             self._never_whole = model.unmergeable
-        if model.crossing_merges is not None:
-            self._head_start = HeadStart(self._table.ranks, self._table.joint, model.crossing_merges)
+
+    @cached_property
+    def columns(self) -> bytes:
+        return self.table.columns
+
+    @cached_property
+    def taken_whole(self) -> Collection[str]:
+        """Entries that a piece is looked up among. They hold all for which that gives other tokens than merging."""
+        model = self.model
+        if model.lookup == "never" or self.limit != NO_MERGE:
+            return ()
+        if model.lookup == "newlines":
+            return {entry for entry in self.ids if not entry.strip("\n")}
+        if model.unmergeable is None or self._is_marked:
+            return self.ids
+        return {model.entries[id] for id in model.unmergeable}
 
     @property
     def is_local(self) -> bool:
@@ -56,12 +66,7 @@ class BpeEncoder(PieceEncoder[Bpe]):
             return record(id, width(piece))
         if self._is_plain_bytes:
             # The usual case, written for speed: a token's width is its length.
-            table = self._table
-            is_ascii = len(piece) == len(spelled)
-            if self._head_start and not is_ascii and len(piece) < _HEAD_START_UP_TO:
-                tokens = merge(self._head_start.symbols(piece, spelled), table.ranks, table.joint)
-            else:
-                tokens = table.merged(list(spelled), self._limit)
+            tokens = self.table.merged(list(spelled), self.limit)
             try:
                 ids = map(self.ids.__getitem__, tokens)
                 return b"".join(map(record, ids, map(len, tokens)))
@@ -74,13 +79,13 @@ class BpeEncoder(PieceEncoder[Bpe]):
         if id is not None:
             return record(id, width(piece))
         symbols = self._marked_symbols(spelled)
-        tokens = self._table.merged(self._without_dropped(symbols), self._limit)
+        tokens = self.table.merged(self._without_dropped(symbols), self.limit)
         return self.records(piece, self._runs(symbols, tokens))
 
     def _looked_up(self, spelled: str) -> int | None:
         """The id of a piece that this tokenizer takes whole, without merging."""
         lookup = self.model.lookup
-        if lookup == "never" or self._limit != NO_MERGE:
+        if lookup == "never" or self.limit != NO_MERGE:
             return None
         if lookup == "newlines" and spelled.strip("\n"):
             return None
@@ -97,12 +102,12 @@ class BpeEncoder(PieceEncoder[Bpe]):
     def _without_dropped(self, symbols: list[str]) -> list[str]:
         """What merging starts from, as a new list."""
         if self.model.drop_before_merging:
-            return [symbol for symbol in symbols if symbol in self._table.symbol_ids]
+            return [symbol for symbol in symbols if symbol in self.table.symbol_ids]
         return symbols.copy()
 
     def _runs(self, symbols: list[str], tokens: list[str]) -> Iterator[Run]:
         """Lay the tokens back over the starting symbols, some of which may have been dropped."""
-        ids = self._table.symbol_ids
+        ids = self.table.symbol_ids
         drops = self.model.drop_before_merging
         at = 0
         for token in tokens:
@@ -125,11 +130,11 @@ class BpeEncoder(PieceEncoder[Bpe]):
             yield None, 1
 
     def trace(self, piece: str) -> MergeTrace:
-        table = self._table
+        table = self.table
         spelled = self.spell(piece)
         symbols = self._without_dropped(self._marked_symbols(spelled))
         log: list[Merge] = []
-        tokens = merge(symbols.copy(), table.ranks, table.joint, self._limit, log)
+        tokens = merge(symbols.copy(), table.ranks, table.joint, self.limit, log)
         # Where words end in a mark, the entry that spells the bare piece is another token.
         stops_short = len(tokens) > 1 and not self.model.word_end
         return MergeTrace(
@@ -142,4 +147,4 @@ class BpeEncoder(PieceEncoder[Bpe]):
         )
 
     def parts_of_entry(self, entry: str) -> list[str | None]:
-        return list(self._table.merged(self._table.entry_symbols(entry)))
+        return list(self.table.merged(self.table.entry_symbols(entry)))

@@ -1,17 +1,18 @@
 """The Unigram model: of all ways to cut a piece into entries, take the one whose scores add up highest."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from math import inf
 
 from inspector.engine.models.base import PieceEncoder, Run
+from inspector.engine.numbering import NO_ENTRY, trie_columns
 from inspector.engine.spec import Unigram
 from inspector.engine.traces import Edge, PathTrace
 
 # SentencePiece starts counting from zero again here, so that single precision keeps enough digits.
-_REBASE_BEYOND = 100_000.0
+REBASE_BEYOND = 100_000.0
 # This many characters are enough to tell how far it is worth looking for an entry.
 _PREFIX = 3
 
@@ -34,8 +35,12 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         # Where sums are rounded, a tie depends on the score of everything before it.
         return self._adds_exactly
 
+    @cached_property
+    def columns(self) -> bytes:
+        return self.model.columns or trie_columns(self.ids)
+
     def encode(self, piece: str) -> bytes:
-        path = self._best_path(self.spell(piece))
+        path = map(self._run_of, self.best_path(self.spell(piece)))
         if self.model.byte_fallback:
             return self.records(piece, self._with_unknowns_fused(path))
         return self.records(piece, path)
@@ -43,14 +48,21 @@ class UnigramEncoder(PieceEncoder[Unigram]):
     def trace(self, piece: str) -> PathTrace:
         spelled = self.spell(piece)
         edges: list[Edge] = []
-        self._best_path(spelled, edges)
+        self.best_path(spelled, edges)
         return PathTrace(self.ids_of(piece), list(spelled), edges)
 
     def parts_of_entry(self, entry: str) -> list[str | None]:
         entries = self.model.entries
-        return [None if id is None else entries[id] for id, _ in self._best_path(entry)]
+        return [None if id == NO_ENTRY else entries[id] for id in self.best_path(entry)]
 
-    def _with_unknowns_fused(self, path: list[Run]) -> Iterator[Run]:
+    def length_of(self, id: int) -> int:
+        """How many characters a token of a path takes."""
+        return 1 if id == NO_ENTRY else len(self.model.entries[id])
+
+    def _run_of(self, id: int) -> Run:
+        return None if id == NO_ENTRY else id, self.length_of(id)
+
+    def _with_unknowns_fused(self, path: Iterable[Run]) -> Iterator[Run]:
         """`tokenizers` fuses a literal `<unk>` with unknown text beside it, and only then falls back to bytes."""
         unknown_ids = (None, self.model.unknown_id)
         for is_unknown, neighbours in groupby(path, lambda run: run[0] in unknown_ids):
@@ -60,7 +72,7 @@ class UnigramEncoder(PieceEncoder[Unigram]):
             else:
                 yield from runs
 
-    def _best_path(self, text: str, log: list[Edge] | None = None) -> list[Run]:
+    def best_path(self, text: str, log: list[Edge] | None = None) -> "array[int]":
         """Viterbi's search; a tie goes to the path whose last token is longest. Notes each candidate in `log`.
 
         The best path to a place is the best path to an earlier place, and then one entry. So going from left to
@@ -75,11 +87,11 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         size = len(text)
         best = array("f" if is_single else "d", [-inf]) * (size + 1)
         best[0] = 0.0
-        last: list[Run] = [(None, 1)] * (size + 1)
+        last = array("i", [NO_ENTRY]) * (size + 1)
         # No place beyond this has a score yet, so rebasing can stop there.
         furthest = 0
         for start in range(size):
-            if is_single and abs(best[start]) > _REBASE_BEYOND:
+            if is_single and abs(best[start]) > REBASE_BEYOND:
                 _rebase(best, start, furthest)
             so_far = best[start]
             # Where no entry has these first characters, only shorter entries can match.
@@ -97,10 +109,20 @@ class UnigramEncoder(PieceEncoder[Unigram]):
                     best[end] = so_far + score
                     # Stored in single precision, the sum may turn out to be a tie after all.
                     if best[end] > to_beat:
-                        last[end] = id, end - start
+                        last[end] = NO_ENTRY if id is None else id
                     if end > furthest:
                         furthest = end
-        return _followed_back(last)
+        return self._followed_back(last)
+
+    def _followed_back(self, last: "array[int]") -> "array[int]":
+        """The path to the end of a text, given the last token of the best path to each place."""
+        path = array("i")
+        at = len(last) - 1
+        while at:
+            path.append(last[at])
+            at -= self.length_of(last[at])
+        path.reverse()
+        return path
 
 
 def _rebase(best: "array[float]", start: int, furthest: int) -> None:
@@ -108,16 +130,3 @@ def _rebase(best: "array[float]", start: int, furthest: int) -> None:
     base = best[start]
     for at in range(start, furthest + 1):
         best[at] -= base
-
-
-def _followed_back(last: list[Run]) -> list[Run]:
-    """The path to the end of a text, given the last token of the best path to each place."""
-    path = []
-    at = len(last) - 1
-    while at:
-        run = last[at]
-        path.append(run)
-        _, length = run
-        at -= length
-    path.reverse()
-    return path

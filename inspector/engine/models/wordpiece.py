@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from inspector.engine.models.base import PieceEncoder, Run
+from inspector.engine.numbering import trie_columns
 from inspector.engine.records import record, width
 from inspector.engine.spec import WordLevel, WordPiece
 from inspector.engine.traces import Attempt, MatchTrace, ModelTrace
@@ -15,6 +16,13 @@ class WordPieceEncoder(PieceEncoder[WordPiece]):
         unmarked = [entry.removeprefix(self.model.continuing) for entry in self.ids]
         shortest_first = sorted([*self.ids, *unmarked], key=len)
         return {entry[:1]: len(entry) for entry in shortest_first}
+
+    @cached_property
+    def columns(self) -> bytes:
+        # A word that fell back to bytes would have to stay whole through the batch loop's search.
+        if self.model.byte_fallback:
+            return b""
+        return self.model.columns or trie_columns(self.ids)
 
     def encode(self, piece: str) -> bytes:
         word = self.spell(piece)

@@ -22,7 +22,8 @@ _COMPRESSION_LEVEL = 9
 
 def file_name(spec: Spec) -> str:
     """A hash of all in a Spec that bears on its ids, so that copies of a tokenizer share one audit."""
-    behaviour = msgspec.structs.replace(spec, source=Source(), chat_templates={}, roles={}, rivals=())
+    model = spec.model.without_shortcuts()
+    behaviour = msgspec.structs.replace(spec, model=model, source=Source(), chat_templates={}, roles={}, rivals=())
     digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
     return f"{digest.hexdigest()[:_DIGITS_IN_A_NAME]}.audit"
 

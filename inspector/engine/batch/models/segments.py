@@ -1,0 +1,62 @@
+"""Merges a piece of megabytes a segment at a time, so that only its records are ever held whole.
+
+A segment starts again at a token near the end of the one before. If that token comes back as it was, the two are joined
+there, by the same neighbour rule as windows are. If not, the earlier segment is done again, twice as long.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from inspector.engine.batch.characters import starts_character
+from inspector.engine.batch.ragged import Array, Ragged, edges_of
+from inspector.engine.batch.records import unpacked
+from inspector.engine.records import DROPPED
+
+SEGMENT_BYTES = 1 << 18
+# A token this far from a segment's end seldom depends on what follows.
+_MARGIN_BYTES = 1 << 10
+
+
+class _Segment(NamedTuple):
+    start: int
+    # Up to the joint.
+    records: Array
+    joint_record: int
+
+
+def records_in_segments(data: Array, encode: Callable[[Ragged], Ragged], *, by_byte: bool) -> Array:
+    """`encode` runs a BPE model, whose symbols are bytes or else characters."""
+    starts_symbol = starts_character(data) | by_byte
+    done: list[_Segment] = []
+    start = 0
+    size = SEGMENT_BYTES
+    while True:
+        # The last segment is long too, so that it is never taken for an entry and looked up whole.
+        end = len(data)
+        if start + 2 * size < end:
+            end = start + size + int(starts_symbol[start + size :].argmax())
+        records = encode(Ragged(data[start:end], np.array([0, end - start]))).values
+        if done and records[0] != done[-1].joint_record:
+            start = done.pop().start
+            size *= 2
+        elif end == len(data):
+            return np.concatenate([*(segment.records for segment in done), records])
+        elif joint := _last_joint(records, starts_symbol[start : end - _MARGIN_BYTES]):
+            index, offset = joint
+            done.append(_Segment(start, records[:index], records[index]))
+            start += offset
+        else:
+            size *= 2
+
+
+def _last_joint(records: Array, starts_symbol: Array) -> tuple[int, int] | None:
+    """The index and the offset of the last token, the first aside, that starts at one of these symbols."""
+    ids, widths = unpacked(records)
+    offsets = edges_of(widths)[:-1]
+    early = np.flatnonzero((offsets > 0) & (offsets < len(starts_symbol)) & (ids != DROPPED) & (widths > 0))
+    joints = early[starts_symbol[offsets[early]]]
+    if not len(joints):
+        return None
+    return int(joints[-1]), int(offsets[joints[-1]])

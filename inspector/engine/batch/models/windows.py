@@ -1,0 +1,78 @@
+"""Merges long rows as windows that overlap, since a row takes a round for each of its merges.
+
+Two windows are joined at a token that both have in the same place. By the neighbour rule (see `engine/bpe.py`) that is
+exact: every two neighbours of the joined row were neighbours in the result of one window.
+
+    left window   A B C D e
+    right window      c D E F
+    joined        A B C D E F
+
+Two windows that share no token become one, which the plain loop merges.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from inspector.engine.batch.models.merging import MERGED_AWAY, Merger
+from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
+
+OVERLAP = 32
+STRIDE = 3 * OVERLAP
+
+
+class _Windows(NamedTuple):
+    """Places in the rows. A window that `follows` starts OVERLAP before the end of the one before it."""
+
+    starts: Array
+    ends: Array
+    follows: Array
+
+
+def merged_in_windows(rows: Ragged, merger: Merger, merge_plainly: Callable[[Ragged], Array]) -> Array:
+    """As `Merger.merged`, which `merge_plainly` also gives."""
+    if rows.lengths.max() <= STRIDE + OVERLAP:
+        return merger.merged(rows)
+    windows = _windows_of(rows)
+    symbols = _symbols_in(rows, windows.starts, windows.ends)
+    merged = Ragged(merger.merged(symbols), symbols.edges)
+    while True:
+        followers = np.flatnonzero(windows.follows)
+        is_shared = _shared_tokens(merged, followers)
+        unjoined = followers[~is_shared.any(axis=1)]
+        if not len(unjoined):
+            return _joined(merged, followers, is_shared.argmax(axis=1))
+        firsts = np.delete(np.arange(len(merged)), unjoined)
+        lasts = np.append(firsts[1:], len(merged)) - 1
+        windows = _Windows(windows.starts[firsts], windows.ends[lasts], windows.follows[firsts])
+        grown = np.flatnonzero(lasts > firsts)
+        symbols = _symbols_in(rows, windows.starts[grown], windows.ends[grown])
+        merged = merged.take(firsts).with_rows(grown, Ragged(merge_plainly(symbols), symbols.edges))
+
+
+def _windows_of(rows: Ragged) -> _Windows:
+    counts = np.maximum((rows.lengths - OVERLAP + STRIDE - 1) // STRIDE, 1)
+    numbers = ranges(np.zeros_like(counts), counts, edges_of(counts))
+    starts = rows.starts.repeat(counts) + numbers * STRIDE
+    ends = np.minimum(starts + STRIDE + OVERLAP, rows.edges[1:].repeat(counts))
+    return _Windows(starts, ends, numbers > 0)
+
+
+def _symbols_in(rows: Ragged, starts: Array, ends: Array) -> Ragged:
+    return Ragged.gathered(rows.values, starts, ends - starts)
+
+
+def _shared_tokens(merged: Ragged, followers: Array) -> Array:
+    """A row for each overlap: whether both windows have the same token at each place in it."""
+    places = merged.edges[followers, np.newaxis] + np.arange(OVERLAP)
+    in_right = merged.values[places]
+    in_left = merged.values[places - OVERLAP]
+    is_shared: Array = (in_left == in_right) & (in_right != MERGED_AWAY)
+    return is_shared
+
+
+def _joined(merged: Ragged, followers: Array, joints: Array) -> Array:
+    """Each overlap is there twice, side by side. From the joint on the left copy goes, and up to it the right one."""
+    doubled = (merged.edges[followers] - OVERLAP + joints)[:, np.newaxis] + np.arange(OVERLAP)
+    return np.delete(merged.values, doubled)

@@ -1,0 +1,22 @@
+"""What follows from a model's entries, takes a while to work out, and so is stored in a pack."""
+
+from msgspec.structs import replace
+
+from inspector.engine.merge_table import MergeTable
+from inspector.engine.models import encoder_for
+from inspector.engine.spec import Bpe, Spec
+
+
+def with_columns(spec: Spec) -> Spec:
+    """With what the batch loop needs before it can start. This does not import NumPy."""
+    columns = encoder_for(spec.model).columns
+    return replace(spec, model=replace(spec.model, columns=columns))
+
+
+def worked_out(spec: Spec) -> Spec:
+    """With the columns, and with what lets the plain loop skip most merging."""
+    if not isinstance(spec.model, Bpe):
+        return with_columns(spec)
+    table = MergeTable(spec.model)
+    model = replace(spec.model, columns=table.firing_columns, unmergeable=table.unmergeable)
+    return replace(spec, model=model)
