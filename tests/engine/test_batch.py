@@ -1,0 +1,219 @@
+"""The batch loop gives the records of the plain one, ids and widths alike."""
+
+import base64
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+import inspector
+from inspector.engine.batch.distinct import distinct
+from inspector.engine.batch.pairs import PairTable
+from inspector.engine.batch.ragged import Ragged
+from inspector.engine.merge_table import MergeTable
+from inspector.engine.numbering import packed_columns
+from inspector.engine.shortcuts import worked_out
+from inspector.engine.spec import JOINT, AddedToken, Bpe, Pattern, Spec, Split, Unigram, WordPiece
+from inspector.engine.tokenizer import Tokenizer
+from inspector.engine.tokens import Tokens
+from tests.support import built, families, oracles, sources, texts
+
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+WORDS = st.lists(st.text("abcé▁", min_size=1, max_size=4), min_size=1, max_size=30, unique=True)
+SMALL_TEXTS = st.lists(st.text("aabbcé \n", max_size=12) | st.text("ab", min_size=130, max_size=400), max_size=6)
+
+
+def assert_loops_agree(tokenizer, all_texts, specials="parse", continued=None):
+    continued = continued or [False] * len(all_texts)
+    batch = tokenizer.records_of_all(all_texts, specials, continued=continued)
+    for text, goes_on, records in zip(all_texts, continued, batch, strict=True):
+        assert records == tokenizer.plain_records(text, specials, continued=goes_on), (text, goes_on)
+
+
+def check_on_awkward_texts(tokenizer):
+    rows = st.lists(st.tuples(texts.mixed_text(tokenizer, max_size=8), st.booleans()), min_size=1, max_size=12)
+
+    @settings(max_examples=25)
+    @given(rows, st.sampled_from(["parse", "text", "ordinary"]))
+    def check(rows, specials):
+        all_texts, continued = zip(*rows)
+        assert_loops_agree(tokenizer, all_texts, specials, continued)
+
+    check()
+    chance = random.Random(1)
+    parts = [*texts.AWKWARD, *(token.content for token in tokenizer.spec.added[:20])]
+    short = ["".join(chance.choices(parts, k=chance.randrange(8))) for _ in range(400)]
+    runs = [part * chance.randrange(300) for part in chance.sample(parts, 20)]
+    assert_loops_agree(tokenizer, [*short, *runs, "".join(chance.choices("etaoin", k=1500))])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", built.RECIPES)
+def test_each_component(name):
+    check_on_awkward_texts(sources.load(built.built_path(name)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", built.SENTENCEPIECE_RECIPES)
+def test_each_kind_of_sentencepiece_model(name):
+    check_on_awkward_texts(sources.load(built.sentencepiece_path(name)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", families.REAL)
+def test_real_vocabularies(name):
+    tokenizer = families.tokenizer(name)
+    check_on_awkward_texts(tokenizer)
+    assert_loops_agree(tokenizer, [text[:1500] for text in texts.languages().values()])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sources.BUNDLED)
+def test_a_long_text_gives_the_ids_of_the_reference(name):
+    noise = base64.b64encode(random.Random(2).randbytes(9000)).decode()
+    text = "".join(texts.languages().values()) + texts.source_code() + noise
+    oracle, modes = oracles.for_family(name)
+    tokens = sources.load(name).tokenize(text, specials=modes[0])
+    assert list(tokens.ids) == oracle(text, modes[0], False)
+    texts.assert_spans_tile(tokens, text)
+
+
+@st.composite
+def any_model(draw):
+    """Tiny vocabularies with gaps, ties and merges out of order, under every flag."""
+    entries = draw(WORDS)
+    flags = {
+        "space": draw(st.sampled_from(["", "▁"])),
+        "byte_fallback": draw(st.booleans()),
+        "unknown_id": draw(st.sampled_from([None, 0])),
+        "fuse_unknown": draw(st.booleans()),
+    }
+    kind = draw(st.sampled_from([Bpe, Bpe, Unigram, WordPiece]))
+    if kind is WordPiece:
+        entries += [f"##{entry}" for entry in draw(WORDS)]
+        flags |= {"continuing": "##", "max_length": draw(st.sampled_from([None, 5]))}
+    if kind is Bpe:
+        entries, own_flags = draw(any_merges(entries))
+        flags |= own_flags
+    if flags["byte_fallback"]:
+        entries += BYTE_TOKENS[: draw(st.sampled_from([128, 256]))]
+    if kind is Unigram or (kind is Bpe and flags["merges"] is None and draw(st.booleans())):
+        some = draw(st.lists(st.sampled_from([-1.0, -2.0, -2.5, -0.1, -0.3]), min_size=5, max_size=30))
+        flags["scores"] = [some[id % len(some)] for id in range(len(entries))]
+    if kind is Unigram:
+        flags |= {"unknown_score": -12.0, "single_precision": draw(st.booleans())}
+    return kind(entries=entries, **flags)
+
+
+@st.composite
+def any_merges(draw, entries):
+    flags = {
+        "lookup": draw(st.sampled_from(["never", "always", "newlines"])),
+        "drop_before_merging": draw(st.booleans()),
+        "merges": None,
+    }
+    entries = [*entries, "\n\n"]
+    if draw(st.booleans()):
+        return entries, flags
+    flags["word_end"] = draw(st.sampled_from(["", "</w>"]))
+    halves = [*entries, *(entry + flags["word_end"] for entry in "abc")]
+    pairs = draw(st.lists(st.tuples(st.sampled_from(entries), st.sampled_from(halves)), max_size=30))
+    flags["merges"] = list(map(JOINT.join, pairs))
+    return list(dict.fromkeys([*halves, *map("".join, pairs)])), flags
+
+
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(any_model(), SMALL_TEXTS, st.booleans())
+def test_any_small_model(model, all_texts, is_packed):
+    spec = Spec(model=model)
+    tokenizer = Tokenizer(worked_out(spec) if is_packed else spec)
+    assert_loops_agree(tokenizer, all_texts)
+    assert_loops_agree(tokenizer.with_first_merges(2), all_texts)
+
+
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(any_model(), st.text("aabbcé ", min_size=100, max_size=400) | st.text("aé", min_size=100, max_size=400))
+def test_a_piece_that_is_too_long_to_take_at_once(model, text):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("inspector.engine.batch.models.segments.SEGMENT_BYTES", 40)
+        patch.setattr("inspector.engine.batch.models.segments._MARGIN_BYTES", 2)
+        patch.setattr("inspector.engine.batch.models.unigram._LETTERS_AT_ONCE", 16)
+        patch.setattr("inspector.engine.batch.models.unigram._LONGEST_ROW", 6)
+        patch.setattr("inspector.engine.batch.ragged._GATHERED_AT_ONCE", 8)
+        assert_loops_agree(Tokenizer(Spec(model=model)), [text])
+
+
+@given(st.lists(st.text("ab<>", max_size=12), max_size=6), st.booleans())
+def test_added_tokens_that_overlap(all_texts, longest_first):
+    added = (AddedToken(4, "<a"), AddedToken(5, "a>b", special=False), AddedToken(6, "b<", single_word=True))
+    spec = Spec(model=Bpe(entries=list("ab<>")), added=added, longest_added_first=longest_first)
+    assert_loops_agree(Tokenizer(spec), all_texts, "text")
+    assert_loops_agree(Tokenizer(spec), all_texts, "parse")
+
+
+def test_a_split_that_halves_characters_for_another_is_run_plainly():
+    splits = (Split(Pattern("."), on_spelling=True), Split(Pattern("a")))
+    assert_loops_agree(sources.load("gpt2").variant(splits=splits), ["a猫b", "é"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tekken", "mistral-v3", "llama3"])
+def test_merging_all_spellings_at_once_finds_the_entries_that_are_out_of_reach(name):
+    table = MergeTable(families.tokenizer(name).spec.model.without_shortcuts())
+    one_by_one = {id for entry, id in table.entry_ids.items() if len(table.merged(table.entry_symbols(entry))) > 1}
+    assert table.unmergeable == one_by_one
+
+
+def test_the_spans_of_many_tokens_are_those_of_few():
+    tokenizer = sources.load("bert")
+    text = "a  cat\x00 "
+    few = tokenizer.tokenize(text)
+    many = Tokens(few.records * 10_000, tokenizer.vocabulary)
+    shifts = range(0, 10_000 * len(text), len(text))
+    assert list(many.ids) == list(few.ids) * 10_000
+    assert list(many.ends) == [end + shift for shift in shifts for end in few.ends]
+    assert many.dropped == [(start + shift, end + shift) for shift in shifts for start, end in few.dropped]
+
+
+@given(st.lists(st.binary(max_size=3).map(lambda row: row * 7) | st.binary(max_size=2), min_size=1))
+def test_rows_are_of_one_kind_just_if_they_are_equal(rows):
+    data = Ragged.from_bytes(rows)
+    leaders, kinds = distinct(data.values, data.starts, data.lengths)
+    assert [rows[leader] for leader in leaders[kinds]] == rows
+    assert len(leaders) == len(set(rows))
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), unique=True, max_size=300))
+def test_a_pair_table_finds_its_pairs_and_no_others(pairs):
+    table = PairTable(*np.array(pairs, np.int32).reshape(-1, 2).T)
+    every_pair = [(left, right) for left in range(41) for right in range(41)]
+    numbers = {pair: number for number, pair in enumerate(pairs, 1)}
+    assert table.find(*np.array(every_pair).T).tolist() == [numbers.get(pair, 0) for pair in every_pair]
+
+
+@pytest.mark.parametrize("columns", [b"junk", packed_columns([[1, 2, 3]]), packed_columns([[0], [0], [9], [0]])])
+def test_corrupt_columns_are_refused(columns):
+    model = replace(Bpe(entries=["a", "aa"]), columns=columns)
+    with pytest.raises(inspector.TokviewError, match="corrupt"):
+        Tokenizer(Spec(model=model)).records_of_all(["aa"])
+
+
+@pytest.mark.slow
+def test_only_a_long_text_imports_numpy():
+    script = """
+import sys, inspector
+tokenizer = inspector.load(sys.argv[1])
+tokenizer.tokenize("a short text. " * 1000)
+assert "numpy" not in sys.modules
+tokenizer.tokenize("a long text. " * 100_000)
+assert "numpy" in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", script, sources.packaged("mistral-v1")], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
