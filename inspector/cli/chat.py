@@ -8,7 +8,7 @@ from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingRev
 from inspector.catalog.files import naming
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named
-from inspector.cli.output import Format, hint, palette, print_json, show
+from inspector.cli.output import LONG_INPUT, Format, hint, palette, print_json, show, waiting_bar
 from inspector.display.cells import Look
 from inspector.display.chat import ChatReport
 from inspector.display.escape import safe
@@ -54,7 +54,9 @@ def command(
     own_template = ChatTemplate(read_file(template)) if template else None
     tokenizer = named.load_one()
     chat_options = ChatOptions(own_template, generation_prompt, specials, add_special)
-    review = PendingReview(tokenizer, conversation, chat_options).result()
+    is_long = len(messages) > LONG_INPUT
+    with waiting_bar("rendering", is_long=is_long):
+        review = PendingReview(tokenizer, conversation, chat_options).result()
     if review.template_note:
         hint(f"{tokenizer.name}: {review.template_note}")
     if output_format is Format.TEXT:
@@ -62,7 +64,7 @@ def command(
     elif output_format is Format.JSON:
         print_json(_as_json(review))
     else:
-        show(ChatReport(review, Look(palette())))
+        show(ChatReport(review, Look(palette())), is_long=is_long)
     return 1 if review.problems else 0
 
 

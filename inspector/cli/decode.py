@@ -9,7 +9,7 @@ from inspector.analysis.decode.plausibility import Guess
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import Format, palette, print_json, show
+from inspector.cli.output import LONG_INPUT, Format, palette, print_json, show, waiting_bar
 from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.escape import safe
 from inspector.display.text import heading
@@ -41,9 +41,13 @@ def command(
     if output_format is Format.TEXT:
         refuse_unused("in --format text", {"--stream": stream})
     given = given._replace(text=" ".join(ids) if ids else None)
-    rows = parse_ids(given.read("list of ids"))
+    pasted = given.read("list of ids")
+    is_long = len(pasted) > LONG_INPUT
+    with waiting_bar("reading", is_long=is_long):
+        rows = parse_ids(pasted)
     tokenizers = named.load(installed_families())
-    batch = decode_batch(rows, tokenizers, guess_family=not named.names)
+    with waiting_bar("decoding", is_long=is_long):
+        batch = decode_batch(rows, tokenizers, guess_family=not named.names)
     if output_format is Format.TEXT:
         _write_text(batch)
     elif output_format is Format.JSON:
@@ -68,7 +72,10 @@ def _show_report(batch: DecodedBatch, *, with_stream: bool) -> None:
         if batch.guesses:
             show(heading(family, colours))
         if with_stream:
-            show(stream_table(decoded.by_id, colours), Text())
+            is_long = len(decoded.by_id) > LONG_INPUT
+            with waiting_bar("drawing", is_long=is_long):
+                steps = stream_table(decoded.by_id, colours)
+            show(steps, Text(), is_long=is_long)
         show(labelled_text(decoded, colours), soft_wrap=True)
         if decoded.differs_at is not None:
             show(reencoding_note(decoded, colours))

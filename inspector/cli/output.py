@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 # The exit status for an error. 1 means that a check found something.
 FAILED = 2
 
+# From this many characters or ids, a command that looks at each of them takes long enough to say that it is working.
+LONG_INPUT = 100_000
+
 _PIPED_WIDTH = 200
 _CHARACTERS_IN_A_WRITE = 1 << 16
 
@@ -60,11 +63,11 @@ def _console() -> Console:
     return Console(force_terminal=on_terminal, width=width, markup=False, highlight=False)
 
 
-def show(*renderables: RenderableType, soft_wrap: bool = False) -> None:
+def show(*renderables: RenderableType, soft_wrap: bool = False, is_long: bool = False) -> None:
     from rich.console import Group
 
     console = _console()
-    with console.capture() as captured:
+    with waiting_bar("drawing", is_long=is_long), console.capture() as captured:
         console.print(Group(*renderables), crop=False, soft_wrap=soft_wrap)
     lines = captured.get().split("\n")
     if not soft_wrap:
@@ -167,6 +170,15 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         if bar is not None:
             bar.stop()
+
+
+@contextmanager
+def waiting_bar(task: str, *, is_long: bool) -> Iterator[None]:
+    """For work that cannot say how far it is. Nothing may be printed inside."""
+    with progress_bar() as progress:
+        if is_long:
+            progress(task, 0, None)
+        yield
 
 
 def _started_bar(total: int | None) -> Bar:

@@ -18,7 +18,7 @@ _SHORTENING = "..."
 _UP_TO_LIST = r"\s*(?:[\w.]+\()?[\s\[]*\Z"
 _IDS_LABEL = re.compile(rf"(?:ids|tokens)[\"']?\s*[:=]{_UP_TO_LIST}", re.IGNORECASE)
 _OTHER_LABEL = re.compile(rf"(?:mask|type_ids|position_ids|shape|size)[\"']?\s*[:=(]{_UP_TO_LIST}", re.IGNORECASE)
-_LEADING_LABEL = re.compile(r"\A\s*[A-Za-z_ ]+[:=]")
+_LEADING_LABEL = re.compile(r"\A\s*+[A-Za-z_ ]+[:=]")
 # How many characters before a list are searched for its label.
 _LABEL_REACH = 60
 _CHARACTERS_QUOTED = 40

@@ -6,6 +6,7 @@ from hypothesis import given
 from inspector.analysis.explain.trace import Explanation, parting_move, trace_piece
 from inspector.analysis.explain.walkthrough import walk_through
 from tests.support import families, oracles, texts
+from tests.support.command import tokview
 from tests.support.sources import load
 
 
@@ -101,3 +102,10 @@ def test_a_walkthrough_traces_each_piece_once_and_counts_what_it_leaves_out():
     walkthrough = walk_through(Explanation(load("gpt2"), text), add_special=False)
     assert [trace.piece.text for trace in walkthrough.traces] == [f" {number}" for number in range(200)]
     assert walkthrough.left_out == 5
+
+
+def test_long_pieces_are_fewer_and_their_rows_show_only_what_is_near_each_merge():
+    text = " ".join(letter * 4000 for letter in "aexo")
+    shown = tokview("explain", "-m", "gpt2", text).out
+    assert "…and 1 more pieces" in shown and "…" + "aa" in shown.replace("│", "")
+    assert len(shown) < 200 * len(text)

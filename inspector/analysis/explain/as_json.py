@@ -9,7 +9,14 @@ Fields = dict[str, object]
 
 def pieces_as_json(explanation: Explanation, *, add_special: bool) -> list[Fields]:
     tokenizer = explanation.tokenizer
-    pieces = [_trace_fields(trace_piece(tokenizer, piece)) for piece in explanation.pieces]
+    # A piece that comes again has the same trace, and shares its lists.
+    traced: dict[tuple[str, int | None], Fields] = {}
+    pieces = []
+    for piece in explanation.pieces:
+        key = (piece.text, piece.added_id)
+        if key not in traced:
+            traced[key] = _trace_fields(trace_piece(tokenizer, piece))
+        pieces.append(traced[key] | {"start": piece.start, "end": piece.end})
     if add_special and tokenizer.spec.prefix_ids:
         pieces.insert(0, _without_text(tokenizer.spec.prefix_ids))
     if add_special and tokenizer.spec.suffix_ids:
@@ -31,8 +38,6 @@ def _trace_fields(trace: Trace) -> Fields:
         "symbols": symbols,
         "steps": [],
         "ids": work.ids,
-        "start": piece.start,
-        "end": piece.end,
     }
     match work:
         case AddedTrace():

@@ -1,7 +1,9 @@
 """How a text becomes its pieces, and each piece its ids."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from inspector.engine.pieces import Piece
@@ -13,6 +15,7 @@ from inspector.errors import TokviewError
 
 # A step-by-step trace takes time in proportion to the square of this.
 MAX_PIECE_BYTES = 5000
+_CHARACTERS_AROUND = 2 * MAX_PIECE_BYTES
 
 
 class Trace(NamedTuple):
@@ -47,6 +50,13 @@ def parting_move(first: Trace, second: Trace) -> int | None:
     return None
 
 
+class _Part(NamedTuple):
+    """Of a larger piece: where it ends in the original, and where it begins in that piece's text."""
+
+    end: int
+    place: int
+
+
 class Explanation:
     """A text at each stage of one tokenizer."""
 
@@ -56,6 +66,7 @@ class Explanation:
         self.specials: Specials = specials
         self.normalized = tokenizer.pieces(text, specials, split_count=0)
         self.pieces = tokenizer.pieces(text, specials, by_word=True)
+        self._parts: dict[tuple[int, Piece], list[_Part]] = {}
 
     def index_at(self, offset: int) -> int:
         """Of the piece at a byte offset, or else of the last."""
@@ -77,24 +88,38 @@ class Explanation:
         if piece.added_id is not None:
             return []
         branches = []
-        for step, (before, after) in zip(self.tokenizer.spec.splits, pairwise(self._pieces_by_split)):
+        for done, step in enumerate(self.tokenizer.spec.splits):
             if isinstance(step, Split) and not step.on_spelling:
-                whole = next(each for each in reversed(before) if each.holds(piece))
-                branches.append(matching_branch(step, whole.text, _place_in(whole, after, piece)))
+                branches.append(self._branch(step, done, piece))
         return branches
 
+    def _branch(self, step: Split, done: int, piece: Piece) -> str | None:
+        """`done` counts the steps before this one."""
+        before = self._pieces_by_split[done]
+        begun = bisect_right(before, piece.start, key=attrgetter("start"))
+        whole = next(before[at] for at in reversed(range(begun)) if before[at].holds(piece))
+        if (done, whole) not in self._parts:
+            self._parts[done, whole] = _parts_of(whole, self._pieces_by_split[done + 1])
+        parts = self._parts[done, whole]
+        holder = bisect_left(parts, piece.end, key=attrgetter("end"))
+        place = parts[min(holder, len(parts) - 1)].place if parts else 0
+        # Matching first looks through all the text that it is given, so it gets only what is near.
+        start = max(place - _CHARACTERS_AROUND, 0)
+        return matching_branch(step, whole.text[start : place + _CHARACTERS_AROUND], place - start)
 
-def _place_in(whole: Piece, parts: list[Piece], piece: Piece) -> int:
-    """Where in the text of `whole` the part that holds `piece` begins.
 
-    Offsets cannot tell, since they are into the original text and the split saw the normalised one.
+def _parts_of(whole: Piece, pieces: list[Piece]) -> list[_Part]:
+    """What a split made of `whole`, among all the pieces that it made.
+
+    Offsets cannot tell their places, since they are into the original text and the split saw the normalised one.
     """
+    first = bisect_left(pieces, whole.start, key=attrgetter("start"))
+    end = bisect_right(pieces, whole.end, key=attrgetter("end"))
+    parts = []
     place = 0
-    for part in parts:
-        if part.added_id is not None or not whole.holds(part):
-            continue
-        place = max(whole.text.find(part.text, place), 0)
-        if part.holds(piece):
-            break
-        place += len(part.text)
-    return place
+    for piece in pieces[first:end]:
+        if piece.added_id is None:
+            place = max(whole.text.find(piece.text, place), 0)
+            parts.append(_Part(piece.end, place))
+            place += len(piece.text)
+    return parts

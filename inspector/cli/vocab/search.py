@@ -9,7 +9,7 @@ from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.analysis.vocab.search import FoundSlots, Overlap, SlotChoice, find_overlap, find_slots
 from inspector.cli import options
 from inspector.cli.inputs import Named, argument_text, refuse_unused
-from inspector.cli.output import Format, palette, print_json, progress_bar, show
+from inspector.cli.output import Format, palette, print_json, progress_bar, show, waiting_bar
 from inspector.cli.vocab.audit import STATUS_NAMES
 from inspector.display.vocab import overlap_report, search_report
 from inspector.engine.tokenizer import Tokenizer
@@ -17,6 +17,7 @@ from inspector.errors import TokviewError
 
 _SLOTS_IN_A_TABLE = 50
 _SORTED_EXAMPLES = 10
+_LONG_LISTING = 10_000
 
 
 @click.command("vocab", cls=options.StrictCommand)
@@ -86,7 +87,9 @@ def _search(tokenizer: Tokenizer, choice: SlotChoice, limit: int | None, output_
     with progress_bar() as progress:
         found = find_slots(tokenizer, choice, limit or None, progress)
     if output_format is Format.TABLE:
-        show(search_report(found, palette()))
+        with waiting_bar("drawing", is_long=len(found.shown) > _LONG_LISTING):
+            report = search_report(found, palette())
+        show(report)
     else:
         print_json(_found_as_json(found))
 

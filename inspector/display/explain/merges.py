@@ -17,6 +17,8 @@ from inspector.engine.traces import MergeState, MergeTrace
 _MOST_LEAVES = 40
 _PAIRS_WIDTH = 34
 _GAP = 2
+_MOST_SYMBOLS_IN_A_ROW = 80
+_SYMBOLS_ON_EACH_SIDE = 8
 
 
 class MergeDrawing(TraceDrawing):
@@ -44,14 +46,29 @@ class MergeDrawing(TraceDrawing):
     def merge_list(self) -> RenderableType:
         """Every merge at once, and why there are no more."""
         work = self._work
-        rows = [("", "", self._chips(work.symbols))]
-        for moves, made in enumerate(work.merges, 1):
+        symbols = work.symbols.copy()
+        rows = [("", "", self._chips(symbols))]
+        for made in work.merges:
             pair = self._pair(made.left, made.right)
             priority = self._priority(made.left, made.right, made.rank)
-            symbols = self._chips(work.symbols_after(moves), lit=[made.at])
-            rows.append((pair, priority, symbols))
+            symbols[made.at] += symbols.pop(made.at + 1)
+            rows.append((pair, priority, self._around(symbols, made.at)))
         merges = table(["merge", "", "symbols"], rows, self._palette)
         return Group(merges, say(self._why_it_stopped()))
+
+    def _around(self, symbols: list[str], at: int) -> Text:
+        """Of many symbols, only those near the new one. All, in every row, would grow with the square of the piece."""
+        if len(symbols) <= _MOST_SYMBOLS_IN_A_ROW:
+            return self._chips(symbols, lit=[at])
+        first = max(at - _SYMBOLS_ON_EACH_SIDE, 0)
+        end = at + _SYMBOLS_ON_EACH_SIDE + 1
+        row = Text(overflow="fold")
+        if first > 0:
+            row.append("…", self._palette.muted)
+        row.append(self._chips(symbols[first:end], lit=[at - first]))
+        if end < len(symbols):
+            row.append("…", self._palette.muted)
+        return row
 
     def _tree(self, moves: int) -> Text:
         return merge_tree(self._work.symbols, self._work.merges[:moves], self._bytes_of, self._palette)
