@@ -45,7 +45,7 @@ def is_cut(stages: Sequence[Stage], model_keeps_apart: CutTest, left: str, right
             left = left[-1]
             right = right[0]
             if not stage.keeps_apart(left, right):
-                return False
+                return stage.removes_both(left, right)
             if stage.always_cuts(left, right):
                 return True
             inside_a_piece = True
@@ -101,7 +101,7 @@ def find_cut(test: CutTest, text: str, near: int) -> int | None:
 
 
 def _places_to_try(text: str, near: int) -> Iterator[int]:
-    """Blanks come first, because that is where most tokenizers can be cut. Inside a run of one character, few can."""
+    """Blanks come first, because that is where most tokenizers can be cut. A run of one character gets one try."""
     window = range(near, min(near + PLACES_TRIED, len(text)))
     for at in window:
         if text[at] == " " or text[at - 1] == "\n":
@@ -109,6 +109,7 @@ def _places_to_try(text: str, near: int) -> Iterator[int]:
     for at in window:
         if text[at] != text[at - 1]:
             yield at
+    yield near
 
 
 def blocks(test: CutTest, chunks: Iterable[str], size: int) -> Iterator[str]:

@@ -54,9 +54,10 @@ def undo_edits(records: Ragged, edits: Edits) -> Ragged:
         return records
     values = np.require(records.values, requirements="W")
     _, widths = unpacked(values)
-    edges = edges_of(widths)
+    edges = np.zeros(len(widths) + 1, np.int32)
+    np.cumsum(widths, dtype=np.int32, out=edges[1:])
     # An edit at the end of a piece has nothing to do with the first token of the next.
-    tokens = np.minimum(edges.searchsorted(edits.at, side="right") - 1, records.edges[edits.piece + 1])
+    tokens = np.minimum(edges.searchsorted(edits.at.astype(np.int32), side="right") - 1, records.edges[edits.piece + 1])
     is_dropped = (edits.new == 0) & (edges[tokens] == edits.at)
     np.add.at(widths, tokens[~is_dropped], edits.old[~is_dropped].astype(np.int32))
 

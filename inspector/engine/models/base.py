@@ -117,9 +117,11 @@ class PieceEncoder(ABC, Generic[Description]):
         """Whether the text on each side of two neighbouring characters can be encoded on its own."""
         last = self.spell(left)[-1]
         first = self.spell(right)[0]
-        # Unknown text could be fused across the join.
-        both_are_known = last in self.ids and first in self.ids
-        return self.is_local and both_are_known and not self._in_some_entry[last + first]
+        return self.is_local and not self._may_fuse(last, first) and not self._in_some_entry[last + first]
+
+    def _may_fuse(self, last: str, first: str) -> bool:
+        """Whether two neighbours could be parts of one unknown token."""
+        return last not in self.ids or first not in self.ids
 
     @cached_property
     def word_joiners(self) -> str | None:

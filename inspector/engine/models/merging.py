@@ -10,6 +10,8 @@ from inspector.engine.records import record, width
 from inspector.engine.spec import Bpe
 from inspector.engine.traces import MergeTrace
 
+_BYTE_COUNT = 256
+
 
 class BpeEncoder(PieceEncoder[Bpe]):
     def __init__(self, table: MergeTable, limit: int = NO_MERGE) -> None:
@@ -26,14 +28,24 @@ class BpeEncoder(PieceEncoder[Bpe]):
         if limit == NO_MERGE:
             self._prepare_shortcuts()
 
+    @property
+    def _unmergeable(self) -> frozenset[int] | None:
+        """What a pack lists, if it is all the entries that merging does not make of a piece that spells them."""
+        model = self.model
+        # With no list of merges, an entry can hold a character that is dropped before they start.
+        may_drop_from_entries = model.drop_before_merging and model.merges is None
+        if self._is_marked or may_drop_from_entries:
+            return None
+        return model.unmergeable
+
     def _prepare_shortcuts(self) -> None:
         model = self.model
         if model.lookup == "always":
             self._whole = self.ids
-        elif model.unmergeable is not None and not self._is_marked:
+        elif self._unmergeable is not None:
             # Merging an entry's own spelling gives that entry, save for the few that a pack lists.
             self._whole = self.ids
-            self._never_whole = model.unmergeable
+            self._never_whole = self._unmergeable
 
     @cached_property
     def columns(self) -> bytes:
@@ -47,9 +59,9 @@ class BpeEncoder(PieceEncoder[Bpe]):
             return ()
         if model.lookup == "newlines":
             return {entry for entry in self.ids if not entry.strip("\n")}
-        if model.unmergeable is None or self._is_marked:
+        if self._unmergeable is None:
             return self.ids
-        return {model.entries[id] for id in model.unmergeable}
+        return {model.entries[id] for id in self._unmergeable}
 
     @property
     def is_local(self) -> bool:
@@ -58,6 +70,10 @@ class BpeEncoder(PieceEncoder[Bpe]):
     def keeps_apart(self, left: str, right: str) -> bool:
         # A cut beside a newline could leave a piece of newlines alone, which some models look up whole.
         return super().keeps_apart(left, right) and "\n" not in (left, right)
+
+    def _may_fuse(self, last: str, first: str) -> bool:
+        always_falls_back = len(self.byte_ids) == _BYTE_COUNT
+        return not always_falls_back and super()._may_fuse(last, first)
 
     def encode(self, piece: str) -> bytes:
         spelled = self.spell(piece)

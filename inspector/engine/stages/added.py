@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from inspector.engine.literals import Literals
+from inspector.engine.memo import Memo
 from inspector.engine.patterns.matcher import matcher_for
 from inspector.engine.records import record, width
 from inspector.engine.spec import AddedToken, Pattern
@@ -27,6 +28,7 @@ class AddedTokens:
         self._parse_special = parse_special
         self._longest_first = longest_first
         self._literals = Literals(tokens)
+        self._in_some_token = Memo(lambda pair: pair in self._all_texts)
 
     def run(self, text: str, position: Position, rest: Rest) -> bytes:
         records = []
@@ -94,11 +96,11 @@ class AddedTokens:
     def clear_context(self, left: str, right: str) -> tuple[str, str]:
         """As much of the text on each side of a cut as no token can touch. A side is empty if one can touch the cut.
 
-        A token across the cut would hold the two neighbours side by side. Failing that, a token on the left has ended
-        by the last character there that can end one, and a token on the right starts no sooner than the first that can
-        start one. With only the token <s>, the sides "a>bc" and "de<f" are clear for "bc" and "de".
+        If no token lies across the cut, one on the left has ended by the last character there that can end one, and
+        one on the right starts no sooner than the first that can start one.
+        With only the token <s>, the sides "a>bc" and "de<f" are clear for "bc" and "de".
         """
-        if left[-1] + right[0] in self._inner_pairs:
+        if self._may_lie_across(left, right[0]):
             return "", ""
         start = len(left)
         while start > 0 and left[start - 1] not in self._last_characters:
@@ -108,13 +110,17 @@ class AddedTokens:
             end += 1
         return left[start:], right[:end]
 
+    def _may_lie_across(self, left: str, next_character: str) -> bool:
+        """Such a token takes the next character, and either starts within the left side or holds all of it."""
+        if not self._in_some_token[left[-1] + next_character]:
+            return False
+        stretch = left + next_character
+        starts_within = any("\0" + stretch[at:] in self._all_texts for at in range(len(left)))
+        return starts_within or stretch in self._all_texts
+
     @cached_property
-    def _inner_pairs(self) -> set[str]:
-        pairs = set()
-        for content in self._tokens:
-            for at in range(len(content) - 1):
-                pairs.add(content[at : at + 2])
-        return pairs
+    def _all_texts(self) -> str:
+        return "\0" + "\0".join(self._tokens)
 
     @cached_property
     def _first_characters(self) -> set[str]:

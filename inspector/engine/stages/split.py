@@ -8,6 +8,7 @@ from inspector.engine.memo import Memo
 from inspector.engine.patterns.automaton import Automaton, automaton_for
 from inspector.engine.patterns.known import TOTAL_PATTERNS
 from inspector.engine.patterns.matcher import matcher_for
+from inspector.engine.patterns.tree import is_one_class
 from inspector.engine.records import dropped, utf8
 from inspector.engine.spec import Split
 from inspector.engine.stages.stage import Position, Rest
@@ -97,6 +98,12 @@ class Splitter:
     def keeps_apart(self, left: str, right: str) -> bool:
         """Whether the text on each side of these two neighbours can be split on its own."""
         return not self.step.on_spelling and self.automaton.keeps_apart(left, right)
+
+    def removes_both(self, left: str, right: str) -> bool:
+        """Whether these neighbours are in a run that is dropped, as it would be bit by bit."""
+        if not self._removes or self.step.invert or self.step.on_spelling or not is_one_class(self.matcher.tree):
+            return False
+        return self.automaton.always_matches[left] and self.automaton.always_matches[right]
 
     def always_cuts(self, left: str, right: str) -> bool:
         """Whether a piece is sure to end between two neighbours that this split keeps apart.

@@ -45,7 +45,9 @@ class BatchBpe(BatchModel[BpeEncoder]):
 
     def records(self, pieces: Ragged) -> Ragged:
         """A long piece comes alone."""
-        if len(pieces) > 1:
+        # Where text that is dropped before merging still gets a token, that token says nothing of its neighbours.
+        has_stand_in = self._model.byte_fallback or self._model.unknown_id is not None
+        if len(pieces) > 1 or (self.encoder.model.drop_before_merging and has_stand_in):
             return super().records(pieces)
         values = records_in_segments(pieces.values, super().records, by_byte=self._model.byte_level)
         return Ragged(values, np.array([0, len(values)]))

@@ -7,7 +7,8 @@ exact: every two neighbours of the joined row were neighbours in the result of o
     right window      c D E F
     joined        A B C D E F
 
-Two windows that share no token become one, which the plain loop merges.
+Two windows that share no token become one, which the plain loop merges. In a run of one character the next window then
+fails too, and so does each after it. So with every try the new window takes in more of those that follow.
 """
 
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
 
 OVERLAP = 32
 STRIDE = 3 * OVERLAP
+_GROWTH = 4
 
 
 class _Windows(NamedTuple):
@@ -37,18 +39,31 @@ def merged_in_windows(rows: Ragged, merger: Merger, merge_plainly: Callable[[Rag
     windows = _windows_of(rows)
     symbols = _symbols_in(rows, windows.starts, windows.ends)
     merged = Ragged(merger.merged(symbols), symbols.edges)
+    reach = 1
     while True:
         followers = np.flatnonzero(windows.follows)
         is_shared = _shared_tokens(merged, followers)
         unjoined = followers[~is_shared.any(axis=1)]
         if not len(unjoined):
             return _joined(merged, followers, is_shared.argmax(axis=1))
-        firsts = np.delete(np.arange(len(merged)), unjoined)
+        firsts = np.flatnonzero(~(_are_taken_in(windows, unjoined, reach)))
+        reach *= _GROWTH
         lasts = np.append(firsts[1:], len(merged)) - 1
         windows = _Windows(windows.starts[firsts], windows.ends[lasts], windows.follows[firsts])
         grown = np.flatnonzero(lasts > firsts)
         symbols = _symbols_in(rows, windows.starts[grown], windows.ends[grown])
         merged = merged.take(firsts).with_rows(grown, Ragged(merge_plainly(symbols), symbols.edges))
+
+
+def _are_taken_in(windows: _Windows, unjoined: Array, reach: int) -> Array:
+    """Whether each window is among the `reach` in its row that begin with an unjoined one."""
+    numbers = np.arange(len(windows.follows))
+    last_unjoined = np.full(len(numbers), -1)
+    last_unjoined[unjoined] = unjoined
+    last_unjoined = np.maximum.accumulate(last_unjoined)
+    first_of_row = np.maximum.accumulate(np.where(windows.follows, 0, numbers))
+    are_taken_in: Array = (last_unjoined > first_of_row) & (numbers < last_unjoined + reach)
+    return are_taken_in
 
 
 def _windows_of(rows: Ragged) -> _Windows:

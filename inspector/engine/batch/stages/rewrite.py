@@ -1,25 +1,29 @@
 """A normaliser, for many pieces: it rewrites one of each kind of stretch that may change, and copies the result."""
 
 from abc import ABC, abstractmethod
-from itertools import chain
+from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters
+from inspector.engine.batch.characters import Characters, starts_character
 from inspector.engine.batch.distinct import distinct
-from inspector.engine.batch.pieces import Pieces, Run, run_filled, texts_of
+from inspector.engine.batch.pieces import BATCH_BYTES, Pieces, Run, run_filled, texts_of
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
 from inspector.engine.batch.records import Edits, undo_edits
 from inspector.engine.batch.stages.matching import Spans
-from inspector.engine.records import Edit, utf8
+from inspector.engine.records import Edit, utf8, width
 from inspector.engine.stages.replacements import Rewritten
 from inspector.engine.stages.rewrite import Rewriter
 from inspector.engine.stages.stage import Position
 
 _POSITIONS = {position.value: position for position in Position}
+_BYTES_TRIED = 400
 
 
 class BatchRewriter(ABC):
+    takes_pieces_whole = False
+
     def __init__(self, stage: Rewriter) -> None:
         self._stage = stage
 
@@ -31,10 +35,11 @@ class BatchRewriter(ABC):
         return self._stage.rewrite(stretch, position)
 
     def run(self, pieces: Pieces, rest: Run) -> Ragged:
-        suspects = self.suspects(pieces.data)
+        suspects = self._suspects_in_parts(pieces.data)
         if not len(suspects.starts):
             return rest(pieces)
         rewritten, edits = self._rewritten(pieces, suspects)
+        del suspects
         # For `tokenizers`, what is left after a deletion no longer starts the text.
         opens_piece = np.diff(edits.piece, prepend=-1) > 0
         deletes_start = opens_piece & (edits.new == 0) & (edits.at == rewritten.edges[edits.piece])
@@ -42,6 +47,27 @@ class BatchRewriter(ABC):
         positions = pieces.positions.copy()
         positions[bereft[positions[bereft] == Position.TEXT_START]] = Position.PIECE_START
         return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
+
+    def _suspects_in_parts(self, pieces: Ragged) -> Spans:
+        """A piece of megabytes comes alone, and is looked through in parts that the stage keeps apart."""
+        data = pieces.values
+        if len(data) <= 2 * BATCH_BYTES or self.takes_pieces_whole:
+            return self.suspects(pieces)
+        partings = map(partial(self._parting_after, data), range(BATCH_BYTES, len(data) - BATCH_BYTES, BATCH_BYTES))
+        found = []
+        for start, end in pairwise([0, *filter(None, partings), len(data)]):
+            spans = self.suspects(Ragged(data[start:end], np.array([0, end - start])))
+            found.append(np.stack(spans) + start)
+        return Spans(*np.concatenate(found, axis=1))
+
+    def _parting_after(self, data: Array, offset: int) -> int | None:
+        while not starts_character(data[offset : offset + 1]):
+            offset += 1
+        text = str(data[offset : offset + _BYTES_TRIED].data, "utf-8", "ignore")
+        for at in range(1, len(text)):
+            if self._stage.keeps_apart(text[at - 1], text[at]):
+                return offset + width(text[:at])
+        return None
 
     def _rewritten(self, pieces: Pieces, suspects: Spans) -> tuple[Ragged, Edits]:
         data = pieces.data
@@ -52,6 +78,8 @@ class BatchRewriter(ABC):
         texts = texts_of(Ragged.gathered(data.values, starts[rows], lengths[rows]))
         positions = map(_POSITIONS.__getitem__, pieces.positions[owners[rows]].tolist())
         new_texts, own_edits = zip(*map(self.rewrite, texts, positions))
+        if list(new_texts) == texts:
+            return data, Edits(*np.empty((len(Edits._fields), 0), np.intp))
         replacements = Ragged.from_bytes(list(map(utf8, new_texts)))
 
         growth = edges_of(replacements.lengths[kinds] - lengths)

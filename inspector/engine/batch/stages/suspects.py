@@ -35,6 +35,8 @@ def batch_rewriter_for(stage: Rewriter) -> BatchRewriter:
 
 
 class _WholePieces(BatchRewriter):
+    takes_pieces_whole = True
+
     def suspects(self, pieces: Ragged) -> Spans:
         return Spans(pieces.starts, pieces.edges[1:])
 
