@@ -24,6 +24,18 @@ def test_a_streamed_count_is_the_count_of_the_whole(tmp_path, monkeypatch, small
     }
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["mistral-v3", "bert"])
+def test_short_files_that_are_encoded_together_each_have_their_own_count(tmp_path, name):
+    code = texts.source_code()
+    contents = ["", *(code[start : start + 3000] for start in range(0, 90_000, 3000)), ""]
+    for number, content in enumerate(contents):
+        (tmp_path / f"{number:02}.txt").write_bytes(content.encode())
+    oracle, modes = oracles.for_family(name)[:2]
+    files = tokview("count", tmp_path, "-m", name, "--add-special", "--format", "json").json["files"]
+    assert [file["tokens"][name] for file in files] == [len(oracle(content, modes[0], True)) for content in contents]
+
+
 def test_folders_stdin_and_binary_files(tmp_path):
     (tmp_path / "in").mkdir()
     files = {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.engine.bulk import is_bulk
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -59,11 +60,15 @@ class Lineup:
                 spans.update((flag.start, flag.end) for flag in flagger.flags(comparison.text, tokens))
         return sorted(spans)
 
-    def bare_cost(self, family: int, passage: Passage) -> Cost:
-        """Without the tokens that `add_special` puts around a text. It is much quicker than `compare`."""
-        tokenizer = self.tokenizers[family]
-        records = self._bare_records(tokenizer, passage)
-        return cost_of(tokenizer, passage.text.encode(), records)
+    def bare_costs(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[Cost]:
+        """Without the tokens that `add_special` puts around a text. Many short passages are encoded as one batch."""
+        texts = [passage.text for passage in passages]
+        if len(texts) > 1 and is_bulk(sum(map(len, texts))):
+            continued = [not passage.is_first for passage in passages]
+            records = tokenizer.records_of_all(texts, self.specials, continued=continued)
+        else:
+            records = [self._bare_records(tokenizer, passage) for passage in passages]
+        return [cost_of(tokenizer, text.encode(), own) for text, own in zip(texts, records)]
 
     def _bare_records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
         return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)

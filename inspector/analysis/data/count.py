@@ -1,6 +1,7 @@
 """Token counts of files of any size: read a block at a time, and counted on every core."""
 
 import gc
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -13,7 +14,6 @@ from inspector.analysis.compare.lineup import Lineup, Passage
 from inspector.analysis.data.claude import Estimator
 from inspector.analysis.data.files import FoundFile, Listing
 from inspector.analysis.data.tallies import Counts, Skipped, Tally, with_total
-from inspector.engine.loss import LONG_TEXT_BYTES
 from inspector.engine.records import width
 from inspector.errors import TokviewError
 from inspector.progress import Progress, no_progress
@@ -23,8 +23,6 @@ _BATCH_BYTES = 512 * 1024
 _BYTES_WITHOUT_PROGRESS = 2 * 1024 * 1024
 # Each worker takes a moment to start and holds the tokenizers again, so a small count does without them.
 _SMALL_BYTES = 12 * 1024 * 1024
-# A byte of a short text takes about this many times as long as one of a long text, which is encoded in bulk.
-_SLOWNESS_OF_SHORT_TEXT = 5
 
 
 class _FileBlock(NamedTuple):
@@ -52,14 +50,14 @@ def count_files(
 ) -> Counts:
     reader = _Reader(lineup, estimators, encoding)
     batches = _batches(reader.blocks(listing.files))
-    expected = listing.size or None
+    expected = listing.size
     done = 0
-    for counted in _counted(lineup, batches, listing):
+    for counted in _counted(lineup, batches, expected):
         for block in counted:
             reader.tallies[block.tally_index].add_to(block.family, block.cost)
             done += block.size // len(lineup.tokenizers)
         if done > _BYTES_WITHOUT_PROGRESS:
-            progress("counting", done, expected)
+            progress("counting", done, expected or None)
     names = [tokenizer.name for tokenizer in lineup.tokenizers]
     labels = [estimator.label for estimator in estimators]
     return with_total(names + labels, reader.tallies)
@@ -115,32 +113,27 @@ class _Reader:
 
 
 def _batches(blocks: Iterable[_FileBlock]) -> Iterator[list[_FileBlock]]:
-    batch: list[_FileBlock] = []
-    size = 0
+    """Each is of one family: a long block alone, or many short ones."""
+    waiting: dict[int, list[_FileBlock]] = defaultdict(list)
+    sizes: Counter[int] = Counter()
     for block in blocks:
-        batch.append(block)
-        size += block.size
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch = []
-            size = 0
-    yield batch
+        if block.size >= _BATCH_BYTES:
+            yield [block]
+            continue
+        waiting[block.family].append(block)
+        sizes[block.family] += block.size
+        if sizes[block.family] >= _BATCH_BYTES:
+            del sizes[block.family]
+            yield waiting.pop(block.family)
+    yield from waiting.values()
 
 
-def _effort(size: int) -> int:
-    """In bytes of long text."""
-    if size < LONG_TEXT_BYTES:
-        return size * _SLOWNESS_OF_SHORT_TEXT
-    return size
-
-
-def _counted(lineup: Lineup, batches: Iterator[list[_FileBlock]], listing: Listing) -> Iterator[list[_BlockCost]]:
+def _counted(lineup: Lineup, batches: Iterator[list[_FileBlock]], expected: int) -> Iterator[list[_BlockCost]]:
     """Here for as long as the work looks small, and then on every core."""
-    expected = sum(_effort(file.size) for file in listing.files)
     read = 0
     for batch in batches:
         read += sum(block.size for block in batch if block.family == 0)
-        if batch and max(read, expected) > _SMALL_BYTES and jobs.core_count() > 1:
+        if max(read, expected) > _SMALL_BYTES and jobs.core_count() > 1:
             yield from jobs.spread(partial(_in_a_worker, lineup), _count_batch, chain([batch], batches))
             return
         yield _count_batch(lineup, batch)
@@ -152,7 +145,6 @@ def _in_a_worker(lineup: Lineup) -> Lineup:
 
 
 def _count_batch(lineup: Lineup, batch: list[_FileBlock]) -> list[_BlockCost]:
-    counted = []
-    for tally_index, family, size, passage in batch:
-        counted.append(_BlockCost(tally_index, family, size, lineup.bare_cost(family, passage)))
-    return counted
+    tokenizer = lineup.tokenizers[batch[0].family]
+    costs = lineup.bare_costs(tokenizer, [block.passage for block in batch])
+    return [_BlockCost(block.tally_index, block.family, block.size, cost) for block, cost in zip(batch, costs)]
