@@ -168,8 +168,5 @@ class MergeTable:
 
     def listed_results(self) -> list[str]:
         """The entry that each merge in the model's list makes, if it has a list."""
-        results = []
-        for pair in self.model.merges or ():
-            left, _, right = pair.partition(JOINT)
-            results.append(left + right.removeprefix(self.model.continuing))
-        return results
+        marked_joint = JOINT + self.model.continuing
+        return [pair.replace(marked_joint, "").replace(JOINT, "") for pair in self.model.merges or ()]

@@ -74,35 +74,45 @@ class Tokenizer:
 
     def records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
         """The records of a whole text, or of one that is `continued` from a cut."""
-        if not text:
-            return b""
         if is_bulk(width(text)):
-            (records,) = self.records_of_all([text], specials, continued=[continued])
+            (records,) = self.batch_records([text], specials, continued=[continued])
             return records
         return self.plain_records(text, specials, continued=continued)
-
-    def plain_records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
-        """The same from the plain loop, whatever the text's length."""
-        if not text:
-            return b""
-        pipeline = self._pipelines.get(specials) or self._build_pipeline(specials)
-        try:
-            return pipeline.run(text, self._position(continued))
-        except TokviewError as error:
-            raise EncodingFailed(self.name, str(error)) from None
 
     def records_of_all(
         self, texts: Sequence[str], specials: Specials = "parse", *, continued: Sequence[bool] = ()
     ) -> list[bytes]:
-        """The same from the batch loop, for each of many texts. `continued` is empty, or has a value for each."""
-        continued = continued or [False] * len(texts)
-        if self._stages.reads_half_characters:
-            return [self.plain_records(text, specials, continued=goes_on) for text, goes_on in zip(texts, continued)]
-        positions = list(map(self._position, continued))
+        """The same for each of many texts, and far quicker. `continued` is empty, or has a value for each."""
+        if is_bulk(sum(map(len, texts))):
+            return self.batch_records(texts, specials, continued=continued)
+        return self._each_plainly(texts, specials, continued)
+
+    # The two loops, which give the same records
+
+    def plain_records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
+        if not text:
+            return b""
+        pipeline = self._pipelines.get(specials) or self._build_pipeline(specials)
         try:
-            return self._batch.records(texts, specials, positions).as_bytes()
+            return pipeline.run(text, Position.MIDDLE if continued else self._stages.opening)
         except TokviewError as error:
             raise EncodingFailed(self.name, str(error)) from None
+
+    def batch_records(
+        self, texts: Sequence[str], specials: Specials = "parse", *, continued: Sequence[bool] = ()
+    ) -> list[bytes]:
+        if self._stages.reads_half_characters:
+            return self._each_plainly(texts, specials, continued)
+        try:
+            return self._batch.records(texts, specials, continued).as_bytes()
+        except TokviewError as error:
+            raise EncodingFailed(self.name, str(error)) from None
+
+    def _each_plainly(self, texts: Sequence[str], specials: Specials, continued: Sequence[bool]) -> list[bytes]:
+        each = zip(texts, continued or [False] * len(texts))
+        return [self.plain_records(text, specials, continued=goes_on) for text, goes_on in each]
+
+    # Parts of a text
 
     def framed(self, records: bytes, *, start: bool, end: bool) -> bytes:
         """Put the tokens that the tokenizer adds itself at the start, the end or both."""
@@ -189,9 +199,6 @@ class Tokenizer:
         for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], BLOCK)):
             records.append(self.records(block, specials, continued=index > 0))
         return b"".join(records)
-
-    def _position(self, continued: bool) -> Position:
-        return Position.MIDDLE if continued else self._stages.opening
 
     @cached_property
     def _batch(self) -> "BatchPipeline":

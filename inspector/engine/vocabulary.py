@@ -45,6 +45,17 @@ class Vocabulary:
             return bytes([self.fallback_bytes[id]])
         return self.bytes_of_entry(self.entry(id))
 
+    def bytes_of_range(self, ids: range) -> list[bytes]:
+        model = self._model
+        if not model.byte_level or model.continuing or model.word_end or model.byte_fallback:
+            return list(map(self.uncached_bytes_of, ids))
+        # Here an entry is its bytes, and the largest vocabularies are of this kind.
+        all_bytes = [entry.encode("latin-1") for entry in model.entries[ids.start : ids.stop]]
+        all_bytes += [b""] * (len(ids) - len(all_bytes))
+        for id in filter(ids.__contains__, self.added):
+            all_bytes[id - ids.start] = self.uncached_bytes_of(id)
+        return all_bytes
+
     def spelling(self, id: int) -> str:
         """The token as its tokenizer's files write it, such as `Ġworld`."""
         if token := self.added.get(id):

@@ -30,7 +30,7 @@ SMALL_TEXTS = st.lists(st.text("aabbcé \n", max_size=12) | st.text("ab", min_si
 
 def assert_loops_agree(tokenizer, all_texts, specials="parse", continued=None):
     continued = continued or [False] * len(all_texts)
-    batch = tokenizer.records_of_all(all_texts, specials, continued=continued)
+    batch = tokenizer.batch_records(all_texts, specials, continued=continued)
     for text, goes_on, records in zip(all_texts, continued, batch, strict=True):
         assert records == tokenizer.plain_records(text, specials, continued=goes_on), (text, goes_on)
 
@@ -202,7 +202,7 @@ def test_a_pair_table_finds_its_pairs_and_no_others(pairs):
 def test_corrupt_columns_are_refused(columns):
     model = replace(Bpe(entries=["a", "aa"]), columns=columns)
     with pytest.raises(inspector.TokviewError, match="corrupt"):
-        Tokenizer(Spec(model=model)).records_of_all(["aa"])
+        Tokenizer(Spec(model=model)).batch_records(["aa"])
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """Many pieces of text, and the ways in which a stage hands them to the stages that follow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from inspector.engine.batch.distinct import distinct
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
 from inspector.engine.batch.records import RECORD, packed
-from inspector.engine.records import utf8
 from inspector.engine.stages.stage import Position
 
 # In the place of an id, for a piece that is still to be encoded.
@@ -21,11 +20,6 @@ class Pieces(NamedTuple):
     data: Ragged
     # The value of each piece's `Position`.
     positions: Array
-
-    @classmethod
-    def of(cls, texts: Sequence[str], positions: Sequence[Position]) -> "Pieces":
-        data = Ragged.from_bytes(list(map(utf8, texts)))
-        return cls(data, np.array(positions, np.uint8))
 
     def take(self, rows: Array) -> "Pieces":
         return Pieces(self.data.take(rows), self.positions[rows])

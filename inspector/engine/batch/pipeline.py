@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from inspector.engine.batch.models import batch_model_for
 from inspector.engine.batch.pieces import Pieces, Run, run_filled, run_in_slices
 from inspector.engine.batch.ragged import Ragged
@@ -25,12 +27,15 @@ class BatchPipeline:
         self._from_splits = _joined(stages.splits, batch_model_for(encoder))
         self._runs: dict[Specials, Run] = {}
 
-    def records(self, texts: Sequence[str], specials: Specials, positions: Sequence[Position]) -> Ragged:
+    def records(self, texts: Sequence[str], specials: Specials, continued: Sequence[bool]) -> Ragged:
         """A row for each text."""
         if specials not in self._runs:
             run = _joined(self._stages.before_splits(specials), self._from_splits)
             self._runs[specials] = partial(run_in_slices, run)
-        return run_filled(self._runs[specials], Pieces.of(texts, positions))
+        positions = np.full(len(texts), self._stages.opening, np.uint8)
+        positions[np.flatnonzero(continued)] = Position.MIDDLE
+        data = Ragged.from_bytes(list(map(str.encode, texts)))
+        return run_filled(self._runs[specials], Pieces(data, positions))
 
 
 def _joined(stages: Sequence[Stage], rest: Run) -> Run:

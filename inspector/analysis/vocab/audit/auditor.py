@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
+from operator import ne
 
 from inspector.analysis.vocab.audit import fragments
 from inspector.analysis.vocab.audit.completions import Completer, completer_for
@@ -24,7 +26,7 @@ _AROUND_A_FRAGMENT = (("", ""), ("a", ""), ("", "a"), ("\n", "1"))
 _RARE_CHARACTERS = ("\U00010348", "\U0001f9ff", "\ua66e", "\u2e3b")
 _PLACEHOLDER = re.compile(r"reserved|unused|place.?holder|<SPECIAL_\d|\[control_\d|dummy|\[PAD\d", re.IGNORECASE)
 
-_SLOTS_BETWEEN_REPORTS = 512
+_SLOTS_AT_ONCE = 32_768
 _FEW_COMPLETIONS = 3
 _MANY_COMPLETIONS = 600
 _CHARACTERS_LOOKED_UP = 20_000
@@ -48,12 +50,8 @@ class Auditor:
         statuses = bytearray(vocabulary.size)
         witnesses = {}
         reasons = {}
-        for id in range(vocabulary.size):
-            if id % _SLOTS_BETWEEN_REPORTS == 0:
-                progress(f"auditing {self._tokenizer.name}", id, vocabulary.size)
+        for id in self._doubtful_slots(progress):
             data = vocabulary.uncached_bytes_of(id)
-            if self._is_plainly_reachable(id, data):
-                continue
             status, witness, reason = self._finding(id, data)
             statuses[id] = STATUSES.index(status)
             if witness and witness.encode() != data:
@@ -63,25 +61,41 @@ class Auditor:
         broken = []
         idle = []
         if self._merges:
-            broken = merges_without_tokens(self._merges.model)
+            # Only merges whose tokens all have ids can be put in columns.
+            if not self._merges.columns:
+                broken = merges_without_tokens(self._merges.model)
             idle = merges_that_never_fire(self._merges, statuses)
         return Audit(bytes(statuses), witnesses, reasons, vocabulary.bytes_without_slot, broken, idle)
 
     def status(self, id: int) -> Status:
         """What `audit` finds for one slot. No slot's verdict depends on another's."""
         data = self._vocabulary.uncached_bytes_of(id)
-        if self._is_plainly_reachable(id, data):
+        if not self._doubtful([id], [data]):
             return Status.REACHABLE
         return self._finding(id, data).status
 
-    def _is_plainly_reachable(self, id: int, data: bytes) -> bool:
-        """The quick test that nearly every slot passes."""
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            return False
-        gives_itself = self._tokenizer.records(text) == record(id, len(data))
-        return gives_itself and id not in self._vocabulary.added and id not in self._reached_only_by_lookup
+    def _doubtful_slots(self, progress: Progress) -> Iterator[int]:
+        size = self._vocabulary.size
+        task = f"auditing {self._tokenizer.name}"
+        for first in range(0, size, _SLOTS_AT_ONCE):
+            progress(task, first, size)
+            ids = range(first, min(first + _SLOTS_AT_ONCE, size))
+            for id in self._doubtful(ids, self._vocabulary.bytes_of_range(ids)):
+                progress(task, id, size)
+                yield id
+
+    def _doubtful(self, ids: Sequence[int], all_bytes: Sequence[bytes]) -> list[int]:
+        """The slots that fail the quick test, which nearly every slot passes: its own text gives it, and only it."""
+        # Part of a character is left out, so that the slot's text is too short to pass.
+        texts = [data.decode(errors="ignore") for data in all_bytes]
+        own_records = map(record, ids, map(len, all_bytes))
+        gives_other = map(ne, self._tokenizer.records_of_all(texts), own_records)
+        set_apart = self._set_apart.intersection(ids)
+        return sorted(set_apart.union(compress(ids, gives_other)))
+
+    @cached_property
+    def _set_apart(self) -> frozenset[int]:
+        return self._reached_only_by_lookup.union(self._vocabulary.added)
 
     @cached_property
     def _reached_only_by_lookup(self) -> frozenset[int]:

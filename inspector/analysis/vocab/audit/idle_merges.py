@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from inspector.analysis.vocab.audit.statuses import STATUSES, Status
 from inspector.engine.merge_table import MergeTable
@@ -15,22 +16,22 @@ def merges_that_never_fire(table: MergeTable, statuses: Sequence[int]) -> list[i
     result_ids = list(map(table.entry_ids.get, table.listed_results()))
     ways_to_make = Counter(result_ids)
 
-    def fires(rank: int, id: int) -> bool:
-        status = STATUSES[statuses[id]]
-        if status in _NEVER_IN_A_PIECE:
-            return False
-        # The usual case, which needs no merging to tell.
-        if status is Status.REACHABLE and ways_to_make[id] == 1:
-            return True
-        made = table.merge_that_makes(id)
-        return made is not None and made.rank == rank
+    merge_that_makes = cache(table.merge_that_makes)
 
-    idle = []
-    for rank, id in enumerate(result_ids):
+    def is_idle(rank: int, id: int | None) -> bool:
         if id is None:
             # A merge that names a missing token is reported on its own; one that is empty repeats an earlier one.
-            if not pairs[rank]:
-                idle.append(rank)
-        elif not fires(rank, id):
+            return not pairs[rank]
+        if STATUSES[statuses[id]] in _NEVER_IN_A_PIECE:
+            return True
+        made = merge_that_makes(id)
+        return made is None or made.rank != rank
+
+    idle = []
+    reachable = STATUSES.index(Status.REACHABLE)
+    for rank, id in enumerate(result_ids):
+        # The usual case, which needs no merging to tell.
+        surely_fires = id is not None and statuses[id] == reachable and ways_to_make[id] == 1
+        if not surely_fires and is_idle(rank, id):
             idle.append(rank)
     return idle
