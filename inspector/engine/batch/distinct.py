@@ -14,6 +14,7 @@ _LONGEST_COMPARED = 12 * _WORD
 _MASKS = np.array([(1 << 8 * count) - 1 for count in range(_WORD + 1)], np.uint64)
 # Multiplying by a large odd number stirs all of a key's bits into the top ones.
 STIR = np.uint64(0x9E37_79B9_7F4A_7C15)
+_LEAST_BITS = 14
 _OTHER_STIR = np.uint64(0xC2B2_AE3D_27D4_EB4F)
 
 
@@ -41,8 +42,11 @@ def distinct(data: Array, starts: Array, lengths: Array, tags: Array | int = 0) 
             break
         left = lengths[unread] - done
         words = word_at[starts[unread] + done] & _MASKS.take(left, mode="clip")
-        leaders[unread] = unread[_leaders(words, leaders[unread])]
-        unread = unread[left > _WORD]
+        followed = _leaders(words, leaders[unread])
+        leaders[unread] = unread[followed]
+        # A row that is alone in its group stays so.
+        is_alone = np.bincount(followed)[followed] == 1
+        unread = unread[(left > _WORD) & ~is_alone]
     leaders[unread] = unread
 
     rows = np.flatnonzero(leaders == every_row)
@@ -57,7 +61,7 @@ def _leaders(words: Array, groups: Array) -> Array:
     Each writes its index in the slot that its hash names, and the last to write leads. Those that only share a slot
     with their leader try again among themselves.
     """
-    bits = len(words).bit_length() + 1
+    bits = max(len(words).bit_length() + 1, _LEAST_BITS)
     hashes = groups.view(np.uint64) * _OTHER_STIR
     hashes += words
     hashes *= STIR

@@ -10,7 +10,7 @@ from inspector.engine.batch.pieces import Pieces, Run, run_filled, run_in_slices
 from inspector.engine.batch.ragged import Ragged
 from inspector.engine.batch.stages.added import BatchAddedTokens
 from inspector.engine.batch.stages.rewrite import BatchRewriter
-from inspector.engine.batch.stages.split import BatchSplitter
+from inspector.engine.batch.stages.split import BatchSplitter, batch_splitter_for
 from inspector.engine.batch.stages.suspects import batch_rewriter_for
 from inspector.engine.models import Encoder
 from inspector.engine.pipeline import Stages
@@ -48,6 +48,6 @@ def _batch_form(stage: Stage) -> BatchAddedTokens | BatchSplitter | BatchRewrite
     if isinstance(stage, AddedTokens):
         return BatchAddedTokens(stage)
     if isinstance(stage, Splitter):
-        return BatchSplitter(stage)
+        return batch_splitter_for(stage.step)
     assert isinstance(stage, Rewriter)
     return batch_rewriter_for(stage)

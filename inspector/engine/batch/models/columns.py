@@ -15,9 +15,13 @@ def columns_of(packed: bytes, count: int) -> Array:
         if zstandard.frame_content_size(packed) > _MOST_BYTES:
             raise corrupt()
         planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(NUMBER_BYTES, count, -1)
-        return np.stack(list(planes), axis=-1).view("<i4")[..., 0]
     except (zstandard.ZstdError, ValueError):
         raise corrupt() from None
+    numbers: Array = planes[-1].astype(np.int32)
+    for plane in planes[-2::-1]:
+        numbers <<= 8
+        numbers |= plane
+    return numbers
 
 
 def check_range(column: Array, least: int, limit: int) -> None:

@@ -27,7 +27,7 @@ NO_SYMBOL = _SYMBOL_MASK
 # In the places of a symbol's parts after the first.
 MERGED_AWAY = -1
 # The arrays for this many symbols stay in the processor's cache.
-_SYMBOLS_AT_ONCE = 1 << 16
+_SYMBOLS_AT_ONCE = 1 << 17
 
 
 class Merges(NamedTuple):

@@ -7,7 +7,7 @@ exact: every two neighbours of the joined row were neighbours in the result of o
     right window      c D E F
     joined        A B C D E F
 
-Two windows that share no token become one, which the plain loop merges. In a run of one character the next window then
+Two windows that share no token become one, and are merged again. In a run of one character the next window then
 fails too, and so does each after it. So with every try the new window takes in more of those that follow.
 """
 
@@ -20,8 +20,11 @@ from inspector.engine.batch.models.merging import MERGED_AWAY, Merger
 from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
 
 OVERLAP = 32
-STRIDE = 3 * OVERLAP
+STRIDE = 2 * OVERLAP
 _GROWTH = 4
+# A round costs about as much as this many merges of the plain loop.
+_ROWS_WORTH_A_BATCH = 40
+_LONGEST_IN_A_BATCH = 512
 
 
 class _Windows(NamedTuple):
@@ -52,7 +55,9 @@ def merged_in_windows(rows: Ragged, merger: Merger, merge_plainly: Callable[[Rag
         windows = _Windows(windows.starts[firsts], windows.ends[lasts], windows.follows[firsts])
         grown = np.flatnonzero(lasts > firsts)
         symbols = _symbols_in(rows, windows.starts[grown], windows.ends[grown])
-        merged = merged.take(firsts).with_rows(grown, Ragged(merge_plainly(symbols), symbols.edges))
+        is_worth_a_batch = len(grown) >= _ROWS_WORTH_A_BATCH and symbols.lengths.max() <= _LONGEST_IN_A_BATCH
+        merge_again = merger.merged if is_worth_a_batch else merge_plainly
+        merged = merged.take(firsts).with_rows(grown, Ragged(merge_again(symbols), symbols.edges))
 
 
 def _are_taken_in(windows: _Windows, unjoined: Array, reach: int) -> Array:

@@ -4,7 +4,7 @@ A search costs far more a character than anything else here. So the text is firs
 from two neighbours that a piece ends. That gives words, most of them many times over, and only one of each is searched.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from inspector.engine.batch.pieces import OPEN, Pieces, Run, marks_to_edges, run
 from inspector.engine.batch.ragged import Array, Ragged
 from inspector.engine.batch.stages.matching import Spans, batch_matcher_for
 from inspector.engine.records import DROPPED
+from inspector.engine.spec import Split
 from inspector.engine.stages.split import Splitter
 from inspector.engine.stages.stage import Position
 
@@ -21,10 +22,9 @@ _MOST_CLASSES = 255
 
 
 class BatchSplitter:
-    def __init__(self, splitter: Splitter) -> None:
-        step = splitter.step
+    def __init__(self, step: Split) -> None:
         self._step = step
-        self._splitter = splitter
+        self._splitter = Splitter(step)
         self._matcher = batch_matcher_for(step.pattern, on_spelling=step.on_spelling)
         # For each class on the left and each on the right. Class 0 is none.
         self._is_sure_cut = np.zeros((1, 1), bool)
@@ -84,3 +84,6 @@ class BatchSplitter:
                 return [starts if self._step.invert else ends]
             case "join-next":
                 return [ends if self._step.invert else starts]
+
+
+batch_splitter_for = lru_cache(maxsize=256)(BatchSplitter)
