@@ -48,6 +48,8 @@ class EncodedFamily:
 
     def add(self, data: bytes, records: bytes) -> None:
         """The next stretch of the text, and its records."""
+        if not records:
+            return
         self.cost = self.cost.plus(cost_of(self.tokenizer, data, records))
         for page in in_pages(records):
             widths = memoryview(page).cast("i")[1::2]
@@ -105,9 +107,8 @@ class EncodedText:
         if index not in self._families:
             tokenizer = self.tokenizers[index]
             family = EncodedFamily(tokenizer)
-            for passage in passages(tokenizer, self._lineup.specials, utf8_chunks(self.data)):
-                records = self._lineup.records(tokenizer, passage)
-                family.add(passage.text.encode(), records)
+            for text, records in record_blocks(self._lineup, tokenizer, utf8_chunks(self.data)):
+                family.add(text.encode(), records)
             self._families[index] = family
         return self._families[index]
 
@@ -128,7 +129,12 @@ class EncodedText:
         return Comparison(self.data.decode(), self.tokenizers, tokens)
 
 
-def record_blocks(lineup: Lineup, tokenizer: Tokenizer, chunks: Iterable[str]) -> Iterator[bytes]:
-    """One family's records as the text comes in. Nothing is kept."""
+def record_blocks(lineup: Lineup, tokenizer: Tokenizer, chunks: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each of one family's blocks and its records, as the text comes in. Nothing is kept.
+
+    BOS and EOS are blocks of their own, since joining them on would copy records that may be huge.
+    """
+    yield "", tokenizer.framed(b"", start=lineup.add_special, end=False)
     for passage in passages(tokenizer, lineup.specials, chunks):
-        yield lineup.records(tokenizer, passage)
+        yield passage.text, tokenizer.records(passage.text, lineup.specials, continued=not passage.is_first)
+    yield "", tokenizer.framed(b"", start=False, end=lineup.add_special)

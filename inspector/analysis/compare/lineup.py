@@ -50,7 +50,7 @@ class Lineup:
         return all(test(left, right) for test in self._cut_tests)
 
     def compare(self, passage: Passage) -> Comparison:
-        tokens = [Tokens(self.records(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
+        tokens = [Tokens(self._framed(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
         return Comparison(passage.text, self.tokenizers, tokens)
 
     def flagged_spans(self, comparison: Comparison) -> list[Span]:
@@ -67,14 +67,14 @@ class Lineup:
             continued = [not passage.is_first for passage in passages]
             records = tokenizer.records_of_all(texts, self.specials, continued=continued)
         else:
-            records = [self._bare_records(tokenizer, passage) for passage in passages]
+            records = [self._records(tokenizer, passage) for passage in passages]
         return [cost_of(tokenizer, text.encode(), own) for text, own in zip(texts, records)]
 
-    def _bare_records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+    def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
         return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
 
-    def records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
-        records = self._bare_records(tokenizer, passage)
+    def _framed(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+        records = self._records(tokenizer, passage)
         if self.add_special:
             return tokenizer.framed(records, start=passage.is_first, end=passage.is_last)
         return records

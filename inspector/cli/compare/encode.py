@@ -93,12 +93,10 @@ def command(
 
 def _ids(lineup: Lineup, chunks: Iterator[str]) -> Iterator[str]:
     """The text is kept only if a second family will need it."""
-    if len(lineup.tokenizers) == 1:
-        yield from ids_line(record_blocks(lineup, lineup.tokenizers[0], chunks))
-        return
-    data = as_utf8(chunks)
+    data = as_utf8(chunks) if len(lineup.tokenizers) > 1 else None
     for tokenizer in lineup.tokenizers:
-        yield from ids_line(record_blocks(lineup, tokenizer, utf8_chunks(data)))
+        own_chunks = chunks if data is None else utf8_chunks(data)
+        yield from ids_line(records for _, records in record_blocks(lineup, tokenizer, own_chunks))
 
 
 def _report(text: EncodedText, colours: Palette, *, view: str, aligned: bool, summary: bool) -> RenderableType:
