@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from inspector.analysis.compare import disputes, encoded
 from inspector.analysis.compare.comparison import compare
 from inspector.analysis.compare.encoded import EncodedText
+from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.long import disputes as long_disputes
 from inspector.analysis.compare.long import marks
 from inspector.analysis.compare.summary import summarise, summarise_encoded
@@ -70,6 +71,15 @@ def test_json_and_the_summary_are_those_of_the_whole_comparison(names, text, add
         assert [tuple(span.values()) for span in family["dropped"]] == tokens.dropped
     assert summary == summarise(whole)
     assert list(summary.kinds) == list(summarise(whole).kinds)
+
+
+@given(text=TEXTS, name=st.sampled_from(["qwen3", "t5", "bert", "smollm2", "mistral-v3"]))
+def test_blocks_give_the_records_of_the_whole_text(text, name):
+    tokenizer = families.tokenizer(name)
+    text = SAMPLE[-500:] + text * 3
+    with in_tiny_pages():
+        (tokens,) = EncodedText(text.encode(), Lineup([tokenizer])).whole().tokens
+    assert tokens.records == tokenizer.records(text)
 
 
 @given(text=TEXTS, names=st.sampled_from(LINEUPS[:3]), add_special=st.booleans())

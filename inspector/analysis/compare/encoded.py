@@ -5,6 +5,7 @@ is a byte or two for a token. A page may end after any record, so nothing here n
 """
 
 import zlib
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -15,7 +16,8 @@ from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
 from inspector.analysis.compare.cutter import passages
 from inspector.analysis.compare.lineup import Lineup
-from inspector.engine.records import RECORD_SIZE
+from inspector.engine.cuts import CONTEXT
+from inspector.engine.records import RECORD_SIZE, unpack, width
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Token, Tokens
 from inspector.text.reading import utf8_chunks
@@ -46,15 +48,24 @@ class EncodedFamily:
         # Page `index` runs from `_edges[index]` to `_edges[index + 1]`.
         self._edges = [0]
 
-    def add(self, data: bytes, records: bytes) -> None:
-        """The next stretch of the text, and its records."""
+    def add(self, data: bytes, records: bytes, *, goes_on_dropping: bool = False) -> None:
+        """The next stretch of the text, and its records. The first may be the rest of the last dropped span."""
         if not records:
             return
         self.cost = self.cost.plus(cost_of(self.tokenizer, data, records))
+        if goes_on_dropping:
+            self._widen_last_record(unpack(records[:RECORD_SIZE])[1][0])
+            records = records[RECORD_SIZE:]
         for page in in_pages(records):
             widths = memoryview(page).cast("i")[1::2]
             self._edges.append(self._edges[-1] + sum(widths))
             self._packed.append(zlib.compress(page, _QUICKEST_COMPRESSION))
+
+    def _widen_last_record(self, extra: int) -> None:
+        pairs = array("i", zlib.decompress(self._packed[-1]))
+        pairs[-1] += extra
+        self._packed[-1] = zlib.compress(pairs, _QUICKEST_COMPRESSION)
+        self._edges[-1] += extra
 
     def pages(self, offset: int = 0) -> Iterator[RecordPage]:
         """From the first in which a token may start at this offset."""
@@ -107,10 +118,20 @@ class EncodedText:
         if index not in self._families:
             tokenizer = self.tokenizers[index]
             family = EncodedFamily(tokenizer)
+            left = ""
             for text, records in record_blocks(self._lineup, tokenizer, utf8_chunks(self.data)):
-                family.add(text.encode(), records)
+                is_parted = self._parts_a_dropped_span(tokenizer, left, text[:CONTEXT])
+                family.add(text.encode(), records, goes_on_dropping=is_parted)
+                left = (left + text[-CONTEXT:])[-CONTEXT:]
             self._families[index] = family
         return self._families[index]
+
+    def _parts_a_dropped_span(self, tokenizer: Tokenizer, left: str, right: str) -> bool:
+        """A cut may fall inside a run of dropped blanks. The run is still shown as one, wherever the blocks end."""
+        if not left or not right:
+            return False
+        records = tokenizer.records(left + right, self._lineup.specials, continued=True)
+        return any(start < width(left) < end for start, end in Tokens(records, tokenizer.vocabulary).dropped)
 
     @cached_property
     def families(self) -> Sequence[EncodedFamily]:
