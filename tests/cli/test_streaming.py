@@ -74,12 +74,14 @@ def test_json_and_the_summary_are_those_of_the_whole_comparison(names, text, add
 
 
 @given(text=TEXTS, name=st.sampled_from(["qwen3", "t5", "bert", "smollm2", "mistral-v3"]))
-def test_blocks_give_the_records_of_the_whole_text(text, name):
+def test_blocks_give_the_tokens_of_the_whole_text(text, name):
     tokenizer = families.tokenizer(name)
     text = SAMPLE[-500:] + text * 3
     with in_tiny_pages():
         (tokens,) = EncodedText(text.encode(), Lineup([tokenizer])).whole().tokens
-    assert tokens.records == tokenizer.records(text)
+    whole = tokenizer.tokenize(text)
+    assert list(tokens) == list(whole)
+    assert tokens.dropped == whole.dropped
 
 
 @given(text=TEXTS, names=st.sampled_from(LINEUPS[:3]), add_special=st.booleans())
