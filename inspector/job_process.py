@@ -1,7 +1,8 @@
 """The process behind a job, from both ends. Only `jobs.py` uses it.
 
-tokview writes requests to the process's stdin. For each one the process writes any number of `Headway` and then one
-`Outcome` to its stdout. `multiprocessing` is not used: its pools cannot stop a task that is running, and it cannot
+tokview writes requests to the process's stdin. For each one the process writes any number of `Headway` and `_Items`,
+and then one `Outcome`, to its stdout.
+ `multiprocessing` is not used: its pools cannot stop a task that is running, and it cannot
 start a process while Textual holds stderr.
 """
 
@@ -16,13 +17,16 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from queue import SimpleQueue
+from types import GeneratorType
 from typing import IO, Any, NamedTuple
 
 from inspector.errors import TokviewError
 
 # Where cores are few, the keyboard comes first.
 _NICENESS = 5
+_ITEMS_IN_A_MESSAGE = 128
 _STDIN = 0
 _STDOUT = 1
 
@@ -50,9 +54,16 @@ class Headway(NamedTuple):
         return self.done / self.total if self.total else None
 
 
+class _Items(NamedTuple):
+    """Some of what the work yields."""
+
+    items: list[Any]
+
+
 class Outcome(NamedTuple):
     result: Any = None
     error: Exception | None = None
+    has_yielded: bool = False
 
 
 def _write(pipe: IO[bytes], message: object) -> None:
@@ -86,11 +97,15 @@ class JobProcess:
         assert self._child.stdin and self._child.stdout
         try:
             _write(self._child.stdin, request)
+            items: list[Any] = []
             while True:
-                reply: Headway | Outcome = pickle.loads(pickle.load(self._child.stdout))
+                reply: Headway | _Items | Outcome = pickle.loads(pickle.load(self._child.stdout))
                 if isinstance(reply, Outcome):
-                    return reply
-                on_headway(reply)
+                    return reply._replace(result=items) if reply.has_yielded else reply
+                if isinstance(reply, _Items):
+                    items += reply.items
+                else:
+                    on_headway(reply)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._child.wait()
             self.kill()
@@ -128,9 +143,19 @@ def serve() -> None:
             if request.make:
                 make = cache(request.make)
             result = request.work(make(), *request.args, **request.kwargs)
-            _write(_replies, Outcome(result))
+            _answer(_replies, result)
         except Exception as error:  # tokview raises it again.
             _write(_replies, Outcome(error=_sendable(error)))
+
+
+def _answer(replies: IO[bytes], result: object) -> None:
+    """What is yielded goes a little at a time, since reading one huge message would hold up the app's keys."""
+    if not isinstance(result, GeneratorType):
+        _write(replies, Outcome(result))
+        return
+    while items := list(islice(result, _ITEMS_IN_A_MESSAGE)):
+        _write(replies, _Items(items))
+    _write(replies, Outcome(has_yielded=True))
 
 
 def _sendable(error: Exception) -> Exception:

@@ -6,6 +6,8 @@ Cancelling a job kills its process, so the work itself needs no checks. Work, ar
 >>> start(pow, 2, 10).result()
 1024
 
+Work that is a generator gives a list of all that it yields, which is the way to send back hundreds of megabytes.
+
 A command waits for `result()`. A screen awaits the job, and cancelling the task that waits cancels the job.
 """
 

@@ -16,6 +16,8 @@ from inspector.display.faces import Face, face_of, plain_face
 from inspector.display.palette import Ink
 
 _WIDEST_CHARACTER = 2
+# In bytes. A view can scroll into a longer column, which may be higher than the screen.
+_LONGEST_SHOWN_WHOLE = 200
 # Padding starts and ends here, outside the text, so it is never lit or pointed at.
 NOWHERE = -1
 
@@ -116,6 +118,8 @@ def columns(
     following = min(bisect_right(boundaries, first), len(boundaries) - 1)
     cells_by_family = []
     start = boundaries[following - 1]
+    if first - start > _LONGEST_SHOWN_WHOLE:
+        start = first
     for tokenizer, tokens, own in zip(comparison.tokenizers, comparison.tokens, annotations):
         cells = token_cells(tokenizer, tokens, comparison.data, look, own, base=base, first=start)
         cells_by_family.append(cells)

@@ -43,11 +43,22 @@ class Buffer:
         self._done: list[list[Change]] = []
         self._undone: list[list[Change]] = []
 
+    @classmethod
+    def of_utf8(cls, data: bytes) -> "Buffer":
+        buffer = cls()
+        buffer.data += data
+        return buffer
+
     def __len__(self) -> int:
         return len(self.data)
 
     def text(self, start: int = 0, end: int | None = None) -> str:
         return self.data[start:end].decode()
+
+    def utf8(self, start: int = 0, end: int | None = None) -> bytes:
+        """Through a view, so that it is copied once only."""
+        with memoryview(self.data) as view:
+            return view[start:end].tobytes()
 
     def character_start(self, offset: int) -> int:
         """The nearest offset, at or before this one, that is in the text and not inside a character."""
@@ -68,7 +79,7 @@ class Buffer:
 
     def replace(self, start: int, end: int, text: str, *, joins_last: bool = False) -> int:
         """Returns the offset after the new text. With `joins_last`, one undo takes back this and the last change."""
-        change = Change(start, bytes(self.data[start:end]), text.encode())
+        change = Change(start, self.utf8(start, end), text.encode())
         check_size(len(self.data) + len(change.inserted) - len(change.removed))
         if change.removed or change.inserted:
             if joins_last and self._done:

@@ -3,13 +3,15 @@
 It starts as one block. A cut is looked for only when someone asks for the text near it, so opening 50 MB costs nothing.
 """
 
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
-from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.lineup import Lineup, RawPassage
+from inspector.analysis.compare.page import KeptPage
 from inspector.analysis.compare.starts import Starts
 from inspector.analysis.compare.totals import Totals
 from inspector.engine.cuts import CONTEXT, PLACES_TRIED, CutTest, find_cut
@@ -18,8 +20,12 @@ from inspector.text.buffer import MAX_CHARACTER_BYTES, Buffer, Change
 _CONTEXT_BYTES = MAX_CHARACTER_BYTES * CONTEXT
 # Encoding more than this takes longer than a key should.
 LONG_BLOCK_BYTES = 12_000
+# Few of the blocks that are only counted will be edited, and longer ones keep the list of them short.
+COUNTED_BLOCK_BYTES = 1536
 # Where there is no cut, the next try is this many times as far away.
 _WIDENING = 4
+# Nearly every family can be cut at this space, and few in an indent.
+_SPACE_BETWEEN_WORDS = re.compile(rb"(?<=\w) \w")
 
 
 class Landmarks(NamedTuple):
@@ -36,7 +42,7 @@ class Landmarks(NamedTuple):
         return cls(array("I", disagreements), array("I", flags))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Block:
     """It stands for one stretch of text for life: an edit or a new cut puts other blocks in its place."""
 
@@ -46,6 +52,10 @@ class Block:
     comparison: Comparison | None = None
     # No cut was found in it, as in a run of 100,000 letters. It stays so after an edit, until cuts are sought again.
     is_long: bool = False
+    # A job divides a long block into pages, which cannot be encoded alone and so keep their records.
+    kept: KeptPage | None = None
+    # Of such pages, only the first does.
+    starts_at_cut: bool = True
 
 
 class BlockList:
@@ -66,9 +76,16 @@ class BlockList:
     def size(self, index: int) -> int:
         return self.end(index) - self.starts[index]
 
-    def passage(self, index: int) -> Passage:
-        text = self._buffer.text(self.starts[index], self.end(index))
-        return Passage(text, is_first=index == 0, is_last=index == len(self.blocks) - 1)
+    def raw_passage(self, index: int) -> RawPassage:
+        data = self._buffer.utf8(self.starts[index], self.end(index))
+        return RawPassage(data, is_first=index == 0, is_last=index == len(self.blocks) - 1)
+
+    def in_order(self, reach: int) -> Iterator[int]:
+        """The index of each block, which is cut down as it is reached."""
+        index = 0
+        while index < len(self.blocks):
+            yield self.cut_down(self.starts[index], reach)
+            index += 1
 
     def join_around(self, change: Change) -> tuple[int, list[Block]]:
         """Cuts near an edit may no longer hold, so the blocks that they divided become one.
@@ -80,12 +97,19 @@ class BlockList:
         doubtful_until = change.start + len(change.removed) + _CONTEXT_BYTES
         first = self.index_at(max(doubtful_from - 1, 0))
         after = self.index_at(doubtful_until) + 1
+        # An edit may change tokens anywhere up to the nearest cuts.
+        while not self.blocks[first].starts_at_cut:
+            first -= 1
+        while after < len(self.blocks) and not self.blocks[after].starts_at_cut:
+            after += 1
         replaced = self.blocks[first:after]
-        is_long = any(block.is_long for block in replaced)
-        self.blocks[first:after] = [Block(is_long=is_long)]
+        joined = Block()
+        self.blocks[first:after] = [joined]
         growth = len(change.inserted) - len(change.removed)
         self.starts.move(after, by=growth)
         self.starts.replace(first + 1, after, [])
+        if self.size(first) > LONG_BLOCK_BYTES:
+            joined.is_long = any(block.is_long or block.kept for block in replaced)
         return first, replaced
 
     def cut_down(self, offset: int, reach: int) -> int:
@@ -111,10 +135,17 @@ class BlockList:
             margin = abs(distance) // 2
             if not start + margin < near < end - margin:
                 return None
+            # A job seeks thousands of cuts, so it starts where the first try is likely to do.
+            if distance >= COUNTED_BLOCK_BYTES:
+                near = self._likely_cut_after(near)
             cut = self._cut_after(near)
             if cut is not None and cut < end and (distance > 0 or cut <= offset):
                 return cut
             distance *= _WIDENING
+
+    def _likely_cut_after(self, offset: int) -> int:
+        space = _SPACE_BETWEEN_WORDS.search(self._buffer.data, offset, offset + PLACES_TRIED)
+        return space.start() if space else offset
 
     def _cut_after(self, offset: int) -> int | None:
         """`find_cut` counts characters, so it is given a small window of the text."""

@@ -41,8 +41,9 @@ def in_pages(records: bytes) -> Iterator[bytes]:
 
 
 class EncodedFamily:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, compression: int = _QUICKEST_COMPRESSION) -> None:
         self.tokenizer = tokenizer
+        self._compression = compression
         self.cost = Cost(0, 0)
         self._packed: list[bytes] = []
         # Page `index` runs from `_edges[index]` to `_edges[index + 1]`.
@@ -59,7 +60,7 @@ class EncodedFamily:
         for page in in_pages(records):
             widths = memoryview(page).cast("i")[1::2]
             self._edges.append(self._edges[-1] + sum(widths))
-            self._packed.append(zlib.compress(page, _QUICKEST_COMPRESSION))
+            self._packed.append(zlib.compress(page, self._compression))
 
     def _widen_last_record(self, extra: int) -> None:
         pairs = array("i", zlib.decompress(self._packed[-1]))

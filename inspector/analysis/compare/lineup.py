@@ -22,9 +22,23 @@ class Passage(NamedTuple):
     is_first: bool
     is_last: bool
 
-    def inside(self, outer: "Passage") -> "Passage":
+    def inside(self, outer: "Passage | RawPassage") -> "Passage":
         """The same passage, when the text that it was cut from is itself only a passage."""
         return Passage(self.text, self.is_first and outer.is_first, self.is_last and outer.is_last)
+
+
+class RawPassage(NamedTuple):
+    """A passage as UTF-8, for one that may be long. Decoding megabytes for a job would hold up the keys."""
+
+    data: bytes
+    is_first: bool
+    is_last: bool
+
+    def inside(self, outer: "RawPassage") -> "RawPassage":
+        return RawPassage(self.data, self.is_first and outer.is_first, self.is_last and outer.is_last)
+
+    def decoded(self) -> Passage:
+        return Passage(self.data.decode(), self.is_first, self.is_last)
 
 
 class Lineup:
@@ -50,7 +64,7 @@ class Lineup:
         return all(test(left, right) for test in self._cut_tests)
 
     def compare(self, passage: Passage) -> Comparison:
-        tokens = [Tokens(self._framed(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
+        tokens = [Tokens(self.records(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
         return Comparison(passage.text, self.tokenizers, tokens)
 
     def flagged_spans(self, comparison: Comparison) -> list[Span]:
@@ -59,6 +73,14 @@ class Lineup:
             if flagger:
                 spans.update((flag.start, flag.end) for flag in flagger.flags(comparison.text, tokens))
         return sorted(spans)
+
+    def flag_starts(self, text: str, records_by_family: Sequence[bytes]) -> list[int]:
+        """Where `flagged_spans` start. It is quicker than making a comparison for them."""
+        spans: set[Span] = set()
+        for flagger, records in zip(self.flaggers, records_by_family):
+            if flagger:
+                spans.update((flag.start, flag.end) for flag in flagger.flags_of_records(text, records))
+        return sorted(start for start, _ in spans)
 
     def bare_costs(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[Cost]:
         """Without the tokens that `add_special` puts around a text. Many short passages are encoded as one batch."""
@@ -73,8 +95,16 @@ class Lineup:
     def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
         return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
 
-    def _framed(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
-        records = self._records(tokenizer, passage)
+    def records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
+        return self._framed(tokenizer, passage, self._records(tokenizer, passage))
+
+    def records_of_all(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[bytes]:
+        texts = [passage.text for passage in passages]
+        continued = [not passage.is_first for passage in passages]
+        all_records = tokenizer.records_of_all(texts, self.specials, continued=continued)
+        return [self._framed(tokenizer, passage, records) for passage, records in zip(passages, all_records)]
+
+    def _framed(self, tokenizer: Tokenizer, passage: Passage, records: bytes) -> bytes:
         if self.add_special:
             return tokenizer.framed(records, start=passage.is_first, end=passage.is_last)
         return records

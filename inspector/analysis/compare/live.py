@@ -5,21 +5,24 @@ rest: `errand` hands out a stretch of text, `count_passage` runs in the job's pr
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from inspector.analysis.compare.blocks import Block, BlockList, Landmarks
-from inspector.analysis.compare.comparison import Comparison, Digest
-from inspector.analysis.compare.costs import Cost
-from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.blocks import COUNTED_BLOCK_BYTES, Block, BlockList, Landmarks
+from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.analysis.compare.cutter import passages
+from inspector.analysis.compare.lineup import Lineup, RawPassage
+from inspector.analysis.compare.page import Page
 from inspector.analysis.compare.totals import RunningTotals, Totals
-from inspector.text.buffer import Buffer, Change
+from inspector.progress import Progress, no_progress
+from inspector.text.buffer import Buffer, Change, Span
+from inspector.text.reading import utf8_chunks
 
 _BLOCK_BYTES = 128
-# Few of the blocks that are only counted will be edited, and longer ones keep the list of them short.
-_COUNTED_BLOCK_BYTES = 1536
-# Small enough that the counts on screen rise several times a second.
-_ERRAND_BYTES = 128 * 1024
+# Enough for the batch loop to be at its best, and little enough that the counts on screen rise several times a second.
+_ERRAND_BYTES = 512 * 1024
 _COMPARISONS_KEPT = 400
 
 
@@ -27,37 +30,25 @@ class Errand(NamedTuple):
     """A block for a job to count."""
 
     block: Block
-    passage: Passage
+    passage: RawPassage
 
 
-class CountedBlock(NamedTuple):
-    totals: Totals
-    landmarks: Landmarks
-    # Only for a long block, which would be slow to encode again when it is looked at.
-    digest: Digest | None
+def count_passage(lineup: Lineup, passage: RawPassage, progress: Progress = no_progress) -> Iterator[Block]:
+    """Cut a passage into blocks, and count each. Only the job's process imports NumPy for it."""
+    from inspector.analysis.compare.long.counting import counted_blocks
+
+    return counted_blocks(lineup, passage, progress)
 
 
-def count_passage(lineup: Lineup, passage: Passage) -> list[CountedBlock]:
-    """Cut a passage into blocks, and count each."""
-    buffer = Buffer(passage.text)
-    blocks = BlockList(buffer, lineup.is_cut)
-    counted = []
-    offset = 0
-    while True:
-        index = blocks.cut_down(offset, _COUNTED_BLOCK_BYTES)
-        comparison = lineup.compare(blocks.passage(index).inside(passage))
-        digest = comparison.digest() if blocks.blocks[index].is_long else None
-        counted.append(CountedBlock(Totals.of(comparison), Landmarks.of(comparison, lineup), digest))
-        offset = blocks.end(index)
-        if offset == len(buffer):
-            return counted
-
-
-def total_costs(lineup: Lineup, text: str) -> list[Cost]:
+def total_costs(lineup: Lineup, data: bytes) -> list[Cost]:
     """A block at a time, so that a long text takes little memory."""
-    live = LiveComparison(Buffer(text), lineup)
-    live.count_here()
-    return live.totals.costs
+    costs = []
+    for tokenizer in lineup.tokenizers:
+        total = Cost(0, 0)
+        for passage in passages(tokenizer, lineup.specials, utf8_chunks(data)):
+            total = total.plus(cost_of(tokenizer, passage.text.encode(), lineup.records(tokenizer, passage)))
+        costs.append(total)
+    return costs
 
 
 class LiveComparison:
@@ -75,9 +66,8 @@ class LiveComparison:
 
     def edited(self, change: Change) -> None:
         index, replaced = self._list.join_around(change)
-        for block in replaced:
-            if block.totals:
-                self.totals = self.totals.minus(block.totals)
+        if counted := [block.totals for block in replaced if block.totals]:
+            self.totals = self.totals.minus(Totals.plus(*counted))
         self._counted_until = min(self._counted_until, index)
 
     def block_at(self, offset: int) -> tuple[int, Comparison]:
@@ -86,36 +76,63 @@ class LiveComparison:
         return self._list.starts[index], self._comparison(index)
 
     def blocks_from(self, offset: int) -> Iterator[tuple[int, Comparison]]:
-        while True:
-            start, comparison = self.block_at(offset)
-            yield start, comparison
-            offset = start + len(comparison.data)
+        """They stop short at a block that waits for a job."""
+        while not self.is_slow_at(offset):
+            yield self.block_at(offset)
+            _, offset = self.span_at(offset)
             if offset >= len(self.buffer):
                 return
+
+    def ready_from(self, earliest: int, offset: int) -> int:
+        """How far back from an offset `blocks_from` can start and still reach it, but no further than `earliest`."""
+        while offset > earliest and not self.is_slow_at(offset - 1):
+            offset, _ = self.span_at(offset - 1)
+        return max(offset, earliest)
 
     def is_slow_at(self, offset: int) -> bool:
         """Whether `block_at` would take longer than a key should. Finding that out is quick."""
         block = self.stretch_at(offset)
-        if not block.is_long:
+        if not block.is_long and not block.totals:
             block = self._list.blocks[self._list.cut_down(offset, self._block_bytes)]
-        return block.is_long and not block.comparison
+        return block.is_long and not block.totals
 
     def stretch_at(self, offset: int) -> Block:
         """It is the same object for as long as the text there is not edited or cut."""
         return self._list.blocks[self._list.index_at(offset)]
 
+    def span_at(self, offset: int) -> Span:
+        """Of that stretch."""
+        index = self._list.index_at(offset)
+        return self._list.starts[index], self._list.end(index)
+
+    def skip_counted(self, offset: int, is_wanted: Callable[[Landmarks], bool], *, backwards: bool) -> int | None:
+        """The nearest offset from here on whose block is not counted, or has landmarks that are wanted."""
+        blocks = self._list.blocks
+        first = self._list.index_at(offset)
+        indexes = range(first, -1, -1) if backwards else range(first, len(blocks))
+        for index in indexes:
+            landmarks = blocks[index].landmarks
+            if landmarks is None or is_wanted(landmarks):
+                if backwards:
+                    return min(offset, max(self._list.end(index) - 1, 0))
+                return max(offset, self._list.starts[index])
+        return None
+
     def _comparison(self, index: int) -> Comparison:
         block = self._list.blocks[index]
         if block.comparison:
             return block.comparison
-        comparison = self.lineup.compare(self._list.passage(index))
+        if block.kept:
+            span = self._list.starts[index], self._list.end(index)
+            comparison: Comparison = Page(self.buffer, span, self.lineup.tokenizers, block.kept)
+        else:
+            comparison = self.lineup.compare(self._list.raw_passage(index).decoded())
         block.comparison = comparison
         if not block.totals:
             block.totals = Totals.of(comparison)
             block.landmarks = Landmarks.of(comparison, self.lineup)
             self.totals = self.totals.plus(block.totals)
-        if not block.is_long:
-            self._recently_encoded.append(block)
+        self._recently_encoded.append(block)
         if len(self._recently_encoded) > _COMPARISONS_KEPT:
             self._recently_encoded.popleft().comparison = None
         return comparison
@@ -158,37 +175,34 @@ class LiveComparison:
     def count_here(self) -> None:
         """For when so little is left that a job is not worth starting."""
         while (index := self._first_uncounted()) is not None:
-            self._comparison(self._list.cut_down(self._list.starts[index], _COUNTED_BLOCK_BYTES))
+            self._comparison(self._list.cut_down(self._list.starts[index], COUNTED_BLOCK_BYTES))
 
-    def errand(self, cursor: int) -> Errand | None:
-        """What a job should count next: a long block at the cursor, or else the first stretch that is not counted."""
-        if self.is_slow_at(cursor):
-            index = self._list.cut_down(cursor, self._block_bytes)
-        elif (first := self._first_uncounted()) is not None:
-            index = self._list.cut_down(self._list.starts[first], _ERRAND_BYTES)
+    def errand(self, wanted: int) -> Errand | None:
+        """What a job should count next: the text at an offset, or else the first stretch that is not counted."""
+        if self.stretch_at(wanted).totals:
+            first = self._first_uncounted()
+            if first is None:
+                return None
+            wanted = self._list.starts[first]
+        block = self.stretch_at(wanted)
+        was_long = block.is_long
+        index = self._list.cut_down(wanted, self._block_bytes if was_long else _ERRAND_BYTES)
+        if not was_long:
             # It was cut this large on purpose. Whether it has cuts inside is found out if it is looked at meanwhile.
             self._list.blocks[index].is_long = False
-        else:
-            return None
-        return Errand(self._list.blocks[index], self._list.passage(index))
+        return Errand(self._list.blocks[index], self._list.raw_passage(index))
 
-    def take(self, errand: Errand, counted: list[CountedBlock]) -> None:
-        """If the errand's block was edited, cut or counted in the meantime, the job was only wasted."""
-        if errand.block.totals or errand.block not in self._list.blocks:
+    def is_stale(self, errand: Errand) -> bool:
+        """Whether its block was edited, cut or counted in the meantime."""
+        return errand.block.totals is not None or errand.block not in self._list.blocks
+
+    def take(self, errand: Errand, counted: Sequence[Block]) -> None:
+        """The job of a stale errand was only wasted."""
+        if self.is_stale(errand):
             return
         index = self._list.blocks.index(errand.block)
-        start = self._list.starts[index]
-        starts = []
-        blocks = []
-        for totals, landmarks, digest in counted:
-            end = start + totals.size
-            block = Block(totals, landmarks)
-            if digest:
-                block.is_long = True
-                block.comparison = Comparison.from_digest(self.buffer.text(start, end), self.lineup.tokenizers, digest)
-            starts.append(start)
-            blocks.append(block)
-            self.totals = self.totals.plus(totals)
-            start = end
-        self._list.starts.replace(index, index + 1, starts)
-        self._list.blocks[index : index + 1] = blocks
+        all_totals = [block.totals for block in counted if block.totals]
+        starts = accumulate((totals.size for totals in all_totals[:-1]), initial=self._list.starts[index])
+        self._list.starts.replace(index, index + 1, list(starts))
+        self._list.blocks[index : index + 1] = counted
+        self.totals = self.totals.plus(*all_totals)

@@ -8,23 +8,35 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inspector.analysis.compare.comparison import tokens_within
+from inspector.analysis.compare.comparison import Comparison, tokens_within
 from inspector.analysis.compare.live import LiveComparison
-from inspector.engine.tokens import Tokens
+from inspector.analysis.compare.page import first_own_token, inherited_end
 from inspector.text.buffer import Span
 
 
 def tokens_starting_in(live: LiveComparison, span: Span) -> list[int] | None:
     """For each family. Counted so, the lines of a text add up to the whole."""
-    return _tokens_up_to(live, span, lambda tokens, start: bisect_left(tokens.starts, start))
+    return _tokens_up_to(live, span, _starting_before)
 
 
 def tokens_touching(live: LiveComparison, span: Span) -> list[int] | None:
     """For each family. These are the tokens that a selection lights."""
-    return _tokens_up_to(live, span, lambda tokens, start: tokens_within(tokens, start, start).start)
+    return _tokens_up_to(live, span, _ending_before)
 
 
-def _tokens_up_to(live: LiveComparison, span: Span, first_index: Callable[[Tokens, int], int]) -> list[int] | None:
+def _starting_before(block: Comparison, family: int, offset: int) -> int:
+    """Of the tokens that start in a block."""
+    return max(bisect_left(block.tokens[family].starts, offset) - first_own_token(block, family), 0)
+
+
+def _ending_before(block: Comparison, family: int, offset: int) -> int:
+    """The same. It is -1 where a token that started in an earlier block has not ended yet."""
+    if offset < inherited_end(block, family):
+        return -1
+    return tokens_within(block.tokens[family], offset, offset).start - first_own_token(block, family)
+
+
+def _tokens_up_to(live: LiveComparison, span: Span, passed: Callable[[Comparison, int, int], int]) -> list[int] | None:
     """A span that ends past the text takes in the tokens without width at its end, such as EOS."""
     start, end = span
     last_offset = min(end, len(live.buffer))
@@ -36,9 +48,9 @@ def _tokens_up_to(live: LiveComparison, span: Span, first_index: Callable[[Token
     if between is None:
         return None
     counts = []
-    for cost, first_tokens, last_tokens in zip(between.costs, first_block.tokens, last_block.tokens):
-        left_out = first_index(first_tokens, start - first_base)
-        taken_in = bisect_left(last_tokens.starts, end - last_base)
+    for family, cost in enumerate(between.costs):
+        left_out = passed(first_block, family, start - first_base)
+        taken_in = _starting_before(last_block, family, end - last_base)
         counts.append(cost.tokens - left_out + taken_in)
     return counts
 
@@ -64,6 +76,7 @@ def overflow(live: LiveComparison, family: int, limit: int) -> Overflow | None:
     start, index = found
     _, block = live.block_at(start)
     tokens = block.tokens[family]
+    index += first_own_token(block, family)
     return Overflow(start, index, (start + tokens.starts[index], start + tokens.ends[index]))
 
 

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from inspector.analysis.compare.comparison import Comparison
-from inspector.analysis.compare.lineup import Lineup
+from inspector.analysis.compare.blocks import Landmarks
 from inspector.analysis.compare.live import LiveComparison
-from inspector.progress import Progress
-from inspector.text.buffer import Buffer, Span
+from inspector.analysis.compare.page import first_own_disagreement
+from inspector.text.buffer import Span
 
-# As much as can be searched between two keys.
+# As much as can be encoded between two keys.
 _NEARBY_BYTES = 16_000
-_BYTES_BETWEEN_REPORTS = 100_000
 
 
 class Seek(NamedTuple):
@@ -22,56 +20,56 @@ class Seek(NamedTuple):
     # Rather than disagreements.
     wants_flags: bool = False
 
+    def among(self, landmarks: Landmarks) -> bool:
+        return bool(landmarks.flags if self.wants_flags else landmarks.disagreements)
 
-class TooFar(Exception):
-    """The answer is not nearby, so finding it is a job: `seek_anywhere`."""
+
+class NotCounted(Exception):
+    """The answer waits for the text at this offset to be counted."""
+
+    def __init__(self, offset: int) -> None:
+        super().__init__(offset)
+        self.offset = offset
 
 
-def seek_nearby(live: LiveComparison, seek: Seek) -> Span | None:
-    searched = 0
+def seek_next(live: LiveComparison, seek: Seek, encodable_bytes: int = _NEARBY_BYTES) -> Span | None:
+    """Counted text is searched by its landmarks, however far. Of the rest, only so much is encoded for this."""
     for origin, offset in _places(live, seek):
-        if searched > _NEARBY_BYTES or live.is_slow_at(offset):
-            raise TooFar
-        base, block = live.block_at(offset)
-        if found := _first_beyond(live, seek, origin, base, block):
+        is_counted = live.stretch_at(offset).landmarks is not None
+        if not is_counted and (encodable_bytes <= 0 or live.is_slow_at(offset)):
+            raise NotCounted(offset)
+        if found := _first_beyond(live, seek, origin, offset):
             return found
-        searched += len(block.data)
-    return None
-
-
-def seek_anywhere(text: str, lineup: Lineup, seek: Seek, progress: Progress) -> Span | None:
-    live = LiveComparison(Buffer(text), lineup)
-    searched = 0
-    next_report = 0
-    for origin, offset in _places(live, seek):
-        base, block = live.block_at(offset)
-        if found := _first_beyond(live, seek, origin, base, block):
-            return found
-        searched += len(block.data)
-        if searched >= next_report:
-            progress("searching", min(searched, len(live.buffer)), len(live.buffer))
-            next_report += _BYTES_BETWEEN_REPORTS
+        if not is_counted:
+            start, end = live.span_at(offset)
+            encodable_bytes -= end - start
     return None
 
 
 def _places(live: LiveComparison, seek: Seek) -> Iterator[tuple[int, int]]:
-    """Where the search began, and an offset in each block: from the cursor to one end, then round from the other."""
+    """Where the search began, and an offset in each block that may have a find.
+
+    It goes from the cursor to one end, and then round from the other.
+    """
     size = len(live.buffer)
     beyond_other_end = size + 1 if seek.backwards else -1
     for origin in (seek.cursor, beyond_other_end):
         offset = min(max(origin, 0), size)
-        while True:
-            yield origin, offset
-            start, block = live.block_at(offset)
-            end = start + len(block.data)
+        while (place := live.skip_counted(offset, seek.among, backwards=seek.backwards)) is not None:
+            yield origin, place
+            start, end = live.span_at(place)
             has_come_round = origin != seek.cursor and start <= seek.cursor < end
             offset = start - 1 if seek.backwards else end
             if has_come_round or not 0 <= offset < size:
                 break
 
 
-def _first_beyond(live: LiveComparison, seek: Seek, origin: int, base: int, block: Comparison) -> Span | None:
-    spans = live.lineup.flagged_spans(block) if seek.wants_flags else block.disagreements
+def _first_beyond(live: LiveComparison, seek: Seek, origin: int, offset: int) -> Span | None:
+    base, block = live.block_at(offset)
+    if seek.wants_flags:
+        spans = live.lineup.flagged_spans(block)
+    else:
+        spans = block.disagreements[first_own_disagreement(block) :]
     for start, end in reversed(spans) if seek.backwards else spans:
         # The cursor can only stand at the start of a character.
         place = live.buffer.character_start(base + start)

@@ -11,14 +11,19 @@ from typing import NamedTuple
 
 from inspector.analysis.compare.blocks import BlockList
 from inspector.analysis.compare.comparison import Comparison, Kind, tokens_within
-from inspector.analysis.compare.lineup import Lineup
+from inspector.analysis.compare.lineup import Lineup, RawPassage
+from inspector.analysis.compare.page import Page, first_own_token
 from inspector.engine.records import DROPPED, record, unpack
 from inspector.progress import Progress, no_progress
 from inspector.text.buffer import Buffer, Span
 
 # One disagreement can be megabytes long. This many of each family's tokens are kept, which is more than a line shows.
 TOKENS_KEPT = 64
-_BLOCK_BYTES = 16_000
+_TASK = "listing disagreements"
+# Well under a long block, which is one without cuts.
+_BLOCK_BYTES = 8000
+# Of the kinds that the parts of one disagreement have, the whole has the last. See `Comparison.kind`.
+_KINDS_BY_WEIGHT = (Kind.WHITESPACE, Kind.WORD, Kind.DIGITS, Kind.BYTES, Kind.NORMALISATION, Kind.SPECIAL)
 
 
 class Portion(NamedTuple):
@@ -78,18 +83,32 @@ def survey(comparison: Comparison) -> list[Group]:
     return surveyor.groups()
 
 
-def survey_text(text: str, lineup: Lineup, progress: Progress = no_progress) -> list[Group]:
+def survey_text(data: bytes, lineup: Lineup, progress: Progress = no_progress) -> list[Group]:
     """The same for a long text. Only one block's tokens are held at a time."""
-    buffer = Buffer(text)
+    buffer = Buffer.of_utf8(data)
     blocks = BlockList(buffer, lineup.is_cut)
     surveyor = Surveyor()
-    offset = 0
-    while offset < len(buffer):
-        progress("listing disagreements", offset, len(buffer))
-        index = blocks.cut_down(offset, _BLOCK_BYTES)
-        surveyor.add(lineup.compare(blocks.passage(index)), offset)
-        offset = blocks.end(index)
+    for index in blocks.in_order(_BLOCK_BYTES):
+        start = blocks.starts[index]
+        passage = blocks.raw_passage(index)
+        progress(_TASK, start, len(buffer))
+        if not blocks.blocks[index].is_long:
+            surveyor.add(lineup.compare(passage.decoded()), start)
+            continue
+        for base, page in _pages(buffer, start, passage, lineup):
+            progress(_TASK, base, len(buffer))
+            surveyor.add(page, base)
     return surveyor.groups()
+
+
+def _pages(buffer: Buffer, start: int, passage: RawPassage, lineup: Lineup) -> Iterator[tuple[int, Page]]:
+    from inspector.analysis.compare.long.counting import pages_of
+
+    for block in pages_of(lineup, passage):
+        assert block.totals and block.kept
+        end = start + block.totals.size
+        yield start, Page(buffer, (start, end), lineup.tokenizers, block.kept)
+        start = end
 
 
 class Surveyor:
@@ -97,10 +116,27 @@ class Surveyor:
 
     def __init__(self) -> None:
         self._findings: dict[tuple[bytes, ...], Finding] = {}
+        # Of a disagreement that runs on from page to page.
+        self._parts: list[Finding] = []
 
     def add(self, block: Comparison, base: int = 0) -> None:
+        spans = block.disagreements
+        if not isinstance(block, Page):
+            self._add_whole(block, base, spans)
+            return
+        if block.kept.starts_in_disagreement:
+            self._add_part(block, base, spans[0])
+            spans = spans[1:]
+            if spans or not block.kept.ends_in_disagreement:
+                self._join_parts()
+        if block.kept.ends_in_disagreement and spans:
+            self._add_part(block, base, spans[-1])
+            spans = spans[:-1]
+        self._add_whole(block, base, spans)
+
+    def _add_whole(self, block: Comparison, base: int, spans: Sequence[Span]) -> None:
         families = range(len(block.tokens))
-        for span in block.disagreements:
+        for span in spans:
             start, end = span
             indexes = [own_tokens(block, family, span) for family in families]
             ids = [tokens.ids[own.start : own.stop].tobytes() for tokens, own in zip(block.tokens, indexes)]
@@ -108,6 +144,24 @@ class Surveyor:
             if key not in self._findings:
                 self._findings[key] = _finding(block, span, indexes)
             self._findings[key].starts.append(base + start)
+
+    def _add_part(self, page: Page, base: int, span: Span) -> None:
+        indexes = []
+        for family in range(len(page.tokens)):
+            own = own_tokens(page, family, span)
+            indexes.append(range(max(own.start, first_own_token(page, family)), own.stop))
+        part = _finding(page, span, indexes)
+        part.starts.append(base + span[0])
+        self._parts.append(part)
+
+    def _join_parts(self) -> None:
+        first = self._parts[0]
+        data = b"".join(part.data for part in self._parts)
+        kind = max((part.kind for part in self._parts), key=_KINDS_BY_WEIGHT.index)
+        counts = tuple(map(sum, zip(*(part.counts for part in self._parts))))
+        joined = Finding(data, kind, counts, first.records, array("I"))
+        self._findings.setdefault((data, *first.records), joined).starts.extend(first.starts)
+        self._parts = []
 
     def groups(self) -> list[Group]:
         """Of findings that cost the same, the more frequent comes first, and then the earlier."""

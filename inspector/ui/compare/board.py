@@ -150,10 +150,10 @@ class Board:
         if self._disagreements.display:
             self._disagreements.update(scene)
 
-    def paint_without_tokens(self, note: str) -> None:
+    def paint_without_tokens(self, note: str, busy_note: str) -> None:
         """The views are emptied, so as to show nothing stale."""
         self.editor.title = self._session.text_name
-        self.editor.note = self._text_notes()
+        self.editor.note = busy_note or self._text_notes()
         for view in self.views:
             view.rows = []
         self._detail.show([])

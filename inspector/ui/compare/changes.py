@@ -45,11 +45,11 @@ class Changes:
         if opened == live.buffer.data:
             self._costs = live.totals.costs
         elif len(opened) < _COUNTED_WITHOUT_A_JOB_BYTES:
-            self._costs = total_costs(lineup, opened.decode())
+            self._costs = total_costs(lineup, opened)
         elif not self._is_job_started:
             self._is_job_started = True
             self._background.start(partial(self._count_in_a_job, opened, lineup))
 
     async def _count_in_a_job(self, opened: bytes, lineup: Lineup) -> None:
-        self._costs = await jobs.start(total_costs, lineup, opened.decode())
+        self._costs = await jobs.start(total_costs, lineup, opened)
         self._on_counted()

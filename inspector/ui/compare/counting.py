@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from inspector import jobs
 from inspector.analysis.compare.blocks import Block
 from inspector.analysis.compare.lineup import Lineup
-from inspector.analysis.compare.live import LiveComparison, count_passage
-from inspector.jobs import Worker
-from inspector.ui.background import Background
+from inspector.analysis.compare.live import Errand, LiveComparison, count_passage
+from inspector.ui.background import Background, watched
 
 # So little is counted between two keys, sooner than a job could start.
 _COUNTED_AT_ONCE_BYTES = 4000
@@ -28,7 +28,15 @@ class Counting:
         self._cursor = cursor
         self._on_counted = on_counted
         lineup = live.lineup
-        self._worker = Worker(partial(Lineup, lineup.tokenizers, lineup.specials, lineup.add_special, lineup.flaggers))
+        self._worker = jobs.Worker(
+            partial(Lineup, lineup.tokenizers, lineup.specials, lineup.add_special, lineup.flaggers)
+        )
+        # An offset that a search is waiting for.
+        self.sought: int | None = None
+        # How far the job is with a long block.
+        self.headway: jobs.Headway | None = None
+        self._errand: Errand | None = None
+        # The block that is being counted, or will be after the pause.
         self._awaited: Block | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 
@@ -40,9 +48,13 @@ class Counting:
 
     def count_at_cursor(self) -> None:
         """A long block there comes first. Each edit to it makes the work stale, so that waits for a pause."""
-        block = self._live.stretch_at(self._cursor())
-        if block is not self._awaited or not self._background.is_running:
+        cursor = self._cursor()
+        block = self._live.stretch_at(cursor)
+        is_new = self._live.is_slow_at(cursor) and block is not self._awaited
+        if is_new or not self._background.is_running:
             self._awaited = block
+            self._errand = None
+            self.headway = None
             self._background.start(partial(self._count, delay=_TYPING_PAUSE_SECONDS))
 
     def stop(self) -> None:
@@ -56,9 +68,29 @@ class Counting:
         if self._live.is_counted:
             # Painting has counted all that was left.
             self._on_counted()
-        while errand := self._live.errand(self._cursor()):
+        while errand := self._live.errand(self._wanted()):
+            self._errand = errand
             self._awaited = errand.block
-            counted = await self._worker.start(count_passage, errand.passage)
-            self._live.take(errand, counted)
+            job = self._worker.start(count_passage, errand.passage, jobs.report)
+            counted = await watched(job, self._show_headway)
+            self._errand = None
+            self.headway = None
+            self._live.take(errand, list(counted))
             self._on_counted()
         self._idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._worker.stop)
+
+    def _wanted(self) -> int:
+        cursor = self._cursor()
+        if self._live.is_slow_at(cursor):
+            return cursor
+        return self.sought or 0
+
+    def _show_headway(self, headway: jobs.Headway) -> None:
+        if self._errand and self._live.is_stale(self._errand):
+            # It could run on for a minute, for nothing.
+            self._errand = None
+            self.headway = None
+            self._background.start(self._count)
+        elif headway != self.headway:
+            self.headway = headway
+            self._on_counted()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from inspector.analysis.compare.page import first_own_disagreement
 from inspector.analysis.compare.subject import Subject, first_stage_that_differs
 from inspector.ui.compare.detail_rows import Extract, cut_text
 from inspector.ui.compare.scene import Scene
@@ -68,6 +69,6 @@ def _disagreement_name(scene: Scene, base: int, subject: Subject) -> str:
     before = scene.live.totals_between(0, base)
     if before is None:
         return "Disagreement"
-    place = before.disagreements + subject.disagreements[0] + 1
+    place = before.disagreements + subject.disagreements[0] - first_own_disagreement(subject.block) + 1
     name = f"Disagreement {place:,} of {scene.live.totals.disagreements:,}"
     return name if scene.live.is_counted else f"{name}…"

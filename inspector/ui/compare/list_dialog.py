@@ -96,11 +96,11 @@ class ListDialog(Dialog[Span]):
         live = self._scene.live
         # Without the flaggers, which the job would have to build for nothing.
         lineup = Lineup(live.lineup.tokenizers, live.lineup.specials, live.lineup.add_special)
-        text = live.buffer.text()
+        data = live.buffer.utf8()
         if len(live.buffer) <= _SURVEYED_HERE_BYTES:
-            groups = survey_text(text, lineup)
+            groups = survey_text(data, lineup)
         else:
-            groups = await watched(jobs.start(survey_text, text, lineup, jobs.report), self._show_headway)
+            groups = await watched(jobs.start(survey_text, data, lineup, jobs.report), self._show_headway)
         self._listing.take(live, groups)
         self._fit_frame()
         self._draw()

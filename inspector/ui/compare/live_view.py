@@ -153,13 +153,29 @@ class LiveView(ToolScreen):
 
     # Drawing
 
+    @property
+    def _waits_for_tokens(self) -> bool:
+        start, _ = self.editor.selection
+        return self.scene.live.is_slow_at(self.editor.cursor) or self.scene.live.is_slow_at(start)
+
+    @property
+    def _long_work_note(self) -> str:
+        headway = self._counting.headway
+        if not headway:
+            return ""
+        return f"{headway.task}… {headway.share or 0:.0%}"
+
+    @property
+    def _note(self) -> str:
+        return self._busy_note or self._long_work_note
+
     def redraw(self) -> None:
-        self.is_lagging = self.scene.live.is_slow_at(self.editor.cursor)
+        self.is_lagging = self._waits_for_tokens
         if self.is_lagging:
             # The editor keeps up with the keys, and the panes follow at a pause.
             self._counting.count_at_cursor()
             self.editor.lit = NOTHING_LIT
-            self.board.paint_without_tokens("encoding one long piece…")
+            self.board.paint_without_tokens(self._long_work_note or "encoding one long piece…", self._busy_note)
             return
         self._counting.go_on()
         self._take_counts()
@@ -235,22 +251,26 @@ class LiveView(ToolScreen):
         for view in self.board.views:
             if revealed is not None and view is not unmoved and view.size:
                 view.reveal(revealed)
-        self.board.paint(self._busy_note)
+        self.board.paint(self._note)
 
     def show_busy(self, note: str) -> None:
         self._busy_note = note
-        if self.is_attached and not self.is_lagging:
-            self.board.paint(note)
+        if not self.is_attached:
+            return
+        if self.is_lagging or self._waits_for_tokens:
+            self.redraw_safely()
+        else:
+            self.board.paint(self._note)
 
     def _show_counts(self) -> None:
         """Unlike `redraw`, this leaves the views where they were scrolled to."""
-        if self.is_lagging or self.scene.live.is_slow_at(self.editor.cursor):
+        if self.is_lagging or self._waits_for_tokens:
             self.redraw()
             return
         self._take_counts()
         for view in self.board.views:
             view.lay_out()
-        self.board.paint(self._busy_note)
+        self.board.paint(self._note)
 
     # Moving about
 
@@ -282,7 +302,7 @@ class LiveView(ToolScreen):
                 flow.start_with(offset)
             elif flow.top != offset:
                 flow.scroll_to_offset(offset)
-        self.board.paint(self._busy_note)
+        self.board.paint(self._note)
 
     def on_scrollbar_mark_clicked(self, event: Scrollbar.MarkClicked) -> None:
         self.jump_to((event.offset, event.offset))

@@ -59,6 +59,9 @@ class TokenView(Flow[Row]):
     def view(self) -> View:
         return self.scene.look.view
 
+    def ready_from(self, earliest: int, offset: int) -> int:
+        return self.scene.live.ready_from(earliest, offset)
+
     def headings(self) -> list[Line]:
         return []
 

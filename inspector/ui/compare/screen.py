@@ -1,15 +1,14 @@
 """The main screen, and what its keys do."""
 
+import asyncio
 from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from inspector import jobs
-from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_nearby
+from inspector.analysis.compare.seek import NotCounted, Seek, seek_next
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
-from inspector.ui.background import watched
 from inspector.ui.compare.disagreements import DisagreementPanel
 from inspector.ui.compare.listing import ListState
 from inspector.ui.compare.share import SHARING_ACTIONS, Share, choose_what_to_share, share
@@ -19,6 +18,8 @@ from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
 from inspector.ui.notices import tell
 from inspector.ui.session import Session
+
+_SECONDS_BETWEEN_SEARCHES = 0.2
 
 
 class CompareScreen(ViewChoices):
@@ -80,28 +81,28 @@ class CompareScreen(ViewChoices):
     def _go_to(self, seek: Seek) -> None:
         self._seeking.cancel()
         try:
-            self._arrive(seek, seek_nearby(self.scene.live, seek))
-        except TooFar:
+            self._arrive(seek, seek_next(self.scene.live, seek))
+        except NotCounted:
             self._seeking.start(partial(self._go_far, seek))
 
     async def _go_far(self, seek: Seek) -> None:
-        scene = self.scene
-
-        def is_still_wanted() -> bool:
-            return self.editor.cursor == seek.cursor and self.scene is scene
-
-        def show(headway: jobs.Headway) -> None:
-            if not is_still_wanted():
-                self._seeking.cancel()
-            self.show_busy(f"{headway.task}… {headway.share:.0%}")
-
-        job = jobs.start(seek_anywhere, self.session.buffer.text(), scene.live.lineup, seek, jobs.report)
+        """It follows the counting, until the cursor moves."""
+        live = self.scene.live
+        counting = self._counting
         try:
-            found = await watched(job, show)
+            while self.editor.cursor == seek.cursor and self.scene.live is live:
+                try:
+                    found = seek_next(live, seek, encodable_bytes=0)
+                except NotCounted as waiting:
+                    counting.sought = waiting.offset
+                    self.show_busy(f"searching… {live.totals.size / len(live.buffer):.0%}")
+                    await asyncio.sleep(_SECONDS_BETWEEN_SEARCHES)
+                else:
+                    self._arrive(seek, found)
+                    return
         finally:
+            counting.sought = None
             self.show_busy("")
-        if is_still_wanted():
-            self._arrive(seek, found)
 
     def _arrive(self, seek: Seek, found: Span | None) -> None:
         if found:

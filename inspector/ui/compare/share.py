@@ -28,7 +28,7 @@ Made = TypeVar("Made")
 
 _MAX_BYTES = 2_000_000
 _MAX_DRAWN_BYTES = 20_000
-_CHARACTERS_WITHOUT_A_JOB = 20_000
+_BYTES_WITHOUT_A_JOB = 20_000
 
 
 class Share(StrEnum):
@@ -157,7 +157,7 @@ async def _made(
     _check_size(min(end, size) - start, max_bytes)
     lineup = Lineup(tokenizers, session.specials, session.add_special)
     selected = selected_in(session.buffer, lineup, (start, end))
-    if len(selected.passage.text) < _CHARACTERS_WITHOUT_A_JOB:
+    if len(selected.passage.data) < _BYTES_WITHOUT_A_JOB:
         return make(lineup, selected)
     screen.show_busy("preparing…")
     try:

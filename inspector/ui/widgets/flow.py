@@ -70,16 +70,21 @@ class Flow(Lines, Generic[AnyRow]):
         """
         reach = count * max(self.size.width // _SEARCH_FACTOR, 1)
         while True:
-            start = self._wrapping_start(max(offset - reach, 0))
+            earliest = self._wrapping_start(max(offset - reach, 0))
+            start = self.ready_from(earliest, offset)
             # One row to spare, since the first may begin in the middle of a real one.
             rows: deque[AnyRow] = deque(maxlen=count + 1)
             for row in self.rows_from(start):
                 if row.start > offset:
                     break
                 rows.append(row)
-            if len(rows) > count or start == 0:
+            if len(rows) > count or start == 0 or start > earliest:
                 return list(rows)[-count:]
             reach *= _SEARCH_FACTOR
+
+    def ready_from(self, earliest: int, offset: int) -> int:
+        """How far back from an offset there are rows to be had now, but no further than `earliest`."""
+        return earliest
 
     def _wrapping_start(self, offset: int) -> int:
         earliest = max(offset - _LINE_START_WITHIN, 0)
@@ -136,7 +141,7 @@ class Flow(Lines, Generic[AnyRow]):
     def _start_of_rows_up_to(self, offset: int, count: int) -> int:
         rows = self.rows_up_to(offset, count)
         if not rows:
-            return 0
+            return self.buffer.character_start(offset)
         return rows[0].start
 
     def _can_scroll_down(self) -> bool:

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from inspector.analysis.compare.comparison import compare
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison, count_passage
-from inspector.analysis.compare.seek import Seek, TooFar, seek_anywhere, seek_nearby
+from inspector.analysis.compare.seek import NotCounted, Seek, seek_next
 from inspector.engine.cuts import cuts_at
 from inspector.engine.tokens import kept_ids
-from inspector.progress import no_progress
 from inspector.text.buffer import Buffer
 from tests.support import built, families, sources, texts
 
@@ -112,10 +111,10 @@ def live_on(text, names=("qwen3", "gpt2"), add_special=False):
 
 def run_errands(live, cursor=0):
     while errand := live.errand(cursor):
-        live.take(errand, count_passage(live.lineup, errand.passage))
+        live.take(errand, list(count_passage(live.lineup, errand.passage)))
 
 
-@pytest.mark.parametrize("names", [["qwen3", "gpt2"], ["mistral-v3", "bert"]])
+@pytest.mark.parametrize("names", [["qwen3", "gpt2"], ["mistral-v3", "t5"]])
 @pytest.mark.slow
 def test_errands_count_a_long_text_with_a_long_block_in_it(names):
     live = live_on(PROSE * 1500 + "ab" * 10_000 + PROSE * 2000, names, add_special=True)
@@ -134,7 +133,7 @@ def test_errands_count_a_long_text_with_a_long_block_in_it(names):
 def test_an_errand_that_has_gone_stale_does_no_harm(place, meanwhile):
     live = live_on("It is 1234 words. " * 15_000)
     errand = live.errand(0)
-    counted = count_passage(live.lineup, errand.passage)
+    counted = list(count_passage(live.lineup, errand.passage))
     if meanwhile == "edit":
         live.buffer.replace(place, place + 1, "9876 ")
     else:
@@ -150,17 +149,19 @@ def test_seeking_visits_every_disagreement_and_comes_round(backwards):
     expected = compare(live.lineup.tokenizers, live.buffer.text()).disagreements
     if backwards:
         expected.reverse()
-    found = [seek_nearby(live, Seek(0, backwards, skips_cursor=False))]
+    found = [seek_next(live, Seek(0, backwards, skips_cursor=False))]
     for _ in expected:
-        found.append(seek_nearby(live, Seek(found[-1][0], backwards, skips_cursor=True)))
+        found.append(seek_next(live, Seek(found[-1][0], backwards, skips_cursor=True)))
     assert len(expected) == 5 and found == [*expected, expected[0]]
 
 
-def test_a_far_disagreement_is_for_a_job():
+@pytest.mark.parametrize("ending", ["47", ""])
+def test_a_far_disagreement_waits_for_the_counting(ending):
     text = "the cat sat. " * 3000
-    live = live_on(text + "47")
+    live = live_on(text + ending)
     seek = Seek(0, backwards=False, skips_cursor=False)
-    with pytest.raises(TooFar):
-        seek_nearby(live, seek)
-    assert seek_anywhere(text + "47", live.lineup, seek, no_progress) == (len(text) - 1, len(text) + 2)
-    assert seek_anywhere(text, live.lineup, seek, no_progress) is None
+    with pytest.raises(NotCounted):
+        seek_next(live, seek)
+    run_errands(live)
+    expected = (len(text) - 1, len(text) + 2) if ending else None
+    assert seek_next(live, seek, encodable_bytes=0) == expected

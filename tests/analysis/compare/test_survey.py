@@ -59,6 +59,6 @@ def test_a_long_disagreement_is_counted_whole_and_kept_in_part():
 def test_a_block_at_a_time_gives_the_same(text):
     families = tokenizers("tekken", "gpt2")
     reports = []
-    groups = survey_text(text, Lineup(families, add_special=True), lambda *report: reports.append(report))
+    groups = survey_text(text.encode(), Lineup(families, add_special=True), lambda *report: reports.append(report))
     assert pickle.loads(pickle.dumps(groups)) == survey(compare(families, text, add_special=True))
     assert (len(reports) > 1) == bool(text)
