@@ -83,8 +83,8 @@ def _session_of(given: Given, named: Named) -> Session:
     if given.text is not None or not given.file or given.file == STDIN or not given.file.is_file():
         return new_session(_text_of(given), named)
     opened = open_text_file(given.file, given.encoding)
-    session = new_session(opened.text, named)
-    session.document.belong_to(opened.file)
+    session = new_session("", named)
+    session.document.open(opened)
     session.opened_data = session.document.saved_data
     return session
 

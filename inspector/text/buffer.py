@@ -89,6 +89,12 @@ class Buffer:
             self._undone.clear()
         return self._apply(change)
 
+    def load(self, data: bytes, removed: bytes) -> None:
+        """Another text in UTF-8, with no history. `removed` is the present one, of which the caller may have a copy."""
+        check_size(len(data))
+        self.forget_history()
+        self._apply(Change(0, removed, data))
+
     @property
     def undo_depth(self) -> int:
         return len(self._done)
@@ -115,7 +121,12 @@ class Buffer:
 
     def _apply(self, change: Change) -> int:
         end = change.start + len(change.removed)
-        self.data[change.start : end] = change.inserted
+        if change.start == 0 and end == len(self.data):
+            # Assigning to a slice would copy the new text twice.
+            self.data[:] = b""
+            self.data += change.inserted
+        else:
+            self.data[change.start : end] = change.inserted
         for listener in self.listeners:
             listener(change)
         return change.start + len(change.inserted)

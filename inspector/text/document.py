@@ -1,10 +1,9 @@
 """A text being edited, and the file that it came from, if any."""
 
 import re
-from pathlib import Path
 
 from inspector.text.buffer import Buffer, Change
-from inspector.text.text_file import Encoding, TextFile, save_text_file
+from inspector.text.text_file import Encoding, OpenedFile, TextFile
 
 _BYTES_READ_FOR_LINE_ENDS = 1 << 20
 _BARE_LINE_FEED = re.compile(r"(?<!\r)\n")
@@ -25,6 +24,8 @@ class Document:
         # The text as the file has it or, with no file, as it was put here for the user.
         self.saved_data = bytes(self.buffer.data)
         self._is_edited: bool | None = False
+        # Whether a long text is on its way to the disk.
+        self.is_being_saved = False
         # The buffer's undo depth just after the app itself put another text in it.
         self._depth_of_replacement: int | None = None
         self.forget_listeners()
@@ -44,6 +45,10 @@ class Document:
         if self._is_edited is None:
             self._is_edited = self.buffer.data != self.saved_data
         return self._is_edited
+
+    def snapshot(self) -> bytes:
+        """The text as it is now. If that is as it was saved, nothing is copied."""
+        return self.buffer.utf8() if self.is_edited else self.saved_data
 
     @property
     def holds_work(self) -> bool:
@@ -72,28 +77,25 @@ class Document:
             return f"{self.file.path.name} ●"
         return self.file.path.name
 
-    def belong_to(self, file: TextFile) -> None:
-        """The text is now just what this file holds."""
+    def belong_to(self, file: TextFile, data: bytes) -> None:
+        """The file now holds this text. The buffer may have been edited while it was written."""
         self.file = file
         self.is_own = True
-        self.saved_data = bytes(self.buffer.data)
-        self._is_edited = False
+        self.saved_data = data
+        self._is_edited = None
         self._depth_of_replacement = None
         line_ends = self.saved_data.count(b"\n", 0, _BYTES_READ_FOR_LINE_ENDS)
         with_cr = self.saved_data.count(b"\r\n", 0, _BYTES_READ_FOR_LINE_ENDS)
         if line_ends:
             self.keeps_crlf = with_cr > line_ends - with_cr
 
-    def open(self, text: str, file: TextFile) -> None:
-        self.buffer.replace(0, len(self.buffer), text)
-        # Undo must not bring one file's text back under another's name.
-        self.buffer.forget_history()
+    def open(self, opened: OpenedFile) -> None:
+        """Undo must not bring one file's text back under another's name."""
+        self.buffer.load(opened.data, removed=self.snapshot())
         self.keeps_crlf = False
-        self.belong_to(file)
+        self.belong_to(opened.file, opened.data)
+        self._is_edited = False
 
     @property
     def encoding(self) -> Encoding:
         return self.file.encoding if self.file else Encoding()
-
-    def save(self, path: Path, encoding: Encoding) -> None:
-        self.belong_to(save_text_file(path, self.buffer.text(), encoding))

@@ -12,7 +12,11 @@ class LineCounter:
         self._line = 1
 
     def follow(self, change: Change) -> None:
-        if self._offset >= change.start + len(change.removed):
+        if change.start == 0 and len(change.inserted) == len(self._data):
+            # All is new, so there is nothing to be gained by counting what was there.
+            self._offset = 0
+            self._line = 1
+        elif self._offset >= change.start + len(change.removed):
             self._offset += len(change.inserted) - len(change.removed)
             self._line += change.inserted.count(b"\n") - change.removed.count(b"\n")
         elif self._offset > change.start:

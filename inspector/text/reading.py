@@ -77,9 +77,12 @@ def as_utf8(chunks: Iterable[str]) -> bytes:
     return b"".join(map(str.encode, chunks))
 
 
+def byte_chunks(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
+
+
 def utf8_chunks(data: bytes) -> Iterator[str]:
-    chunks = (data[start : start + _CHUNK_BYTES] for start in range(0, len(data), _CHUNK_BYTES))
-    return codecs.iterdecode(chunks, "utf-8")
+    return codecs.iterdecode(byte_chunks(data), "utf-8")
 
 
 def text_chunks(file: BinaryIO, subject: object, encoding: str | None = None) -> Iterator[str]:

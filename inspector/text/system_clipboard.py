@@ -16,6 +16,12 @@ def _silence_programs() -> None:
     os.dup2(nowhere, _STDERR)
 
 
+def takes(data: bytes, progress: Progress) -> bool:
+    """Whether a long text in UTF-8 was copied. It is not sent back."""
+    text = data.decode()
+    return exchange(text, progress) == text
+
+
 def exchange(text_to_copy: str | None, progress: Progress) -> str | None:
     """What the clipboard holds after any copy, or None if there is no clipboard within reach.
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from inspector.errors import TokviewError
 from inspector.text.buffer import MAX_BYTES, MAX_CHARACTER_BYTES, check_size
-from inspector.text.reading import decoded
+from inspector.text.reading import as_utf8, byte_chunks, decoded, utf8_chunks
 
 _OWNER_ALONE = 0o600
 _ANYONE = 0o666
@@ -36,6 +36,12 @@ class Encoding(NamedTuple):
             alike = os.path.commonprefix([text, read_back])  # noqa: RUF071 - these are texts, not paths
             raise self._lacks(text, min(len(alike), len(text) - 1))
         return self.byte_order_mark + content
+
+    def content_of(self, data: bytes) -> bytes:
+        """Of a file, for a text in UTF-8."""
+        if self.codec == "utf-8":
+            return b"".join([self.byte_order_mark, data]) if self.byte_order_mark else data
+        return self.encode("".join(utf8_chunks(data)))
 
     def _lacks(self, text: str, index: int) -> NotEncodable:
         character = text[index]
@@ -77,7 +83,8 @@ class TextFile(NamedTuple):
 
 
 class OpenedFile(NamedTuple):
-    text: str
+    # The text, in UTF-8.
+    data: bytes
     file: TextFile
 
 
@@ -86,17 +93,18 @@ def open_text_file(path: Path, encoding_name: str | None = None) -> OpenedFile:
     if path.stat().st_size > MAX_BYTES * MAX_CHARACTER_BYTES:
         check_size(path.stat().st_size)
     content = path.read_bytes()
-    text = "".join(decoded([content], path, encoding_name))
-    check_size(len(text.encode()))
+    # In chunks, since the app reads a long file in a thread, which gives way to the keys only between two calls.
+    data = as_utf8(decoded(byte_chunks(content), path, encoding_name))
+    check_size(len(data))
     encoding = _encoding_of(content, encoding_name)
     is_exact = True
     if encoding_name:
-        is_exact = encoding.byte_order_mark + text.encode(encoding.codec, "replace") == content
-    return OpenedFile(text, TextFile(path.absolute(), encoding, len(content), zlib.crc32(content), is_exact))
+        is_exact = encoding.byte_order_mark + data.decode().encode(encoding.codec, "replace") == content
+    return OpenedFile(data, TextFile(path.absolute(), encoding, len(content), zlib.crc32(content), is_exact))
 
 
-def save_text_file(path: Path, text: str, encoding: Encoding) -> TextFile:
-    content = encoding.encode(text)
+def save_text_file(path: Path, data: bytes, encoding: Encoding) -> TextFile:
+    content = encoding.content_of(data)
     # A link stays a link: it is the file at its end that is replaced.
     _replace(Path(os.path.realpath(path)), content)
     return TextFile(path.absolute(), encoding, len(content), zlib.crc32(content))

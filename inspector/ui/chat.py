@@ -96,7 +96,8 @@ class ChatScreen(ToolScreen):
         """Messages on Compare take the example's place."""
         session = self.session
         data = session.buffer.data
-        if data == self._from_compare or session.texts.has_users_work(self.NAME) or not _LIKE_MESSAGES.match(data):
+        is_like_messages = _LIKE_MESSAGES.match(data, 0, _MAX_BYTES)
+        if data == self._from_compare or session.texts.has_users_work(self.NAME) or not is_like_messages:
             return
         if len(data) > _MAX_BYTES:
             warn(self.app, f"The messages on Compare were not brought here: {_TOO_LONG}.")
@@ -125,7 +126,8 @@ class ChatScreen(ToolScreen):
         session = self.session
         tokenizer = self.family.tokenizer
         options = ChatOptions(self._template(tokenizer), self._generation_prompt, session.specials, session.add_special)
-        question = _Question(tokenizer, bytes(self.editor.buffer.data), options)
+        # One byte more is enough to tell that there are too many.
+        question = _Question(tokenizer, self.editor.buffer.utf8(0, _MAX_BYTES + 1), options)
         if question != self._question:
             self._question = question
             self._reviewing.start(partial(self._answer, question))

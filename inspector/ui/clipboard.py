@@ -19,6 +19,9 @@ _PASTE_WITH_THE_TERMINAL = "Your terminal's own paste works: Ctrl+Shift+V, or Cm
 # The keys wait this long for the system's clipboard, so that what is typed behind a paste comes after it.
 _PATIENCE_SECONDS = 0.3
 _GIVEN_UP_SECONDS = 3
+# More than this is not decoded in the app, and the keys do not wait for it.
+_LONG_COPY_BYTES = 2_000_000
+_LONG_COPY_GIVEN_UP_SECONDS = 30
 _SECONDS_BETWEEN_LOOKS = 0.01
 
 # What the system's clipboard holds, or None if it is out of reach.
@@ -57,6 +60,28 @@ class Clipboard:
         self._outdated: Held = None
         # A copy that the system's clipboard has yet to answer.
         self._on_its_way = ""
+        self._long_copy: jobs.Job[bool] | None = None
+
+    def copy_utf8(self, data: bytes, then: Callable[[], None] | None = None) -> None:
+        if len(data) <= _LONG_COPY_BYTES:
+            self.copy(data.decode(), then)
+            return
+        self._on_its_way = ""
+        self._long_copy = jobs.start(system_clipboard.takes, data, jobs.report)
+        self._long_copy.limit(_LONG_COPY_GIVEN_UP_SECONDS, TokviewError("Not copied: the clipboard does not answer."))
+        self._waiting.start(partial(self._finish_long_copy, self._long_copy, len(data), then))
+
+    async def _finish_long_copy(self, job: jobs.Job[bool], size: int, then: Callable[[], None] | None) -> None:
+        if not await job:
+            raise _too_long_for_osc_52(size)
+        self._note_copied()
+        if then:
+            then()
+
+    def _note_copied(self) -> None:
+        self.last_copied = ""
+        self._outdated = None
+        tell(self._app, "Copied.")
 
     def copy(self, text: str, then: Callable[[], None] | None = None) -> None:
         """`then` is called only if the text went somewhere."""
@@ -66,9 +91,7 @@ class Clipboard:
     def _finish_copy(self, text: str, then: Callable[[], None] | None, held: Held) -> None:
         self._on_its_way = ""
         if held == text:
-            self.last_copied = ""
-            self._outdated = None
-            tell(self._app, "Copied.")
+            self._note_copied()
         else:
             _check_fits_osc_52(text)
             self._send_to_terminal(text)
@@ -79,6 +102,8 @@ class Clipboard:
             then()
 
     def paste(self, use: Callable[[str], None]) -> None:
+        if self._long_copy and not self._long_copy.done():
+            raise TokviewError("The last copy is still on its way, so nothing was pasted.")
         if self._on_its_way:
             use(self._on_its_way)
         else:
@@ -122,8 +147,12 @@ async def _use_late_answer(job: jobs.Job[Held], use: Callable[[Held], None]) -> 
 def _check_fits_osc_52(text: str) -> None:
     size = len(text.encode())
     if size > MAX_OSC_52_BYTES:
-        limit = f"the terminal's takes up to {MAX_OSC_52_BYTES:,}"
-        raise TokviewError(f"Not copied: the system's clipboard did not take these {size:,} bytes, and {limit}.")
+        raise _too_long_for_osc_52(size)
+
+
+def _too_long_for_osc_52(size: int) -> TokviewError:
+    limit = f"the terminal's takes up to {MAX_OSC_52_BYTES:,}"
+    return TokviewError(f"Not copied: the system's clipboard did not take these {size:,} bytes, and {limit}.")
 
 
 class ClipboardApp(App[None]):

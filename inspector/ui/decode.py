@@ -1,5 +1,6 @@
 """Pasted ids as text, an id at a time."""
 
+import asyncio
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -7,13 +8,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.analysis.decode.decoding import DecodedBatch, decode_batch
+from inspector import jobs
+from inspector.analysis.decode.decoding import DecodedBatch, FirstIds, decode_batch, first_ids
 from inspector.catalog.families import installed_families
 from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
 from inspector.display.text import heading, plural, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.pasted_ids import parse_ids
+from inspector.text.buffer import Change
 from inspector.ui.choices import next_of
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
@@ -25,6 +27,9 @@ from inspector.ui.widgets.report import Report
 
 _SAMPLE = "tensor([[15496, 11, 616, 3797, 318, 13328, 234, 104, 0, -100, -100]])"
 _IDS_DECODED = 5000
+# A longer paste is read by a job, at a pause in the typing.
+_READ_AT_ONCE_BYTES = 50_000
+_TYPING_PAUSE_SECONDS = 0.2
 _IDS_LISTED = 60
 _GUESSES_SHOWN = 3
 
@@ -49,6 +54,14 @@ class DecodeScreen(ToolScreen):
         self._text = ""
         # Says how much of the ids that text stands for, if not all.
         self._shortfall = ""
+        self._reading = self.new_background()
+        # What the job made of a long paste. None after an edit.
+        self._read: FirstIds | TokviewError | None = None
+        self.editor.buffer.listeners.append(self._follow)
+
+    def _follow(self, _change: Change) -> None:
+        self._reading.cancel()
+        self._read = None
 
     def body(self) -> ComposeResult:
         yield self.editor
@@ -58,12 +71,30 @@ class DecodeScreen(ToolScreen):
         installed = map(self.session.tokenizer_of, installed_families())
         return list(dict.fromkeys([*self.session.tokenizers, *installed]))
 
+    def _ids(self) -> FirstIds:
+        if len(self.editor.buffer) <= _READ_AT_ONCE_BYTES:
+            return first_ids(self.editor.buffer.utf8(), _IDS_DECODED)
+        if isinstance(self._read, FirstIds):
+            return self._read
+        if self._read is None and not self._reading.is_running:
+            self._reading.start(self._read_in_a_job)
+        raise self._read or TokviewError("Reading the ids…")
+
+    async def _read_in_a_job(self) -> None:
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+        try:
+            self._read = await jobs.start(first_ids, self.editor.document.snapshot(), _IDS_DECODED)
+        except TokviewError as error:
+            self._read = error
+        self.update()
+
     def redraw(self) -> None:
-        rows = parse_ids(self.editor.buffer.text())
+        rows, ids_given = self._ids()
         if not any(rows):
             raise TokviewError("Paste ids: 1, 2, 3 or [1, 2, 3], a tensor, or a whole log line.")
         tokenizers = [self._chosen] if self._chosen else self._tokenizers()
         batch = decode_batch(rows, tokenizers, guess_family=self._chosen is None, limit=_IDS_DECODED)
+        batch = batch._replace(ids_given=ids_given)
         self._text = batch.rows[0].decoded.text
         self._shortfall = ""
         if batch.ids_decoded < batch.ids_given:

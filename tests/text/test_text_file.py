@@ -34,16 +34,16 @@ def path(tmp_path):
 )
 def test_the_encoding_the_mark_and_the_line_ends_are_kept(path, mark, codec, named):
     path.write_bytes(mark + TEXT.encode(codec))
-    text, file = open_text_file(path, named)
-    assert text == TEXT and file.is_written_back_exactly
-    save_text_file(path, text + "!", file.encoding)
+    data, file = open_text_file(path, named)
+    assert data == TEXT.encode() and file.is_written_back_exactly
+    save_text_file(path, data + b"!", file.encoding)
     assert path.read_bytes() == mark + (TEXT + "!").encode(codec)
 
 
 @pytest.mark.parametrize(("codec", "character"), [("cp1252", "猫"), ("shift_jis", "¥")])
 def test_a_character_that_the_encoding_lacks_is_refused(path, codec, character):
     with pytest.raises(NotEncodable, match=f"{character}.*line 2"):
-        save_text_file(path, f"a\n{character}", Encoding(codec))
+        save_text_file(path, f"a\n{character}".encode(), Encoding(codec))
     assert path.read_bytes() == b"old"
 
 
@@ -62,7 +62,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(path, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", disk_is_full)
     with pytest.raises(OSError, match="full"):
-        save_text_file(path, "new", Encoding())
+        save_text_file(path, b"new", Encoding())
     assert path.read_bytes() == b"old" and not list(path.parent.glob(".tokview*"))
 
 
@@ -71,12 +71,12 @@ def test_a_link_and_the_permissions_are_kept(path):
     path.chmod(0o751)
     link = path.with_name("link")
     link.symlink_to(path.name)
-    save_text_file(link, "new", Encoding())
+    save_text_file(link, b"new", Encoding())
     assert link.is_symlink() and path.read_bytes() == b"new" and path.stat().st_mode & 0o777 == 0o751
 
 
 def test_a_read_only_file_is_refused(path):
     path.chmod(0o444)
     with pytest.raises(PermissionError, match="read-only"):
-        save_text_file(path, "new", Encoding())
+        save_text_file(path, b"new", Encoding())
     assert path.read_bytes() == b"old"

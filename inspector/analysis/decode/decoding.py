@@ -8,6 +8,7 @@ from inspector.analysis.decode.ids import Decoded, decode_ids
 from inspector.analysis.decode.plausibility import Guess, rank_families
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.text.pasted_ids import parse_ids
 
 
 class DecodedRow(NamedTuple):
@@ -23,6 +24,24 @@ class DecodedBatch(NamedTuple):
     ids_given: int
     # Fewer than were given, if a limit left some out.
     ids_decoded: int
+
+
+class FirstIds(NamedTuple):
+    rows: list[list[int]]
+    # With those that are left out.
+    ids_given: int
+
+
+def first_ids(data: bytes, limit: int) -> FirstIds:
+    """Of a paste in UTF-8. A job does not send back the millions that there may be."""
+    rows = parse_ids(data.decode())
+    kept = []
+    for row in rows:
+        if limit <= 0:
+            break
+        kept.append(row[:limit])
+        limit -= len(row)
+    return FirstIds(kept, sum(map(len, rows)))
 
 
 def decode_batch(

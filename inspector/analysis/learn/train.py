@@ -65,6 +65,11 @@ class Learned(NamedTuple):
         return Spec(model=model, splits=self.splits, source=Source(TRAINED))
 
 
+def trainer_on(data: bytes, splits: tuple[Split, ...], progress: Progress) -> "Trainer":
+    """For a job, which is handed a long text as UTF-8."""
+    return Trainer(data.decode(), splits, progress)
+
+
 class Trainer:
     """A merge costs about as much as it has occurrences. Each one uses up a token, so all take near-linear time.
 

@@ -159,11 +159,22 @@ async def _made(
     selected = selected_in(session.buffer, lineup, (start, end))
     if len(selected.passage.data) < _BYTES_WITHOUT_A_JOB:
         return make(lineup, selected)
-    screen.show_busy("preparing…")
+    return await _waited_for(screen, jobs.start(make, lineup, selected))
+
+
+async def _waited_for(screen: LiveView, job: jobs.Job[Made]) -> Made:
+    from inspector.ui.dialogs.basic import Waiting
+
+    def cancel(_answer: None) -> None:
+        job.cancel()
+
+    dialog = Waiting("Copy or export")
     try:
-        return await jobs.start(make, lineup, selected)
+        await screen.app.push_screen(dialog, cancel)
+        return await job
     finally:
-        screen.show_busy("")
+        job.cancel()
+        dialog.action_close()
 
 
 def _check_size(size: int, max_bytes: int) -> None:

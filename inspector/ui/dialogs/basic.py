@@ -44,6 +44,15 @@ class Dialog(ModalScreen[Answer]):
             self.action_close()
 
 
+class Waiting(Dialog[None]):
+    """It takes the keys while an answer is prepared, so that those meant for the next dialog do not edit the text."""
+
+    HINT = "esc cancel"
+
+    def contents(self) -> ComposeResult:
+        yield Static(say("Preparing…"), classes="reason")
+
+
 class Menu(Dialog[int]):
     def __init__(self, title: str, labels: Sequence[str], highlighted: int) -> None:
         super().__init__(title)

@@ -1,5 +1,6 @@
 """Learns a BPE from the Compare screen's text or from a file, a merge at a time."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -9,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from inspector.analysis.learn.train import SPLITS, Learned, Trainer
+from inspector.analysis.learn.train import SPLITS, Learned, Trainer, trainer_on
 from inspector.display.excerpt import Excerpt
 from inspector.display.learn import learned_merges, pair_chart, progress_line
 from inspector.display.text import heading, say
@@ -18,10 +19,11 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 from inspector.jobs import Headway, Worker, report
+from inspector.text.buffer import MAX_CHARACTER_BYTES
 from inspector.ui.background import watched
 from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import ask_for_path, ask_to_save
-from inspector.ui.files import read_text_file
+from inspector.ui.files import read_as_utf8, size_of, with_disk
 from inspector.ui.messages import FamiliesChanged, ScreenChosen
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import FAR, ToolScreen
@@ -60,10 +62,10 @@ class TrainScreen(ToolScreen):
         self._merges = Report()
         for part in (self._tokens, self._pairs, self._merges):
             part.can_focus = False
-        self._text = ""
+        self._data = b""
         self._origin = ""
         self._split = "gpt2"
-        self._from_compare: str | None = None
+        self._from_compare: bytes | None = None
         self._training = self.new_background()
         self._trainer = Worker(partial(Trainer, "", ()))
         # The keys move this, and the trainer follows as fast as it can.
@@ -80,26 +82,25 @@ class TrainScreen(ToolScreen):
         yield Horizontal(self._pairs, self._merges, classes="columns")
 
     def on_screen_resume(self) -> None:
-        text = self.session.buffer.text()
-        if text == self._from_compare:
+        if self._from_compare is not None and self.session.buffer.data == self._from_compare:
             return
-        self._from_compare = text
+        self._from_compare = self.session.document.snapshot()
         if self.session.shows_sample or len(self.session.buffer) <= 1:
-            self._start(_SAMPLE, "a sample; type on Compare for your own")
+            self._start(_SAMPLE.encode(), "a sample; type on Compare for your own")
         else:
-            self._start(text, "the text on Compare")
+            self._start(self._from_compare, "the text on Compare")
 
     def on_unmount(self) -> None:
         self._trainer.stop()
 
-    def _start(self, text: str, origin: str) -> None:
-        self._text = text
+    def _start(self, data: bytes, origin: str) -> None:
+        self._data = data
         self._origin = origin
         self._merges_wanted = 0
         self.learned = None
         self._share_split = None
         self._trainer.stop()
-        self._trainer = Worker(partial(Trainer, text, SPLITS[self._split], report))
+        self._trainer = Worker(partial(trainer_on, data, SPLITS[self._split], report))
         self._training.start(self._catch_up)
 
     async def _catch_up(self) -> None:
@@ -132,7 +133,8 @@ class TrainScreen(ToolScreen):
             self._pairs.update("", palette)
             self._merges.update("", palette)
             return
-        shown = self._text[:_CHARACTERS_SHOWN]
+        opening = self._data[: MAX_CHARACTER_BYTES * _CHARACTERS_SHOWN]
+        shown = opening.decode(errors="ignore")[:_CHARACTERS_SHOWN]
         tokenizer = Tokenizer(self.learned.spec(longest=len(shown.encode())))
         excerpt = Excerpt(tokenizer, shown, self.session.look())
         progress = say(progress_line(self.learned), "bold")
@@ -173,14 +175,18 @@ class TrainScreen(ToolScreen):
 
     def action_next_split(self) -> None:
         self._split = next_of(list(SPLITS), self._split)
-        self._start(self._text, self._origin)
+        self._start(self._data, self._origin)
         self.update()
 
     def action_open_file(self) -> None:
         ask_for_path(self.app, "The path of a text file", "", self._start_on_file, must_exist=True)
 
     def _start_on_file(self, path: Path) -> None:
-        self._start(read_text_file(path), path.name)
+        def start(read: Callable[[], bytes]) -> None:
+            self._start(read(), path.name)
+            self.update()
+
+        with_disk(self.app, size_of(path), partial(read_as_utf8, path), start)
 
     def action_compare(self) -> None:
         tokenizer = Tokenizer(self._result().spec(), TRAINED)

@@ -136,7 +136,7 @@ class Editor(TextView, can_focus=True):
         self.title = self.document.title(self._title_without_file)
 
     def show_file(self, opened: OpenedFile) -> None:
-        self.document.open(opened.text, opened.file)
+        self.document.open(opened)
         self.is_placeholder = False
         self.top = 0
         self.place_cursor(0)
@@ -259,7 +259,7 @@ class Editor(TextView, can_focus=True):
 
     def action_copy(self) -> None:
         if self.has_selection:
-            self.app.copy_to_clipboard(self.buffer.text(*self.selection))
+            clipboard_of(self.app).copy_utf8(self.buffer.utf8(*self.selection))
         else:
             # With nothing to copy, Ctrl+C was most likely meant to quit.
             self.app.action_help_quit()
@@ -267,8 +267,8 @@ class Editor(TextView, can_focus=True):
     def action_cut(self) -> None:
         """Nothing is deleted unless the copy went somewhere."""
         if self.has_selection:
-            text = self.buffer.text(*self.selection)
-            clipboard_of(self.app).copy(text, then=partial(self._finish_cut, self._moves))
+            data = self.buffer.utf8(*self.selection)
+            clipboard_of(self.app).copy_utf8(data, then=partial(self._finish_cut, self._moves))
 
     def _finish_cut(self, moves_then: int) -> None:
         self._check_unmoved(moves_then, "the text was copied, but not cut")
