@@ -150,6 +150,16 @@ def test_a_piece_that_is_too_long_to_take_at_once(model, text):
         assert_loops_agree(Tokenizer(Spec(model=model)), [text])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["qwen3", "t5", "bert", "mistral-v3", "bpe", "unigram"])
+def test_a_text_that_is_normalised_in_parts(name, monkeypatch):
+    tokenizer = sources.load(name if name in sources.BUNDLED else built.sentencepiece_path(name))
+    monkeypatch.setattr("inspector.engine.batch.stages.rewrite.BATCH_BYTES", 1)
+    monkeypatch.setattr("inspector.engine.batch.stages.rewrite._PART_BYTES", 500)
+    text = "".join(random.Random(4).choices(texts.AWKWARD, k=20_000))
+    assert_loops_agree(tokenizer, [text], "ordinary")
+
+
 @given(st.lists(st.text("ab<>", max_size=12), max_size=6), st.booleans())
 def test_added_tokens_that_overlap(all_texts, longest_first):
     added = (AddedToken(4, "<a"), AddedToken(5, "a>b", special=False), AddedToken(6, "b<", single_word=True))

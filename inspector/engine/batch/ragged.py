@@ -46,6 +46,10 @@ class Ragged:
         return cls(values, edges_of(sizes // values.itemsize))
 
     @classmethod
+    def one_row(cls, values: Array) -> "Ragged":
+        return cls(values, np.array([0, len(values)]))
+
+    @classmethod
     def gathered(cls, values: Array, starts: Array, lengths: Array) -> "Ragged":
         edges = edges_of(lengths)
         if len(starts) == 1:
@@ -111,6 +115,9 @@ class Ragged:
         return pairwise(sorted(cuts))
 
     def as_bytes(self) -> list[bytes]:
-        data = self.values.tobytes()
+        # Values that are all of a bytes object need no copy, which counts where one piece has megabytes of records.
+        data: object = self.values.base
+        if not isinstance(data, bytes) or len(data) != self.values.nbytes:
+            data = self.values.tobytes()
         offsets = self.edges * self.values.itemsize
         return [data[start:end] for start, end in pairwise(offsets.tolist())]

@@ -50,8 +50,6 @@ class Edits(NamedTuple):
 
 def undo_edits(records: Ragged, edits: Edits) -> Ragged:
     """As in `engine/records.py`, for pieces that lie one after another. It changes the records in place."""
-    if not len(edits.at):
-        return records
     values = np.require(records.values, requirements="W")
     _, widths = unpacked(values)
     edges = np.zeros(len(widths) + 1, np.int32)

@@ -112,6 +112,7 @@ class UnigramEncoder(PieceEncoder[Unigram]):
                         last[end] = NO_ENTRY if id is None else id
                     if end > furthest:
                         furthest = end
+        del best
         return self._followed_back(last)
 
     def _followed_back(self, last: "array[int]") -> "array[int]":

@@ -68,9 +68,16 @@ class UnicodeNormalizer(Rewriter):
         if len(cluster) < _LONG_CLUSTER:
             return cluster
         form = _DECOMPOSED[self._form]
-        decomposed = "".join([unicodedata.normalize(form, char) for char in cluster])
+        decomposed = cluster.translate({ord(char): unicodedata.normalize(form, char) for char in set(cluster)})
         return regex.sub(_RUN_OF_MARKS, _sorted_marks, decomposed)
 
 
 def _sorted_marks(run: "regex.Match[str]") -> str:
-    return "".join(sorted(run[0], key=unicodedata.combining))
+    """A class at a time, since a list of the marks would take forty times their size."""
+    marks = run[0]
+    class_of = {ord(mark): unicodedata.combining(mark) for mark in set(marks)}
+    in_order = []
+    for wanted in sorted(set(class_of.values())):
+        others = [code for code in class_of if class_of[code] != wanted]
+        in_order.append(marks.translate(dict.fromkeys(others)))
+    return "".join(in_order)

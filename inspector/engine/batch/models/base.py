@@ -47,16 +47,27 @@ class BatchModel(ABC, Generic[Plain]):
         codes = characters.codes
         if self._model.byte_level or not self._model.space:
             return codes
-        marked = np.where(codes.values == ord(" "), np.uint32(ord(self._model.space)), codes.values)
+        mark = ord(self._model.space)
+        marked = codes.values.astype(np.promote_types(codes.values.dtype, np.min_scalar_type(mark)))
+        marked[marked == ord(" ")] = mark
         return Ragged(marked, codes.edges)
 
     def run(self, pieces: Pieces) -> Ragged:
         return run_in_slices(lambda some: self.records(some.data), pieces, _BYTES_AT_ONCE)
 
     def records(self, pieces: Ragged) -> Ragged:
-        characters = Characters.bytes_of(pieces) if self._model.byte_level else Characters.of(pieces)
+        characters = self.characters(pieces)
         ids, starts, doubtful = self.tokens(pieces, characters)
-        offsets = np.append(characters.in_bytes(starts), len(pieces.values))
+        return self.measured(pieces, ids, characters.in_bytes(starts), doubtful)
+
+    def characters(self, pieces: Ragged) -> Characters:
+        if self._model.byte_level:
+            return Characters.bytes_of(pieces)
+        return Characters.of(pieces)
+
+    def measured(self, pieces: Ragged, ids: Array, starts: Array, doubtful: Array) -> Ragged:
+        """As `PieceEncoder.records`, for tokens that start at these offsets."""
+        offsets = np.append(starts, len(pieces.values))
         if self._model.byte_fallback:
             ids, offsets, lacking = self._fallen_back(pieces, ids, offsets)
             doubtful = np.concatenate([doubtful, lacking])

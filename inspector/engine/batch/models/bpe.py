@@ -49,8 +49,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
         has_stand_in = self._model.byte_fallback or self._model.unknown_id is not None
         if len(pieces) > 1 or (self.encoder.model.drop_before_merging and has_stand_in):
             return super().records(pieces)
-        values = records_in_segments(pieces.values, super().records, by_byte=self._model.byte_level)
-        return Ragged(values, np.array([0, len(values)]))
+        return Ragged.one_row(records_in_segments(pieces.values, super().records, by_byte=self._model.byte_level))
 
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
         codes = characters.codes

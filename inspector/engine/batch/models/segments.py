@@ -4,6 +4,7 @@ A segment starts again at a token near the end of the one before. If that token 
 there, by the same neighbour rule as windows are. If not, the earlier segment is done again, twice as long.
 """
 
+import io
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from inspector.engine.batch.characters import starts_character
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
-from inspector.engine.batch.records import unpacked
+from inspector.engine.batch.records import RECORD, unpacked
 from inspector.engine.records import DROPPED
 
 SEGMENT_BYTES = 1 << 18
@@ -21,14 +22,15 @@ _MARGIN_BYTES = 1 << 10
 
 class _Segment(NamedTuple):
     start: int
-    # Up to the joint.
-    records: Array
+    # How many bytes of records came before it.
+    written: int
     joint_record: int
 
 
 def records_in_segments(data: Array, encode: Callable[[Ragged], Ragged], *, by_byte: bool) -> Array:
     """`encode` runs a BPE model, whose symbols are bytes or else characters."""
     starts_symbol = starts_character(data) | by_byte
+    output = io.BytesIO()
     done: list[_Segment] = []
     start = 0
     size = SEGMENT_BYTES
@@ -37,15 +39,19 @@ def records_in_segments(data: Array, encode: Callable[[Ragged], Ragged], *, by_b
         end = len(data)
         if start + 2 * size < end:
             end = start + size + int(starts_symbol[start + size :].argmax())
-        records = encode(Ragged(data[start:end], np.array([0, end - start]))).values
+        records = encode(Ragged.one_row(data[start:end])).values
         if done and records[0] != done[-1].joint_record:
-            start = done.pop().start
+            start, written, _ = done.pop()
+            output.seek(written)
+            output.truncate()
             size *= 2
         elif end == len(data):
-            return np.concatenate([*(segment.records for segment in done), records])
+            output.write(records.data)
+            return np.frombuffer(output.getvalue(), RECORD)
         elif joint := _last_joint(records, starts_symbol[start : end - _MARGIN_BYTES]):
             index, offset = joint
-            done.append(_Segment(start, records[:index], records[index]))
+            done.append(_Segment(start, output.tell(), records[index]))
+            output.write(records[:index].data)
             start += offset
         else:
             size *= 2

@@ -1,5 +1,7 @@
 """The Unigram model, for many pieces: Viterbi's search of `engine/models/unigram.py`, a place of every row a round."""
 
+from array import array
+from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from inspector.engine.batch.characters import Characters, text_of
 from inspector.engine.batch.models.base import BatchModel, Cover
 from inspector.engine.batch.models.trie import ROOT, Entries, Trie
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
+from inspector.engine.batch.records import RECORD, unpacked
 from inspector.engine.models.unigram import REBASE_BEYOND, UnigramEncoder
 from inspector.engine.numbering import NO_ENTRY
 
@@ -40,14 +43,37 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
             # No sum in such a row gets large enough to be rebased.
             self._longest_row = min(_LONGEST_ROW, int(REBASE_BEYOND / 2 / max(np.abs(self._scores).max(), 1)))
 
-    def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
-        letters = self.letters(characters)
-        paths = []
+    def records(self, pieces: Ragged) -> Ragged:
+        """A long piece comes alone. Its tokens are measured as they are found, so that only records are held whole."""
+        if len(pieces) > 1 or self._model.byte_fallback:
+            return super().records(pieces)
+        characters = self.characters(pieces)
+        numbers = array("i")
+        for path, end in self._paths(self.letters(characters)):
+            offsets = characters.in_bytes(np.append(path.starts, end))
+            part = Ragged.one_row(pieces.values[offsets[0] : offsets[-1]])
+            records = self.measured(part, path.ids, offsets[:-1] - offsets[0], doubtful=np.empty(0, np.intp)).values
+            ids, widths = unpacked(records)
+            if self._model.fuse_unknown and numbers and numbers[-2] == ids[0] == self._unknown:
+                numbers[-1] += int(widths[0])
+                records = records[1:]
+            numbers.frombytes(records.tobytes())
+        return Ragged.one_row(np.frombuffer(numbers, RECORD))
+
+    def _paths(self, letters: Ragged) -> Iterator[tuple[_Path, int]]:
+        """The best path through all the letters, in parts, each with the place at which it ends."""
         start = 0
         while start < len(letters.values):
             path, size = self._first_rows(letters.after(start))
-            paths.append(_Path(path.ids, path.starts + start))
+            for first in range(0, len(path.ids), _LETTERS_AT_ONCE):
+                after = first + _LETTERS_AT_ONCE
+                end = int(path.starts[after]) if after < len(path.ids) else size
+                yield _Path(path.ids[first:after], path.starts[first:after] + start), start + end
             start += size
+
+    def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
+        letters = self.letters(characters)
+        paths = [path for path, _ in self._paths(letters)]
         ids, starts = map(np.concatenate, zip(*paths))
         doubtful = np.empty(0, np.intp)
         if self._model.byte_fallback:
@@ -87,7 +113,7 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
     def _searched_plainly(self, letters: Array) -> _Path:
         path = self.encoder.best_path(text_of(letters))
         lengths = np.fromiter(map(self.encoder.length_of, path), np.int32, len(path))
-        return _Path(np.array(path, np.int32), edges_of(lengths)[:-1])
+        return _Path(np.frombuffer(path, np.int32), lengths.cumsum(dtype=np.int32) - lengths)
 
     def _last_tokens(self, rows: Ragged, found: list[Entries]) -> _Path:
         """For each letter, the last token of the best path that ends with it."""

@@ -18,6 +18,8 @@ from inspector.engine.stages.rewrite import Rewriter
 from inspector.engine.stages.stage import Position
 
 _POSITIONS = {position.value: position for position in Position}
+_NO_EDITS = Edits(*np.empty((len(Edits._fields), 0), np.intp))
+_PART_BYTES = 1 << 18
 _BYTES_TRIED = 400
 
 
@@ -35,11 +37,9 @@ class BatchRewriter(ABC):
         return self._stage.rewrite(stretch, position)
 
     def run(self, pieces: Pieces, rest: Run) -> Ragged:
-        suspects = self._suspects_in_parts(pieces.data)
-        if not len(suspects.starts):
-            return rest(pieces)
-        rewritten, edits = self._rewritten(pieces, suspects)
-        del suspects
+        rewritten, edits = self._rewritten_in_parts(pieces)
+        if not len(edits.at):
+            return rest(Pieces(rewritten, pieces.positions))
         # For `tokenizers`, what is left after a deletion no longer starts the text.
         opens_piece = np.diff(edits.piece, prepend=-1) > 0
         deletes_start = opens_piece & (edits.new == 0) & (edits.at == rewritten.edges[edits.piece])
@@ -48,17 +48,21 @@ class BatchRewriter(ABC):
         positions[bereft[positions[bereft] == Position.TEXT_START]] = Position.PIECE_START
         return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
 
-    def _suspects_in_parts(self, pieces: Ragged) -> Spans:
-        """A piece of megabytes comes alone, and is looked through in parts that the stage keeps apart."""
-        data = pieces.values
+    def _rewritten_in_parts(self, pieces: Pieces) -> tuple[Ragged, Edits]:
+        """A piece of megabytes comes alone, and is taken in parts that the stage keeps apart."""
+        data = pieces.data.values
         if len(data) <= 2 * BATCH_BYTES or self.takes_pieces_whole:
-            return self.suspects(pieces)
-        partings = map(partial(self._parting_after, data), range(BATCH_BYTES, len(data) - BATCH_BYTES, BATCH_BYTES))
-        found = []
+            return self._rewritten(pieces)
+        partings = map(partial(self._parting_after, data), range(_PART_BYTES, len(data) - _PART_BYTES, _PART_BYTES))
+        parts = []
+        all_edits = []
+        written = 0
         for start, end in pairwise([0, *filter(None, partings), len(data)]):
-            spans = self.suspects(Ragged(data[start:end], np.array([0, end - start])))
-            found.append(np.stack(spans) + start)
-        return Spans(*np.concatenate(found, axis=1))
+            part, edits = self._rewritten(Pieces(Ragged.one_row(data[start:end]), pieces.positions))
+            parts.append(part.values)
+            all_edits.append(np.array(edits._replace(at=edits.at + written), np.int32))
+            written += len(part.values)
+        return Ragged.one_row(np.concatenate(parts)), Edits(*np.concatenate(all_edits, axis=1))
 
     def _parting_after(self, data: Array, offset: int) -> int | None:
         while not starts_character(data[offset : offset + 1]):
@@ -69,9 +73,12 @@ class BatchRewriter(ABC):
                 return offset + width(text[:at])
         return None
 
-    def _rewritten(self, pieces: Pieces, suspects: Spans) -> tuple[Ragged, Edits]:
+    def _rewritten(self, pieces: Pieces) -> tuple[Ragged, Edits]:
         data = pieces.data
+        suspects = self.suspects(data)
         starts, ends = suspects
+        if not len(starts):
+            return data, _NO_EDITS
         lengths = ends - starts
         owners = data.rows_holding(starts)
         rows, kinds = distinct(data.values, starts, lengths, pieces.positions[owners])
@@ -79,7 +86,7 @@ class BatchRewriter(ABC):
         positions = map(_POSITIONS.__getitem__, pieces.positions[owners[rows]].tolist())
         new_texts, own_edits = zip(*map(self.rewrite, texts, positions))
         if list(new_texts) == texts:
-            return data, Edits(*np.empty((len(Edits._fields), 0), np.intp))
+            return data, _NO_EDITS
         replacements = Ragged.from_bytes(list(map(utf8, new_texts)))
 
         growth = edges_of(replacements.lengths[kinds] - lengths)
