@@ -164,3 +164,13 @@ def test_spread_does_every_item_and_takes_them_only_as_it_needs_them():
     first = next(results)
     assert next(items) == jobs.core_count() + 1
     assert {first, *results} == {2**n for n in range(1000) if n != jobs.core_count() + 1}
+
+
+def squares(count):
+    for number in range(count):
+        yield number * number
+
+
+def test_work_that_yields_gives_a_list():
+    assert jobs.start(squares, 1000).result() == [number * number for number in range(1000)]
+    assert jobs.start(squares, 0).result() == []

@@ -257,9 +257,14 @@ class Editor(TextView, can_focus=True):
         if offset is not None:
             self.place_cursor(offset)
 
+    def _selected_utf8(self) -> bytes:
+        if self.selection == (0, len(self.buffer)):
+            return self.document.snapshot()
+        return self.buffer.utf8(*self.selection)
+
     def action_copy(self) -> None:
         if self.has_selection:
-            clipboard_of(self.app).copy_utf8(self.buffer.utf8(*self.selection))
+            clipboard_of(self.app).copy_utf8(self._selected_utf8())
         else:
             # With nothing to copy, Ctrl+C was most likely meant to quit.
             self.app.action_help_quit()
@@ -267,7 +272,7 @@ class Editor(TextView, can_focus=True):
     def action_cut(self) -> None:
         """Nothing is deleted unless the copy went somewhere."""
         if self.has_selection:
-            data = self.buffer.utf8(*self.selection)
+            data = self._selected_utf8()
             clipboard_of(self.app).copy_utf8(data, then=partial(self._finish_cut, self._moves))
 
     def _finish_cut(self, moves_then: int) -> None:
