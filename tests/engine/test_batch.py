@@ -158,6 +158,22 @@ def test_a_text_that_is_normalised_in_parts(name, monkeypatch):
     monkeypatch.setattr("inspector.engine.batch.stages.rewrite._PART_BYTES", 500)
     text = "".join(random.Random(4).choices(texts.AWKWARD, k=20_000))
     assert_loops_agree(tokenizer, [text], "ordinary")
+    assert_loops_agree(tokenizer, [text, text[::-1]])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["qwen3", "gpt2", "t5", "bert", "mistral-v3"])
+def test_megabytes_at_once_give_the_records_of_their_blocks(name):
+    """Past every size at which the batch loop takes its work in slices."""
+    tokenizer = sources.load(name)
+    chance = random.Random(5)
+    words = [*texts.source_code().split(" "), *texts.AWKWARD]
+    added = [token.content for token in tokenizer.spec.added[:3]]
+    text = "".join(" ".join(chance.choices(words, k=k)) + chance.choice(added) for k in (700_000, 9, 300_000, 300_000))
+    whole = Tokens(tokenizer.records(text), tokenizer.vocabulary)
+    in_blocks = tokenizer.tokenize(text)
+    assert len(text) > 4 << 20
+    assert (whole.ids, whole.ends) == (in_blocks.ids, in_blocks.ends)
 
 
 @given(st.lists(st.text("ab<>", max_size=12), max_size=6), st.booleans())

@@ -13,7 +13,8 @@ _LAST_ASCII = 0x7F
 # A byte inside a character is 0x80 to 0xBF, which as a signed byte is this or less.
 _LAST_INNER_BYTE = -0x41
 # NumPy widens an index to 8 bytes, so a very long piece is looked up this many characters at a time.
-_LOOKED_UP_AT_ONCE = 1 << 18
+_LOOKED_UP_AT_ONCE = 1 << 16
+_FEW_WIDE_BYTES = 0.2
 
 
 def codes_of(text: str) -> Array:
@@ -26,6 +27,15 @@ def text_of(codes: Array) -> str:
 
 def starts_character(data: Array) -> Array:
     return data.view(np.int8) > _LAST_INNER_BYTE
+
+
+def wide_codes(data: Array) -> Array:
+    """Of the characters outside ASCII."""
+    return codes_of(str(data[data > _LAST_ASCII].data, "utf-8"))
+
+
+def is_mostly_ascii(data: Array) -> bool:
+    return bool(np.count_nonzero(data > _LAST_ASCII) < len(data) * _FEW_WIDE_BYTES)
 
 
 class Characters(NamedTuple):
@@ -89,6 +99,15 @@ class CharacterTable:
         new_codes = np.flatnonzero(is_new)
         self._values[new_codes] = list(self._compute(text_of(new_codes)))
         return looked_up(self._values, codes)
+
+    def by_byte(self, data: Array) -> Array:
+        """Each byte gets the number of its character. Mostly ASCII is looked up far quicker so than by its codes."""
+        values = looked_up(self[np.arange(_LAST_ASCII + 1)], data)
+        wide = np.flatnonzero(data > _LAST_ASCII)
+        wide_data = data[wide]
+        characters_begun = starts_character(wide_data).cumsum()
+        values[wide] = self[wide_codes(wide_data)][characters_begun - 1]
+        return values
 
 
 class CharacterSet:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -22,6 +22,7 @@ _PATIENCE_PER_CHARACTER = 5e-6
 # Compiling the ASCII twin takes a few milliseconds, which only this much text pays back.
 _TWIN_FROM_LENGTH = 16_000
 _ASCII = "".join(map(chr, range(128)))
+_MATCHES_AT_ONCE = 200_000
 _NO_CHARACTER = r"[^\s\S]"
 
 
@@ -39,6 +40,17 @@ def _ascii_class(source: str) -> str:
     if not members:
         return _NO_CHARACTER
     return f"[{re.escape(members)}]"
+
+
+def _lengths_in_portions(pattern: re.Pattern[str], text: str) -> Iterator[Iterator[int]]:
+    """Millions of parts at once would fill the memory. The pattern must not look behind."""
+    while True:
+        parts = pattern.split(text, _MATCHES_AT_ONCE)
+        if len(parts) <= 2 * _MATCHES_AT_ONCE:
+            yield map(len, parts)
+            return
+        text = parts.pop()
+        yield map(len, parts)
 
 
 class Matcher:
@@ -82,16 +94,12 @@ class Matcher:
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 
-    def spans_of_twin(self, source: str, text: str) -> Iterator[tuple[int, int]]:
-        """The matches of this pattern with other classes in the place of its atoms. `re` has no timeout."""
+    def lengths_by_twin(self, source: str, text: str) -> Iterator[int]:
+        """The lengths of `parts`, for this pattern with other classes in the place of its atoms."""
         if self._is_linear:
-            return map(re.Match.span, re.finditer(source, text))
-        return self._patient_spans(source, text)
-
-    def _patient_spans(self, source: str, text: str) -> Iterator[tuple[int, int]]:
+            return chain.from_iterable(_lengths_in_portions(re.compile(f"({source})"), text))
         try:
-            for found in _compile(source).finditer(text, concurrent=False, timeout=self._patience(text)):
-                yield found.span()
+            return map(len, _compile(source).split(text, concurrent=False, timeout=self._patience(text)))
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 

@@ -7,7 +7,7 @@ Unicode, and `re` runs it quickly. Between two pieces stands a number that no at
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -86,8 +86,8 @@ class BatchMatcher:
         """By turns where a match starts and where it ends."""
         if not self._twin_source:
             self._twin_source = render(self._matcher.tree, self._twin_atom).replace(_END_OF_TEXT, _END_OF_PIECE)
-        spans = self._matcher.spans_of_twin(self._twin_source, classes)
-        return np.fromiter(chain.from_iterable(spans), np.intp)
+        lengths = np.fromiter(self._matcher.lengths_by_twin(self._twin_source, classes), np.intp)
+        return np.cumsum(lengths, out=lengths)[:-1]
 
     def _twin_atom(self, atom: str) -> str:
         column = self._atoms.index(atom)

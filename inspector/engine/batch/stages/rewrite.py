@@ -49,9 +49,9 @@ class BatchRewriter(ABC):
         return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
 
     def _rewritten_in_parts(self, pieces: Pieces) -> tuple[Ragged, Edits]:
-        """A piece of megabytes comes alone, and is taken in parts that the stage keeps apart."""
+        """A lone piece of megabytes is taken in parts that the stage keeps apart."""
         data = pieces.data.values
-        if len(data) <= 2 * BATCH_BYTES or self.takes_pieces_whole:
+        if len(pieces.data) > 1 or len(data) <= 2 * BATCH_BYTES or self.takes_pieces_whole:
             return self._rewritten(pieces)
         partings = map(partial(self._parting_after, data), range(_PART_BYTES, len(data) - _PART_BYTES, _PART_BYTES))
         parts = []

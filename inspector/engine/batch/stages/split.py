@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from inspector.engine.batch.characters import looked_up
+from inspector.engine.batch.characters import Characters, is_mostly_ascii, looked_up, starts_character
 from inspector.engine.batch.pieces import OPEN, Pieces, Run, marks_to_edges, run_once_each, run_open
 from inspector.engine.batch.ragged import Array, Ragged
 from inspector.engine.batch.stages.matching import Spans, batch_matcher_for
@@ -36,8 +36,13 @@ class BatchSplitter:
         return run_once_each(partial(self._run_words, rest=rest), words).grouped(first_words)
 
     def _sure_edges(self, pieces: Ragged) -> Array:
-        characters = self._matcher.characters(pieces)
-        classes = self._matcher.classes[characters.codes.values]
+        by_byte = not self._step.on_spelling and is_mostly_ascii(pieces.values)
+        if by_byte:
+            characters = Characters.bytes_of(pieces)
+            classes = self._matcher.classes.by_byte(pieces.values)
+        else:
+            characters = self._matcher.characters(pieces)
+            classes = self._matcher.classes[characters.codes.values]
         if len(self._matcher.examples) > _MOST_CLASSES:
             return pieces.edges
         table = self._sure_cuts()
@@ -45,6 +50,8 @@ class BatchSplitter:
         pairs += classes[1:]
         is_edge = np.empty(len(classes) + 1, bool)
         is_edge[1:-1] = looked_up(table.ravel(), pairs)
+        if by_byte:
+            is_edge[:-1] &= starts_character(pieces.values)
         is_edge[characters.codes.edges] = True
         return characters.in_bytes(np.flatnonzero(is_edge))
 

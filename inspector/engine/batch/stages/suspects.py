@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters, CharacterSet, members_of
+from inspector.engine.batch.characters import Characters, CharacterSet, members_of, wide_codes
 from inspector.engine.batch.ragged import Ragged
 from inspector.engine.batch.stages.charsmap import BatchCharsmap
 from inspector.engine.batch.stages.matching import Spans, batch_matcher_for
@@ -81,13 +81,12 @@ def _changed_by(name: str) -> CharacterSet:
 class _Clusters(BatchRewriter):
     def __init__(self, stage: UnicodeNormalizer) -> None:
         super().__init__(stage)
-        self._form = stage.step.form
+        self._suspects = members_of(f"{unicode_forms.ATTACHED}|{unicode_forms.ruled_out(stage.step.form)}")
 
     def suspects(self, pieces: Ragged) -> Spans:
-        characters = Characters.of(pieces)
-        if characters.offsets is None:
+        if not self._suspects.holds(wide_codes(pieces.values)).any():
             return _NO_SPANS
+        characters = Characters.of(pieces)
         codes = characters.codes.values
         is_attached = members_of(unicode_forms.ATTACHED).holds(codes)
-        is_ruled_out = members_of(unicode_forms.ruled_out(self._form)).holds(codes)
-        return stretches_around(characters, np.flatnonzero(is_attached | is_ruled_out), follows_on=is_attached)
+        return stretches_around(characters, np.flatnonzero(self._suspects.holds(codes)), follows_on=is_attached)
