@@ -33,7 +33,8 @@ class Background:
 
     def start(self, work: Callable[[], Awaitable[None]]) -> None:
         self.cancel()
-        self._task = self._owner.run_worker(partial(self._guarded, work))
+        # Without a description Textual takes the work's `repr`, which may quote megabytes of text.
+        self._task = self._owner.run_worker(partial(self._guarded, work), description="background task")
 
     def cancel(self) -> None:
         if self._task:
