@@ -12,7 +12,6 @@ from inspector.engine.shortcuts import with_columns
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
 from inspector.formats.common import MAX_FILE_BYTES, noted, with_source
-from inspector.formats.detect import read_file
 from inspector.formats.folder.layout import choose_file, companions, file_names, nearby_names
 from inspector.formats.gguf.programs import Program
 from inspector.formats.pack import read_pack, serialize
@@ -66,6 +65,9 @@ def file_at(path: Path, program: Program | None = None) -> TokenizerFile:
 
 def read_spec(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
     """Errors do not name the path."""
+    # The readers of all the formats take a while to import, and a family or a cached file needs none.
+    from inspector.formats.detect import read_file
+
     reading = read_file(file.path, whole_folder=file.whole_folder, program=file.program)
     return noted(complete(reading, rules), file.note)
 

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from inspector.catalog.families import Family, KnownVocabulary, tokens_of, vocabularies
 from inspector.catalog.names import find_family, unknown_name_message
+from inspector.catalog.packs import read_stored
 from inspector.engine.patterns.known import PATTERNS
 from inspector.engine.spec import Bpe, Pattern, Spec, Split, Unicode
 from inspector.errors import TokviewError
 from inspector.formats.checks import check_runnable
 from inspector.formats.common import Reading, noted, with_source
-from inspector.formats.detect import read_file
 from inspector.formats.pack import fingerprint
 
 # OpenAI leaves one id free between a vocabulary and its added tokens.
@@ -181,7 +181,7 @@ def _template(family: Family) -> Spec:
         return _template_from_catalog(family, vocabulary)
     if not family.is_here:
         raise TokviewError(f"--like {family.name} needs that family; run `tokview fetch {family.name}` first")
-    return read_file(family.pack_path).spec
+    return read_stored(family.pack_path, family.name)
 
 
 def _template_from_catalog(family: Family, vocabulary: KnownVocabulary) -> Spec:

@@ -1,19 +1,23 @@
 """An audit, and the slots of a vocabulary."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.vocab.audit import Audit, Status
-from inspector.analysis.vocab.browse import Browser
-from inspector.analysis.vocab.search import FoundSlots, Overlap
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
 from inspector.display.ranks import priority_name, priority_text
 from inspector.display.text import chip, grid, heading, plural, say, table
 from inspector.engine.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from inspector.analysis.vocab.browse import Browser
+    from inspector.analysis.vocab.search import FoundSlots, Overlap
 
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24

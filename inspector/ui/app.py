@@ -61,25 +61,35 @@ class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
     ]
 
     def __init__(self, session: Session, first_screen: ScreenName = ScreenName.COMPARE) -> None:
+        # Otherwise Textual would first mount and style a blank screen.
+        self.DEFAULT_MODE = first_screen  # type: ignore[misc]
         super().__init__()
         self.session = session
-        self._first_screen = first_screen
         self._tools: dict[ScreenName, ToolScreen] = {}
         self._second_press_until = 0.0
         for is_dark in (True, False):
             self.register_theme(theme_of(app_palette(is_dark=is_dark)))
         self.theme = theme_of(session.palette).name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._has_first_theme = True
 
     # Starting and ending
 
-    async def on_mount(self) -> None:
+    def on_load(self) -> None:
+        self._tool(ScreenName(self.DEFAULT_MODE))
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every style again for the first theme, which they were parsed with."""
+        if not self._has_first_theme:
+            super().refresh_css(animate)
+
+    def on_mount(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGINT, self.call_later, self._quit_unless_edited)
             # After these nobody may be there to answer a question.
             for number in (signal.SIGTERM, signal.SIGHUP):
                 loop.add_signal_handler(number, self.exit)
-        await self._show(self._first_screen)
         self.set_timer(_STARTING_SECONDS, self._finish_starting)
 
     def _finish_starting(self) -> None:
@@ -245,6 +255,7 @@ class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
 
     def action_toggle_dark(self) -> None:
         self.session.is_dark = not self.session.is_dark
+        self._has_first_theme = False
         self.theme = theme_of(self.session.palette).name
         self._remember(theme=self.session.palette.name)
         self._update_screens()
