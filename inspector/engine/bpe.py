@@ -1,8 +1,8 @@
 """Byte-pair encoding: join the pair of neighbours with the lowest rank, again and again, until no pair has one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 # Higher than any real rank.
 NO_MERGE = 1 << 29
@@ -20,9 +20,15 @@ class Merge(NamedTuple):
     rank: int
 
 
+class Ranks(Protocol):
+    """A dict will do."""
+
+    def get(self, pair: str, default: int, /) -> int: ...
+
+
 def merge(
     symbols: list[str],
-    ranks: Mapping[str, int],
+    ranks: Ranks,
     joint: str = "",
     limit: int = NO_MERGE,
     log: list[Merge] | None = None,

@@ -13,7 +13,8 @@ from inspector.engine.tokens import Tokens
 from inspector.engine.vocabulary import Vocabulary
 
 _WITHOUT_WHITESPACE = str.maketrans("", "", WHITESPACE)
-_ASCII = range(128)
+# Nearly every text has these. Other characters are tried as they turn up.
+_USUAL_ASCII = b"\t\n\r" + bytes(range(0x20, 0x7F))
 # A shorter text is not worth the time that NumPy takes to import.
 LONG_TEXT_BYTES = 64 * 1024
 
@@ -103,7 +104,7 @@ class LossMeter:
 
     @cached_property
     def _kept_ascii(self) -> bytes:
-        return bytes(code for code in _ASCII if not self._dropped_from[chr(code)])
+        return bytes(code for code in _USUAL_ASCII if not self._dropped_from[chr(code)])
 
     def _dropped_when_alone(self, character: str) -> list[tuple[int, int]]:
         records = self._records_of(character)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from inspector.engine.bpe import NO_MERGE, WINDOW, Merge, merge, merge_in_windows
 from inspector.engine.bulk import is_bulk
-from inspector.engine.entries import ids_by_entry, numbered
+from inspector.engine.entries import Finder, ids_by_entry, numbered
 from inspector.engine.numbering import merge_columns
 from inspector.engine.spec import JOINT, Bpe
 
@@ -24,11 +24,26 @@ class MergeTable:
 
     def __init__(self, model: Bpe) -> None:
         self.model = model
-        self.entry_ids = ids_by_entry(model)
-        self.symbol_ids = self._symbol_ids()
+        self.is_plain_bytes = model.byte_level and not model.continuing and not model.word_end
         self.joint = "" if model.merges is None else JOINT
-        self.ranks = self._ranks()
+        # A short text is encoded through these two, and so does not wait for the dicts.
+        self.id_finder = Finder(partial(ids_by_entry, model), model.entries, model.entry_order)
+        self._rank_finder = self._new_rank_finder()
         self._merged_window = lru_cache(maxsize=_WINDOWS_CACHED)(self._merge_window)
+
+    def _new_rank_finder(self) -> Finder:
+        model = self.model
+        if model.merges is None and not model.scores and not model.continuing:
+            return self.id_finder
+        return Finder(self._ranks, model.merges or (), model.merge_order)
+
+    @cached_property
+    def entry_ids(self) -> dict[str, int]:
+        return self.id_finder.as_dict()
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        return self._rank_finder.as_dict()
 
     def _symbol_forms(self, entry: str) -> list[str]:
         """An entry at the start of a word and then, if it is marked as `##ing` is, inside one."""
@@ -37,7 +52,8 @@ class MergeTable:
             forms.append(entry.removeprefix(self.model.continuing))
         return forms
 
-    def _symbol_ids(self) -> dict[str, int]:
+    @cached_property
+    def symbol_ids(self) -> dict[str, int]:
         if not self.model.continuing:
             return self.entry_ids
         return {form: id for entry, id in self.entry_ids.items() for form in self._symbol_forms(entry)}
@@ -69,10 +85,10 @@ class MergeTable:
         """What merging makes of some symbols. Their list is used up."""
         if len(symbols) > _LONGEST_WITHOUT_WINDOWS:
             return merge_in_windows(symbols, partial(self._merged_window, limit))
-        return merge(symbols, self.ranks, self.joint, limit)
+        return merge(symbols, self._rank_finder, self.joint, limit)
 
     def _merge_window(self, limit: int, window: tuple[str, ...]) -> list[str]:
-        return merge(list(window), self.ranks, self.joint, limit)
+        return merge(list(window), self._rank_finder, self.joint, limit)
 
     def rank_of(self, left: str, right: str) -> int | None:
         """The rank of the merge of two symbols, as it is shown."""
@@ -109,10 +125,10 @@ class MergeTable:
         No merge has crossed the token's edges by then, so its neighbours made no difference to what happened inside.
         """
         entries = self.model.entries
-        if id >= len(entries) or self.entry_ids.get(entries[id]) != id:
+        if id >= len(entries) or self.id_finder.get(entries[id]) != id:
             return None
         log: list[Merge] = []
-        symbols = merge(self.entry_symbols(entries[id]), self.ranks, self.joint, log=log)
+        symbols = merge(self.entry_symbols(entries[id]), self._rank_finder, self.joint, log=log)
         if len(symbols) > 1 or not log:
             return None
         return self.as_shown(log[-1])

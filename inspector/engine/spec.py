@@ -118,9 +118,12 @@ class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     drop_before_merging: bool = False
     # Ids that merging their own spelling does not reach; None until that has been worked out.
     unmergeable: frozenset[int] | None = None
+    # Worked out for a pack; see entries.py.
+    entry_order: bytes = b""
+    merge_order: bytes = b""
 
     def without_shortcuts(self) -> Self:
-        return replace(self, columns=b"", unmergeable=None)
+        return replace(self, columns=b"", unmergeable=None, entry_order=b"", merge_order=b"")
 
 
 class Unigram(BaseModel, frozen=True, kw_only=True, tag=True):

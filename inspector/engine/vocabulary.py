@@ -21,8 +21,6 @@ class Vocabulary:
         self._encoder = encoder
         self.added = {token.id: token for token in spec.added}
         self.size = max(len(spec.model.entries), max(self.added, default=-1) + 1)
-        # The slot that the model takes for each entry. It leaves out reserved slots, and twins that lose.
-        self.entry_ids: Mapping[str, int] = encoder.ids
         # The byte of each `<0xXX>` slot.
         self.fallback_bytes = {id: byte for byte, id in encoder.byte_ids.items()}
         # None unless the model is BPE.
@@ -71,6 +69,11 @@ class Vocabulary:
         return self._model.scores[id]
 
     # Between text and entries
+
+    @cached_property
+    def entry_ids(self) -> Mapping[str, int]:
+        """The slot that the model takes for each entry. It leaves out reserved slots, and twins that lose."""
+        return self._encoder.ids
 
     def entry_for(self, text: str) -> str:
         """A text as an entry would write it, whether or not there is one."""

@@ -88,7 +88,7 @@ def read_pack(data: bytes) -> Reading:
     if version != FORMAT_VERSION:
         raise TokviewError(f"it is a version {version} pack, and this tokview reads version {FORMAT_VERSION}; upgrade")
     try:
-        described, _ = utok.inflate(body[_HEADER.size :], table)
+        described = utok.inflate_last(body[_HEADER.size :], table)
         spec = msgspec.msgpack.decode(described, type=Spec)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise TokviewError(f"its description is corrupt ({error})") from None

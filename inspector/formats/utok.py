@@ -1,5 +1,7 @@
 """The UTOK1 table: a zstd frame of `UTOK1\\n`, a u32 count, then each entry as a LEB128 length and its bytes."""
 
+from contextlib import suppress
+
 import zstandard
 
 from inspector.engine.spec import MAX_SLOTS, Bpe, Source, Spec
@@ -16,12 +18,26 @@ _HEADER_SIZE = len(MAGIC) + _COUNT_SIZE
 _SLICE = 4096
 
 
-def inflate(data: bytes, dictionary: bytes = b"") -> tuple[bytes, bytes]:
-    """The content of the first zstd frame, and whatever follows the frame."""
+def _decompressor(dictionary: bytes) -> zstandard.ZstdDecompressor:
     known = None
     if dictionary:
         known = zstandard.ZstdCompressionDict(dictionary, zstandard.DICT_TYPE_RAWCONTENT)
-    inflater = zstandard.ZstdDecompressor(known).decompressobj()
+    return zstandard.ZstdDecompressor(known)
+
+
+def inflate_last(data: bytes, dictionary: bytes) -> bytes:
+    """The content of a frame whose end does not matter. One that states a modest size takes half the time."""
+    # Whatever is wrong with it, `inflate` says.
+    with suppress(zstandard.ZstdError):
+        if 0 < zstandard.frame_content_size(data) <= MAX_FILE_BYTES:
+            return _decompressor(dictionary).decompress(data)
+    content, _ = inflate(data, dictionary)
+    return content
+
+
+def inflate(data: bytes, dictionary: bytes = b"") -> tuple[bytes, bytes]:
+    """The content of the first zstd frame, and whatever follows the frame."""
+    inflater = _decompressor(dictionary).decompressobj()
     parts = []
     size = 0
     for start in range(0, len(data), _SLICE):

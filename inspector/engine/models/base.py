@@ -4,11 +4,11 @@ import re
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from inspector.engine.entries import ids_by_entry
+from inspector.engine.entries import Finder, ids_by_entry
 from inspector.engine.memo import Memo
 from inspector.engine.merge_table import MergeTable
 from inspector.engine.records import DROPPED, unpack, utf8, width
@@ -25,8 +25,12 @@ class PieceEncoder(ABC, Generic[Description]):
     def __init__(self, model: Description, merges: MergeTable | None = None) -> None:
         self.model = model
         self.merges = merges
-        self.ids = merges.entry_ids if merges else ids_by_entry(model)
+        self._id_finder = merges.id_finder if merges else Finder(partial(ids_by_entry, model), model.entries, b"")
         self._in_some_entry = Memo(lambda pair: pair in self._all_entries)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return self._id_finder.as_dict()
 
     @abstractmethod
     def encode(self, piece: str) -> bytes:
@@ -127,7 +131,7 @@ class PieceEncoder(ABC, Generic[Description]):
     def word_joiners(self) -> str | None:
         """The characters that some entry has before a space, as `>▁<` has. None if pieces cannot be cut into words."""
         space = self.model.space
-        if space not in self.ids or not self.is_local:
+        if not space or space not in self.ids or not self.is_local:
             return None
         # The pattern finds the mark and then looks back, which is many times quicker than the other way round.
         before_a_space = re.findall(f"{space}(?<=([^\0{space}]){space})", self._all_entries)

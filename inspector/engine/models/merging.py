@@ -21,9 +21,8 @@ class BpeEncoder(PieceEncoder[Bpe]):
         self.table = table
         self.limit = limit
         self._is_marked = bool(model.continuing or model.word_end)
-        self._is_plain_bytes = model.byte_level and not self._is_marked
-        # A piece that spells an entry in `_whole` needs no merging, unless its id is in `_never_whole`.
-        self._whole: dict[str, int] = {}
+        # If so, a piece that spells an entry needs no merging, unless its id is in `_never_whole`.
+        self._takes_whole = False
         self._never_whole: frozenset[int] = frozenset()
         if limit == NO_MERGE:
             self._prepare_shortcuts()
@@ -41,10 +40,10 @@ class BpeEncoder(PieceEncoder[Bpe]):
     def _prepare_shortcuts(self) -> None:
         model = self.model
         if model.lookup == "always":
-            self._whole = self.ids
+            self._takes_whole = True
         elif self._unmergeable is not None:
             # Merging an entry's own spelling gives that entry, save for the few that a pack lists.
-            self._whole = self.ids
+            self._takes_whole = True
             self._never_whole = self._unmergeable
 
     @cached_property
@@ -77,17 +76,19 @@ class BpeEncoder(PieceEncoder[Bpe]):
 
     def encode(self, piece: str) -> bytes:
         spelled = self.spell(piece)
-        id = self._whole.get(spelled)
-        if id is not None and id not in self._never_whole:
-            return record(id, width(piece))
-        if self._is_plain_bytes:
+        table = self.table
+        id_of = table.id_finder.get
+        if self._takes_whole:
+            id = id_of(spelled)
+            if id is not None and id not in self._never_whole:
+                return record(id, width(piece))
+        if table.is_plain_bytes:
             # The usual case, written for speed: a token's width is its length.
-            tokens = self.table.merged(list(spelled), self.limit)
-            try:
-                ids = map(self.ids.__getitem__, tokens)
+            tokens = table.merged(list(spelled), self.limit)
+            ids = list(map(id_of, tokens))
+            # A byte that has no slot takes the careful way.
+            if None not in ids:
                 return b"".join(map(record, ids, map(len, tokens)))
-            except KeyError:
-                pass  # A byte has no slot, which takes the careful way.
         return self._encode_carefully(piece, spelled)
 
     def _encode_carefully(self, piece: str, spelled: str) -> bytes:
