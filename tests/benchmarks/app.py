@@ -120,5 +120,5 @@ def starting():
     ]
     rounds = [[time_to(*command) for command in commands] for _ in range(STARTS)]
     bare, ours, big = map(statistics.median, zip(*rounds))
-    yield "Start until four families are painted", f"{ours:.0f} ms", f"bare app {bare:.0f} ms", ours / bare, "≤ 2"
+    yield "Start until four families are painted", f"{ours:.0f} ms", f"bare app {bare:.0f} ms", ours / bare, "≤ 1.8"
     yield "Opening 10 MB until the first spans", f"{big:.0f} ms", f"our start {ours:.0f} ms", big / ours, "≤ 2"

@@ -1,14 +1,11 @@
-"""The Python API and the commands, each beside the library that does the same job."""
+"""The commands and the analyses, each beside the library that does the same job."""
 
-import gc
 import os
 import statistics
 import subprocess
 import sys
-import time
 
 import gguf
-import tiktoken
 import tokenizers
 
 import inspector
@@ -16,59 +13,17 @@ from inspector.analysis.learn.train import SPLITS, Trainer
 from inspector.analysis.vocab.audit.auditor import Auditor
 from inspector.progress import no_progress
 from tests.benchmarks import inputs
-from tests.support import families, llama_cpp, oracles, sources
+from tests.benchmarks.encoding import tiktoken_for_qwen3
+from tests.benchmarks.timing import seconds
+from tests.support import llama_cpp, oracles
 from tests.support.command import TOKVIEW
 
 ROUNDS = 5
 TOKENIZERS_SCRIPT = "import sys, tokenizers; print(tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[2]).ids)"
 
 
-def seconds(work, *arguments):
-    gc.collect()
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
-
-
 def run(*command):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-
-def speeds(family, text):
-    """MB/s with offsets from a tokenizer that has just been loaded: ours, and `tokenizers`'."""
-    description = oracles.for_family(family)[0].library.to_str()
-    rounds = []
-    for _ in range(ROUNDS if len(text) < 500_000 else 3):
-        ours, theirs = inspector.load(families.path_of(family)), tokenizers.Tokenizer.from_str(description)
-        rounds.append(
-            (seconds(lambda t: t.tokenize(text).starts, ours), seconds(lambda t: t.encode(text).offsets, theirs))
-        )
-    return [len(text.encode()) / statistics.median(times) / 1e6 for times in zip(*rounds)]
-
-
-def offsets_row(family, kind, text, target):
-    ours, theirs = speeds(family, text)
-    return (
-        f"Tokens with offsets, cold, {family}, {kind}",
-        f"{ours:.1f} MB/s",
-        f"tokenizers {theirs:.1f} MB/s",
-        ours / theirs,
-        target,
-    )
-
-
-def offsets():
-    yield offsets_row("qwen3", "code", inputs.code(2 * 10**6), "≥ 4")
-    yield offsets_row("qwen3", "English", inputs.english(), "≥ 4")
-    yield offsets_row("qwen3", "12 languages", inputs.languages(), "≥ 2")
-
-
-def other_offsets():
-    for kind, text in inputs.other_kinds().items():
-        yield offsets_row("qwen3", kind, text, "≥ 2")
-    for family in ("gpt2", "smollm2", "deepseek-v3", "t5", "bert"):
-        yield offsets_row(family, "English", inputs.english(), "≥ 2")
-        yield offsets_row(family, "12 languages", inputs.languages(), "≥ 2")
 
 
 def commands():
@@ -91,19 +46,19 @@ def commands():
 
     text = inputs.code(10**8)
     size, path = len(text.encode()) / 1e6, inputs.saved(text)
-    encoding = tiktoken.Encoding(
-        "qwen3", pat_str=sources.rules("qwen3")["splits"][0], mergeable_ranks=sources.ranks("qwen3"), special_tokens={}
-    )
-    theirs = size / seconds(
-        lambda: sum(len(encoding.encode_ordinary(text[at : at + 10**6])) for at in range(0, len(text), 10**6))
-    )
-    ours = size / seconds(run, *TOKVIEW, "count", "-m", "qwen3", path)
+    encoding = tiktoken_for_qwen3()
+    blocks = [text[at : at + 10**6] for at in range(0, len(text), 10**6)]
+    rounds = []
+    for _ in range(3):
+        our_time = seconds(run, *TOKVIEW, "count", "-m", "qwen3", path)
+        rounds.append((our_time, seconds(lambda: sum(map(len, map(encoding.encode_ordinary, blocks))))))
+    ours, theirs = (size / statistics.median(times) for times in zip(*rounds))
     yield (
         f"`tokview count` on {size:.0f} MB of code",
         f"{ours:.1f} MB/s",
         f"tiktoken {theirs:.1f} MB/s",
         ours / theirs,
-        "≥ 1",
+        "≥ 1.5",
     )
 
 
@@ -119,7 +74,7 @@ def analyses():
         f"{ours:.1f} s",
         f"a tokenizers round trip {theirs:.1f} s",
         ours / theirs,
-        "≤ 2",
+        "≤ 1",
     )
 
     text = inputs.code(10**6)

@@ -7,7 +7,10 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 
-from tests.support import sources, texts
+from tests.support import npm, sources, texts
+
+_TYPESCRIPT = "typescript@5.9.3"
+_TYPESCRIPT_LANGUAGES = ("cs", "de", "es", "fr", "it", "ja", "ko", "pl", "pt-br", "ru", "tr", "zh-cn", "zh-tw")
 
 
 def cut(text, size):
@@ -48,17 +51,33 @@ def minified_json(size):
     return cut(json.dumps(rows, separators=(",", ":")), size)
 
 
-def other_kinds():
-    """Inputs with long or rare pieces, where the cache helps least."""
-    chance, by_language = random.Random(2), texts.languages()
+def compiler_messages(language):
+    """TypeScript's, of which there are about 2,000."""
+    member = f"lib/{language}/diagnosticMessages.generated.json"
+    folder = npm.files_of(_TYPESCRIPT, [member], kept_as=f"typescript-{language}")
+    messages = json.loads((folder / "diagnosticMessages.generated.json").read_bytes())
+    return "\n".join(messages.values()) + "\n"
+
+
+def readmes():
+    """Those of the installed packages."""
+    paths = sorted(Path(sysconfig.get_path("purelib")).glob("*.dist-info/METADATA"))
+    return "".join(path.read_text("utf-8").partition("\n\n")[2] for path in paths)
+
+
+@cache
+def kinds():
+    chance = random.Random(2)
+    compiler = npm.files_of(_TYPESCRIPT, ["lib/_tsc.js"], kept_as="typescript") / "_tsc.js"
+    emoji = [chr(chance.randrange(0x1F300, 0x1F650)) + chance.choice(["", "", " "]) for _ in range(100_000)]
     return {
-        "Chinese and Japanese": by_language["cmn_hans"] + by_language["jpn"],
-        "Thai": by_language["tha"],
-        "emoji": "".join(
-            chr(chance.randrange(0x1F300, 0x1F650)) + " " * (chance.random() < 0.3) for _ in range(20_000)
-        ),
-        "minified JSON": minified_json(300_000),
-        "base64": base64.b64encode(chance.randbytes(150_000)).decode(),
+        "code": cut(compiler.read_text("utf-8"), 10**6),
+        "English": readmes(),
+        "12 languages": languages(),
+        "13 others": "".join(cut(compiler_messages(language), 75_000) for language in _TYPESCRIPT_LANGUAGES),
+        "Chinese": compiler_messages("zh-cn") + compiler_messages("zh-tw"),
+        "emoji": "".join(emoji),
+        "base64": base64.b64encode(chance.randbytes(400_000)).decode(),
     }
 
 

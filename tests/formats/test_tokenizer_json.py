@@ -1,8 +1,5 @@
 import json
-import shutil
 import subprocess
-import sys
-from functools import cache
 
 import pytest
 from hypothesis import example, given
@@ -35,24 +32,6 @@ def test_each_component_gives_the_ids_of_tokenizers(name):
     texts.assert_matches(tokenizer, oracle, "\n".join(built.CORPUS), ["parse"])
 
 
-@cache
-def tokenizers_1():
-    """Version 1 has another API, so it runs in an environment of its own."""
-    if not shutil.which("uv"):
-        pytest.skip("uv is needed to run tokenizers 1.0")
-    return [
-        "uv",
-        "run",
-        "--quiet",
-        "--no-project",
-        "--isolated",
-        "--python",
-        sys.executable,
-        "--with",
-        "tokenizers>=1,<2",
-    ]
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
@@ -64,7 +43,7 @@ def test_version_2_files_give_the_ids_of_tokenizers_1(name, tmp_path):
     target = tmp_path / "tokenizer.json"
     request = json.dumps([str(source), str(target), samples])
     reply = subprocess.run(
-        [*tokenizers_1(), "python", "-c", VERSION_2_SCRIPT], input=request, text=True, capture_output=True
+        [*oracles.tokenizers_1(), "python", "-c", VERSION_2_SCRIPT], input=request, text=True, capture_output=True
     )
     assert json.loads(target.read_bytes())["version"] == "2.0", reply.stderr
     tokenizer = inspector.load(target)

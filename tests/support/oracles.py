@@ -3,9 +3,12 @@
 import importlib
 import json
 import math
+import shutil
+import sys
 from functools import cache
 from itertools import pairwise
 
+import pytest
 import sentencepiece
 import tiktoken
 import tokenizers
@@ -136,6 +139,14 @@ def _oracle_for_both_modes(name):
     if name in sources.PACKAGED:
         return from_tokenizers(sources.packaged(name))
     return from_tokenizers(sources.hub_file(name))
+
+
+def tokenizers_1():
+    """The start of a command that runs with version 1, which has another API and so an environment of its own."""
+    if not shutil.which("uv"):
+        pytest.skip("uv is needed to run tokenizers 1.0")
+    isolated = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", sys.executable]
+    return [*isolated, "--with", "tokenizers>=1,<2"]
 
 
 def saved(document):
