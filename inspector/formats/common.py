@@ -17,6 +17,8 @@ from inspector.errors import TokviewError
 
 MAX_FILE_MB = 100
 MAX_FILE_BYTES = MAX_FILE_MB * 1_000_000
+# The unknown token scores this much below the worst piece. `tokenizers` and llama.cpp do the same.
+UNKNOWN_PENALTY = 10.0
 SPACE_MARK = "▁"
 # Files turn spaces into ▁. The engine keeps the spaces, which are one byte wide like the user's, and turns ▁ into
 # spaces instead; the model then spells them back.

@@ -28,7 +28,7 @@ from inspector.formats.pack import read_pack
 from inspector.formats.ranks import read_ranks
 from inspector.formats.sentencepiece import read_sentencepiece
 from inspector.formats.tekken import read_tekken
-from inspector.formats.tokenizer_json import read_tokenizer_json
+from inspector.formats.tokenizer_json import read_tokenizer_file
 
 _HEAD_LENGTH = 4096
 # A first piece, and in it the piece's text and then its score or its type.
@@ -158,7 +158,7 @@ def _read_json(document: Any, path: Path, sidecars: Sidecars, *, whole_folder: b
         case {"model": dict()} if whole_folder:
             return Reading(read_with_config(document, sidecars))
         case {"model": dict()}:
-            return read_tokenizer_json(document)
+            return read_tokenizer_file(document)
         case {"config": dict(), "vocab": _}:
             spec = read_tekken(document).spec
             if whole_folder:

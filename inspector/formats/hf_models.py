@@ -6,9 +6,9 @@ from typing import Any
 from inspector.engine.spec import JOINT, Bpe, Model, Unigram, WordLevel, WordPiece
 from inspector.errors import TokviewError
 from inspector.formats.checks import check_merges
+from inspector.formats.common import UNKNOWN_PENALTY
 from inspector.formats.entries import entries_by_id, joined_merges, unspell_entries, unspell_merges
 from inspector.formats.hf_steps import Component, unimplemented
-from inspector.formats.sentencepiece import UNKNOWN_PENALTY
 
 # The fields that every model of a Spec has, by name.
 SharedFields = dict[str, Any]

@@ -13,6 +13,7 @@ from inspector.errors import TokviewError
 from inspector.formats import utok
 from inspector.formats.checks import check_packable
 from inspector.formats.common import Reading
+from inspector.formats.hf_scores import with_scores_as_parsed
 
 FORMAT_VERSION = 1
 _SKIPPABLE_FRAME = struct.Struct("<II")
@@ -94,4 +95,11 @@ def read_pack(data: bytes) -> Reading:
         raise TokviewError(f"its description is corrupt ({error})") from None
     if not spec.source.format:
         spec = replace(spec, source=Source("pack"))
-    return Reading(spec)
+    return Reading(_migrated(spec))
+
+
+def _migrated(spec: Spec) -> Spec:
+    """Version 0.1.0, whose packs have no columns, kept a `tokenizer.json`'s Unigram scores as they were written."""
+    if spec.model.columns or spec.source.format != "tokenizer.json":
+        return spec
+    return with_scores_as_parsed(spec)

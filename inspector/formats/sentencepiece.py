@@ -16,12 +16,10 @@ from inspector.engine.spec import (
     Unigram,
 )
 from inspector.errors import TokviewError
-from inspector.formats.common import SPACE_MARK, UNMARK_SPACES, Frame, Reading, framed
+from inspector.formats.common import SPACE_MARK, UNKNOWN_PENALTY, UNMARK_SPACES, Frame, Reading, framed
 from inspector.formats.entries import has_two_halves
 from inspector.formats.sentencepiece_proto import Algorithm, PieceModel, PieceType, parse_model, single_precision
 
-# The unknown token scores this much below the worst piece. `tokenizers` and llama.cpp do the same.
-UNKNOWN_PENALTY = 10.0
 # A user-defined symbol scores this for each byte after its first. Other pieces score below zero.
 _SYMBOL_SCORE_PER_BYTE = 0.1
 

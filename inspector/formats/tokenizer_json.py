@@ -10,6 +10,7 @@ from inspector.formats import hf_steps
 from inspector.formats.common import Reading
 from inspector.formats.hf_decoders import read_decoding
 from inspector.formats.hf_models import read_model
+from inspector.formats.hf_scores import with_scores_as_parsed
 from inspector.formats.hf_steps import Component, flattened, unimplemented
 from inspector.formats.hf_tokens import read_added_tokens, read_frame
 
@@ -27,7 +28,12 @@ class Steps(NamedTuple):
     space: str
 
 
+def read_tokenizer_file(document: Document) -> Reading:
+    return Reading(with_scores_as_parsed(read_tokenizer_json(document).spec))
+
+
 def read_tokenizer_json(document: Document, format_name: str = "tokenizer.json") -> Reading:
+    """Of a file, or of a document that stands for what transformers builds in memory."""
     version = document.get("version", "1.0")
     if version not in _VERSIONS:
         raise unimplemented("tokenizer.json version", version)

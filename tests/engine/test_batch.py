@@ -103,7 +103,7 @@ def any_model(draw):
     if flags["byte_fallback"]:
         entries += BYTE_TOKENS[: draw(st.sampled_from([128, 256]))]
     if kind is Unigram or (kind is Bpe and flags["merges"] is None and draw(st.booleans())):
-        some = draw(st.lists(st.sampled_from([-1.0, -2.0, -2.5, -0.1, -0.3]), min_size=5, max_size=30))
+        some = draw(st.lists(st.sampled_from([-1.0, -2.0, -2.5, -0.1, -0.2, -0.3, -0.7]), min_size=5, max_size=30))
         flags["scores"] = [some[id % len(some)] for id in range(len(entries))]
     if kind is Unigram:
         flags |= {"unknown_score": -12.0, "single_precision": draw(st.booleans())}
@@ -146,6 +146,7 @@ def test_a_piece_that_is_too_long_to_take_at_once(model, text):
         patch.setattr("inspector.engine.batch.models.segments._MARGIN_BYTES", 2)
         patch.setattr("inspector.engine.batch.models.unigram._LETTERS_AT_ONCE", 16)
         patch.setattr("inspector.engine.batch.models.unigram._LONGEST_ROW", 6)
+        patch.setattr("inspector.engine.batch.models.unigram._LONGEST_UNDIVIDED", 2)
         patch.setattr("inspector.engine.batch.ragged._GATHERED_AT_ONCE", 8)
         assert_loops_agree(Tokenizer(Spec(model=model)), [text])
 
@@ -174,6 +175,17 @@ def test_megabytes_at_once_give_the_records_of_their_blocks(name):
     in_blocks = tokenizer.tokenize(text)
     assert len(text) > 4 << 20
     assert (whole.ids, whole.ends) == (in_blocks.ids, in_blocks.ends)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["t5", "xlm-r"])
+def test_ties_deep_in_a_long_piece_go_as_in_the_reference(name):
+    """How their sums are rounded decides them, and that depends on all that came before."""
+    chance = random.Random(6)
+    runs = [chance.choice("-=.*0A") * chance.randrange(20) + chance.choice("xyz是") for _ in range(20_000)]
+    text = "".join(runs) + " " + " ".join("".join(runs[at : at + 9]) for at in range(2000))
+    oracle, _ = oracles.for_family(name)
+    assert families.tokenizer(name).encode(text) == oracle(text)
 
 
 @given(st.lists(st.text("ab<>", max_size=12), max_size=6), st.booleans())

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import example, given
 
 import inspector
+from inspector.formats.pack import serialize
+from inspector.formats.tokenizer_json import read_tokenizer_json
 from tests.support import built, oracles, sources, texts
 
 VERSION_2_SCRIPT = """
@@ -67,6 +69,25 @@ def test_version_2_files_give_the_ids_of_tokenizers_1(name, tmp_path):
 def test_what_is_not_implemented_is_refused_by_name(change, named):
     with pytest.raises(inspector.TokviewError, match=named):
         inspector.load(oracles.saved({"model": {"vocab": {"a": 0}, "merges": []}} | change))
+
+
+RUNS = " ".join(char * length for char in "-=.*0" for length in range(1, 40))
+
+
+@pytest.mark.parametrize("opened", ["bundled", "file", "folder"])
+def test_unigram_ties_go_as_in_tokenizers(opened, tmp_path):
+    file = sources.hub_file("t5")
+    (tmp_path / "tokenizer.json").write_bytes(file.read_bytes())
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "T5Tokenizer"}')
+    tokenizer = inspector.load({"bundled": "t5", "file": file, "folder": tmp_path}[opened])
+    assert tokenizer.encode(RUNS) == oracles.from_tokenizers(file)(RUNS)
+
+
+def test_a_unigram_pack_from_0_1_0_breaks_ties_as_tokenizers_does(tmp_path):
+    file = sources.hub_file("t5")
+    as_written = read_tokenizer_json(json.loads(file.read_bytes())).spec
+    (tmp_path / "old.pack").write_bytes(serialize(as_written, level=1))
+    assert inspector.load(tmp_path / "old.pack").encode(RUNS) == oracles.from_tokenizers(file)(RUNS)
 
 
 def test_added_tokens_take_the_ids_that_tokenizers_gives_them():

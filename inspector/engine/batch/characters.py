@@ -29,6 +29,13 @@ def starts_character(data: Array) -> Array:
     return data.view(np.int8) > _LAST_INNER_BYTE
 
 
+def byte_pairs(data: Array) -> Array:
+    """Each byte and the next as one number. After the last comes a NUL."""
+    pairs = data.astype(np.uint16) << 8
+    pairs[:-1] |= data[1:]
+    return pairs
+
+
 def wide_codes(data: Array) -> Array:
     """Of the characters outside ASCII."""
     return codes_of(str(data[data > _LAST_ASCII].data, "utf-8"))

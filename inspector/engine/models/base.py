@@ -32,6 +32,11 @@ class PieceEncoder(ABC, Generic[Description]):
     def ids(self) -> dict[str, int]:
         return self._id_finder.as_dict()
 
+    def id_of(self, entry: str, default: int) -> int:
+        """For a few entries, which need not wait for `ids` to be built."""
+        id: int = self._id_finder.get(entry, default)
+        return id
+
     @abstractmethod
     def encode(self, piece: str) -> bytes:
         """The records of one piece."""

@@ -8,7 +8,7 @@ from inspector.formats.folder.rivals import as_rival, rival_of, with_rivals
 from inspector.formats.folder.sidecars import ListedToken, Sidecars
 from inspector.formats.folder.tokens import all_added_tokens, class_tokens, frame_of_class, frame_with_bos
 from inspector.formats.hf_steps import Component, flattened
-from inspector.formats.tokenizer_json import read_tokenizer_json
+from inspector.formats.tokenizer_json import read_tokenizer_file
 
 # The settings of a config that both versions of transformers put in the place of the file's own.
 _BERT_SETTINGS = {
@@ -47,7 +47,7 @@ def read_with_config(document: Component, sidecars: Sidecars) -> Spec:
         document = _overridden(document, "normalizer", "BertNormalizer", _BERT_SETTINGS, sidecars)
     if known and known.files is Files.VOCAB_AND_MERGES:
         document = _overridden(document, "pre_tokenizer", "ByteLevel", _BYTE_LEVEL_SETTINGS, sidecars)
-    spec = read_tokenizer_json(document).spec
+    spec = read_tokenizer_file(document).spec
     rivals = [_rival_in_5(spec, document, sidecars), _rival_in_4(spec, known, sidecars)]
     return with_rivals(spec, rivals, "its tokenizer.json")
 

@@ -40,8 +40,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
     def _symbols_of(self, characters: str, mark: str) -> list[int]:
         if not self._model.byte_level:
             characters = self.encoder.spell(characters)
-        id_of = self.encoder.ids.get
-        return [id_of(char + mark, NO_SYMBOL) for char in characters]
+        return [self.encoder.id_of(char + mark, NO_SYMBOL) for char in characters]
 
     def records(self, pieces: Ragged) -> Ragged:
         """A long piece comes alone."""
@@ -93,7 +92,6 @@ class BatchBpe(BatchModel[BpeEncoder]):
 
     def _merged_plainly(self, rows: Ragged) -> Array:
         entries = self._model.entries
-        ids = self.encoder.ids
         merged = np.full(len(rows.values), MERGED_AWAY, np.int32)
         for start, length in zip(rows.starts.tolist(), rows.lengths.tolist()):
             row = rows.values[start : start + length].tolist()
@@ -101,5 +99,5 @@ class BatchBpe(BatchModel[BpeEncoder]):
             tokens = self.encoder.table.merged(symbols, self.encoder.limit)
             # Each symbol is one character, save that the last may carry a mark.
             places = start + np.cumsum([0, *map(len, tokens[:-1])])
-            merged[places] = [ids.get(token, NO_SYMBOL) for token in tokens]
+            merged[places] = [self.encoder.id_of(token, NO_SYMBOL) for token in tokens]
         return merged
