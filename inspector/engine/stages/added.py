@@ -24,7 +24,7 @@ class AddedTokens:
         # the longest first, does not look for it at all.
         if longest_first and not parse_special:
             tokens = {content: token for content, token in tokens.items() if not token.special}
-        self._tokens = tokens
+        self.tokens = tokens
         self._parse_special = parse_special
         self._longest_first = longest_first
         self._literals = Literals(tokens)
@@ -44,7 +44,7 @@ class AddedTokens:
         """The id, start and end of each token, and of the text between them, whose id is None."""
         done = 0
         for found_at, content in self._matches(text):
-            token = self._tokens[content]
+            token = self.tokens[content]
             start = found_at
             end = found_at + len(content)
             # A token that strips takes in the blanks beside it.
@@ -62,10 +62,6 @@ class AddedTokens:
         if done < len(text):
             yield None, done, len(text)
 
-    def openings(self, text: str) -> list[int]:
-        """Every place at which a token's text starts, whether or not it counts there."""
-        return [start for start, _ in self._literals.find(text, overlapping=True)]
-
     def _matches(self, text: str) -> Iterator[tuple[int, str]]:
         """Where each token starts, and its text."""
         candidates: Iterable[tuple[int, str]]
@@ -74,7 +70,7 @@ class AddedTokens:
         else:
             candidates = self._literals.find(text)
         for start, content in candidates:
-            token = self._tokens[content]
+            token = self.tokens[content]
             if token.special and not self._parse_special:
                 continue
             if token.single_word and _touches_a_word(text, start, start + len(content)):
@@ -120,20 +116,20 @@ class AddedTokens:
 
     @cached_property
     def _all_texts(self) -> str:
-        return "\0" + "\0".join(self._tokens)
+        return "\0" + "\0".join(self.tokens)
 
     @cached_property
     def _first_characters(self) -> set[str]:
         """What the stretch of text that a token takes can start with."""
-        characters = {content[0] for content in self._tokens}
-        if any(token.lstrip for token in self._tokens.values()):
+        characters = {content[0] for content in self.tokens}
+        if any(token.lstrip for token in self.tokens.values()):
             characters.update(WHITESPACE)
         return characters
 
     @cached_property
     def _last_characters(self) -> set[str]:
-        characters = {content[-1] for content in self._tokens}
-        if any(token.rstrip for token in self._tokens.values()):
+        characters = {content[-1] for content in self.tokens}
+        if any(token.rstrip for token in self.tokens.values()):
             characters.update(WHITESPACE)
         return characters
 

@@ -1,42 +1,83 @@
-"""Added tokens, for many pieces. The plain stage finds them."""
+"""Added tokens, for many pieces. The plain stage looks through one of each kind of stretch that may hold some."""
+
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters
+from inspector.engine.batch.characters import Characters, byte_pairs, looked_up, starts_character
+from inspector.engine.batch.distinct import distinct
 from inspector.engine.batch.pieces import OPEN, Pieces, Run, run_open, texts_of
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
+from inspector.engine.batch.stages.matching import Spans
+from inspector.engine.batch.stages.rewrite import stretches_around
+from inspector.engine.records import width
 from inspector.engine.stages.added import AddedTokens
 from inspector.engine.stages.stage import Position
+
+_BYTE_COUNT = 256
+# The id, the start and the end.
+_NUMBERS_A_TOKEN = 3
 
 
 class BatchAddedTokens:
     def __init__(self, stage: AddedTokens) -> None:
         self._stage = stage
+        texts = Ragged.from_bytes(list(map(str.encode, stage.tokens)))
+        pairs = byte_pairs(texts.values)
+        # For each two bytes: whether a token can start with them, and whether one can hold them.
+        self._opens = np.zeros(_BYTE_COUNT * _BYTE_COUNT, bool)
+        self._opens[pairs[texts.starts]] = True
+        self._opens.reshape(_BYTE_COUNT, -1)[texts.values[texts.starts[texts.lengths == 1]]] = True
+        self._is_held = np.zeros_like(self._opens)
+        self._is_held[np.delete(pairs, texts.edges[1:] - 1)] = True
+        if any(token.lstrip or token.rstrip or token.single_word for token in stage.tokens.values()):
+            # These look at their neighbours, so the stretch is the whole piece.
+            self._is_held[:] = True
 
     def run(self, pieces: Pieces, rest: Run) -> Ragged:
         data = pieces.data
-        openings = self._stage.openings(str(data.values.data, "utf-8"))
-        if not openings:
+        starts, ends = self._suspects(data)
+        if not len(starts):
             return rest(pieces)
-        characters = Characters.of(data)
-        suspects = np.unique(characters.codes.rows_holding(np.array(openings)))
-        # A piece is one open part, unless it holds a token.
-        whole = np.stack([np.full(len(data), OPEN), characters.codes.lengths], axis=1)
-        parts = Ragged(whole, np.arange(len(data) + 1)).with_rows(suspects, self._parts(data.take(suspects)))
+        lengths = ends - starts
+        rows, kinds = distinct(data.values, starts, lengths)
+        found = self._tokens_in(Ragged.gathered(data.values, starts[rows], lengths[rows])).take(kinds)
+        if not len(found.values):
+            return rest(pieces)
+        spans = found.values[:, 1:] + starts.repeat(found.lengths)[:, np.newaxis]
+        tokens_before = found.edges[starts.searchsorted(data.edges)]
 
-        ids, lengths = parts.values.T
+        # A piece becomes text, a token, text and so on, and then the texts that are empty go.
+        edges = np.insert(spans.ravel(), 2 * tokens_before, data.edges)
+        then_text = np.stack([found.values[:, 0], np.full(len(spans), OPEN)], axis=1)
+        ids = np.insert(then_text.ravel(), 2 * tokens_before[:-1], OPEN)
+        first_parts = 2 * tokens_before + np.arange(len(data.edges))
         positions = np.full(len(ids), Position.PIECE_START, np.uint8)
-        positions[parts.starts] = pieces.positions
-        cut = Ragged(data.values, characters.in_bytes(edges_of(lengths)))
-        return run_open(rest, Pieces(cut, positions), ids).grouped(parts.edges)
+        positions[first_parts[:-1]] = pieces.positions
+        kept = np.flatnonzero((ids != OPEN) | (np.diff(edges) > 0))
+        parts = Ragged(data.values, np.append(edges[kept], edges[-1]))
+        return run_open(rest, Pieces(parts, positions[kept]), ids[kept]).grouped(kept.searchsorted(first_parts))
 
-    def _parts(self, pieces: Ragged) -> Ragged:
-        """A row for each piece, with the id and the number of characters of each of its parts."""
-        numbers: list[int] = []
-        counts = []
-        for text in texts_of(pieces):
-            for id, start, end in self._stage.parts(text):
-                numbers += OPEN if id is None else id, end - start
-            counts.append(len(numbers) // 2)
-        values: Array = np.array(numbers).reshape(-1, 2)
-        return Ragged(values, np.array([0, *counts]))
+    def _suspects(self, pieces: Ragged) -> Spans:
+        pairs = byte_pairs(pieces.values)
+        openings = np.flatnonzero(looked_up(self._opens, pairs))
+        if not len(openings):
+            return Spans(openings, openings)
+        follows_on = np.roll(looked_up(self._is_held, pairs), 1) | ~starts_character(pieces.values)
+        return stretches_around(Characters.bytes_of(pieces), openings, follows_on)
+
+    def _tokens_in(self, stretches: Ragged) -> Ragged:
+        """A row for each stretch, with the numbers of each of its tokens."""
+        tokens = [list(self._in_bytes(text)) for text in texts_of(stretches)]
+        numbers: Array = np.array(list(chain.from_iterable(tokens)), np.intp)
+        counts = np.fromiter(map(len, tokens), np.intp)
+        return Ragged(numbers.reshape(-1, _NUMBERS_A_TOKEN), edges_of(counts))
+
+    def _in_bytes(self, text: str) -> Iterator[tuple[int, int, int]]:
+        offset = 0
+        for id, start, end in self._stage.parts(text):
+            size = width(text[start:end])
+            if id is not None:
+                yield id, offset, offset + size
+            offset += size

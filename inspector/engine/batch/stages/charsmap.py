@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters, looked_up, members_of, starts_character
+from inspector.engine.batch.characters import Characters, byte_pairs, looked_up, members_of, starts_character
 from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
 from inspector.engine.batch.stages.matching import Spans
 from inspector.engine.batch.stages.rewrite import BatchRewriter, stretches_around
@@ -68,8 +68,7 @@ class BatchCharsmap(BatchRewriter):
         """From each character at which there is one."""
         # No rule holds a NUL, so every walk stops at this one.
         padded = np.append(data, np.uint8(0))
-        pairs = data.astype(np.uint16) * _BYTE_COUNT + padded[1:]
-        starts = np.flatnonzero(looked_up(self._may_open_rule, pairs) & starts_character(data))
+        starts = np.flatnonzero(looked_up(self._may_open_rule, byte_pairs(data)) & starts_character(data))
         ends = np.zeros_like(starts)
         walks = np.arange(len(starts))
         bases = np.full(len(starts), self._root)
