@@ -10,14 +10,15 @@ from inspector.engine.spec import Bpe, Spec
 
 def with_columns(spec: Spec) -> Spec:
     """With what the batch loop needs before it can start. This does not import NumPy."""
-    columns = encoder_for(spec.model).columns
-    return replace(spec, model=replace(spec.model, columns=columns))
+    encoder = encoder_for(spec.model)
+    return replace(spec, model=replace(spec.model, columns=encoder.columns, word_joiners=encoder.word_joiners))
 
 
 def worked_out(spec: Spec) -> Spec:
     """With the columns, and with what lets the plain loop start at once and skip most merging."""
+    spec = with_columns(spec)
     if not isinstance(spec.model, Bpe):
-        return with_columns(spec)
+        return spec
     table = MergeTable(spec.model)
     model = replace(spec.model, columns=table.firing_columns, unmergeable=table.unmergeable)
     # Only these models have a way through the plain loop that needs no dict.

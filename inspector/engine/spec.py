@@ -103,10 +103,12 @@ class BaseModel(Struct, frozen=True, kw_only=True):
     fuse_unknown: bool = False
     # Worked out for a pack; see numbering.py.
     columns: bytes = b""
+    # Likewise; see `PieceEncoder.word_joiners`.
+    word_joiners: str | None = None
 
     def without_shortcuts(self) -> Self:
         """Without what was worked out from the other fields, which need not hold once one of those has changed."""
-        return replace(self, columns=b"")
+        return replace(self, columns=b"", word_joiners=None)
 
 
 class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
@@ -123,7 +125,7 @@ class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     merge_order: bytes = b""
 
     def without_shortcuts(self) -> Self:
-        return replace(self, columns=b"", unmergeable=None, entry_order=b"", merge_order=b"")
+        return replace(super().without_shortcuts(), unmergeable=None, entry_order=b"", merge_order=b"")
 
 
 class Unigram(BaseModel, frozen=True, kw_only=True, tag=True):

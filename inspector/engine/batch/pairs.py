@@ -18,8 +18,9 @@ class PairTable:
     """
 
     def __init__(self, lefts: Array, rights: Array) -> None:
-        keys = _keys(lefts, rights)
-        self._keys = np.append(-1, keys)
+        self._keys = np.empty(len(lefts) + 1, np.int64)
+        self._keys[0] = -1
+        keys = _keys(lefts, rights, out=self._keys[1:])
         bits = (_SLOTS_A_PAIR * len(keys) + 1).bit_length()
         self._shift = np.uint64(64 - bits)
         slots = self._slots(keys)
@@ -54,7 +55,7 @@ class PairTable:
         return numbers
 
 
-def _keys(lefts: Array, rights: Array) -> Array:
-    keys: Array = np.left_shift(lefts, _HALF_BITS, dtype=np.int64)
+def _keys(lefts: Array, rights: Array, out: Array | None = None) -> Array:
+    keys: Array = np.left_shift(lefts, _HALF_BITS, dtype=np.int64, out=out)
     keys |= rights
     return keys

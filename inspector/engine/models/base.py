@@ -138,6 +138,8 @@ class PieceEncoder(ABC, Generic[Description]):
         space = self.model.space
         if not space or space not in self.ids or not self.is_local:
             return None
+        if self.model.word_joiners is not None:
+            return self.model.word_joiners
         # The pattern finds the mark and then looks back, which is many times quicker than the other way round.
         before_a_space = re.findall(f"{space}(?<=([^\0{space}]){space})", self._all_entries)
         return "".join(sorted(set(before_a_space)))

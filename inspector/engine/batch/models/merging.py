@@ -52,8 +52,10 @@ class Merges(NamedTuple):
 class Merger:
     def __init__(self, merges: Merges) -> None:
         self._table = PairTable(merges.lefts, merges.rights)
-        keys = np.left_shift(merges.ranks, _RANK_SHIFT, dtype=np.int64) | merges.results
-        self._keys = np.append(_NO_KEY, keys)
+        # Filled in place, since fresh memory is much of what a first text costs.
+        self._keys = np.full(len(merges.ranks) + 1, _NO_KEY, np.int64)
+        np.left_shift(merges.ranks, _RANK_SHIFT, dtype=np.int64, out=self._keys[1:])
+        self._keys[1:] |= merges.results
 
     def merged(self, rows: Ragged, log: list[Array] | None = None) -> Array:
         """For each place the symbol that starts there, or MERGED_AWAY. `log` gets the index of each merge made."""
