@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+from functools import lru_cache
 
 import tiktoken
 import tokenizers
@@ -47,12 +48,17 @@ def tokenizer_json(name):
     return sources.npm_copy(name) / "tokenizer.json"
 
 
+library_for = lru_cache(maxsize=1)(oracles.from_tokenizers)
+
+
 def cold_seconds(path, text):
-    """Ours and `tokenizers`', with offsets, each from a tokenizer that has just been loaded."""
+    """Ours and `tokenizers`', with offsets, each with nothing in its caches."""
+    theirs = library_for(path)
     rounds = []
     for _ in range(ROUNDS):
         ours = inspector.load(path)
-        theirs = oracles.from_tokenizers(path)
+        if hasattr(theirs.library.model, "_clear_cache"):
+            theirs.library.model._clear_cache()
         our_time = seconds(lambda tokenizer: tokenizer.tokenize(text).starts, ours)
         their_time = seconds(lambda library: library.encode(text).offsets, theirs.library)
         rounds.append((our_time, their_time))

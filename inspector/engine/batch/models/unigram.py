@@ -103,7 +103,7 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
         sums = _RunningSum(followed_back(rows, last), self._scoring.scores, so_far)
         for row in np.flatnonzero(is_doubtful).tolist():
             start, end = edges[row : row + 2]
-            path = self._searched_plainly(rows.values[start:end], sums.up_to(start, piece_starts[row]))
+            path = self._searched_plainly(rows.values[start:end], sums.up_to(start, piece_starts[row]), len(found))
             sums.take_instead(path.ids, end)
             lasts = np.append(start + path.starts[1:], end) - 1
             last.ids[lasts] = path.ids
@@ -124,8 +124,8 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
         is_edge[letters.edges[letters.edges <= size]] = True
         return np.flatnonzero(is_edge)
 
-    def _searched_plainly(self, letters: Array, so_far: float) -> Path:
-        path = self.encoder.best_path(text_of(letters), so_far=so_far)
+    def _searched_plainly(self, letters: Array, so_far: float, longest_entry: int = 0) -> Path:
+        path = self.encoder.best_path(text_of(letters), so_far=so_far, longest_entry=longest_entry)
         lengths = np.fromiter(map(self.encoder.length_of, path), np.int32, len(path))
         return Path(np.frombuffer(path, np.int32), lengths.cumsum(dtype=np.int32) - lengths)
 
