@@ -14,7 +14,7 @@ from inspector.engine.loss import LossMeter
 from inspector.engine.models import BpeEncoder, Encoder, encoder_for
 from inspector.engine.pieces import Piece, PieceRecorder
 from inspector.engine.pipeline import Stages, ending_in, join
-from inspector.engine.records import record, width
+from inspector.engine.records import record
 from inspector.engine.spec import Spec, Specials
 from inspector.engine.stages.stage import Position, Rest
 from inspector.engine.tokens import Tokens, kept_ids
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # A longer text is encoded in blocks of about this many characters, which bounds the memory that it takes.
 BLOCK = 1 << 19
+_SPECIALS = get_args(Specials)
 
 
 class Tokenizer:
@@ -74,7 +75,7 @@ class Tokenizer:
 
     def records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
         """The records of a whole text, or of one that is `continued` from a cut."""
-        if is_bulk(width(text)):
+        if is_bulk(_checked_size(text)):
             (records,) = self.batch_records([text], specials, continued=[continued])
             return records
         return self.plain_records(text, specials, continued=continued)
@@ -83,11 +84,11 @@ class Tokenizer:
         self, texts: Sequence[str], specials: Specials = "parse", *, continued: Sequence[bool] = ()
     ) -> list[bytes]:
         """The same for each of many texts, and far quicker. `continued` is empty, or has a value for each."""
-        if is_bulk(sum(map(len, texts))):
+        if is_bulk(sum(map(_checked_size, texts))):
             return self.batch_records(texts, specials, continued=continued)
         return self._each_plainly(texts, specials, continued)
 
-    # The two loops, which give the same records
+    # The two loops, which give the same records. They take a text on trust to have no lone surrogate.
 
     def plain_records(self, text: str, specials: Specials = "parse", *, continued: bool = False) -> bytes:
         if not text:
@@ -101,6 +102,7 @@ class Tokenizer:
     def batch_records(
         self, texts: Sequence[str], specials: Specials = "parse", *, continued: Sequence[bool] = ()
     ) -> list[bytes]:
+        _check_specials(specials)
         if self._stages.reads_half_characters:
             return self._each_plainly(texts, specials, continued)
         try:
@@ -181,11 +183,8 @@ class Tokenizer:
     # The pipeline
 
     def _all_records(self, text: str, specials: Specials, *, add_special: bool) -> bytes:
-        # Built first, so that a bad `specials` is refused even for an empty text.
-        if specials not in self._pipelines:
-            self._build_pipeline(specials)
-        if not text.isascii():
-            _refuse_surrogates(text)
+        # First, so that it is refused even for an empty text.
+        _check_specials(specials)
         if len(text) <= BLOCK:
             records = self.records(text, specials)
         else:
@@ -195,6 +194,8 @@ class Tokenizer:
         return records
 
     def _records_by_block(self, text: str, specials: Specials) -> bytes:
+        # Whole, so that an error counts characters from the start of the text.
+        _checked_size(text)
         records = []
         for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], BLOCK)):
             records.append(self.records(block, specials, continued=index > 0))
@@ -207,8 +208,7 @@ class Tokenizer:
         return BatchPipeline(self._stages, self._encoder)
 
     def _build_pipeline(self, specials: Specials) -> Rest:
-        if specials not in get_args(Specials):
-            raise TokviewError(f"specials must be 'parse', 'text' or 'ordinary', not {specials!r}")
+        _check_specials(specials)
         self._pipelines[specials] = join(self._stages.before_splits(specials), self._from_splits)
         return self._pipelines[specials]
 
@@ -239,8 +239,16 @@ def _without_width(ids: Iterable[int]) -> bytes:
     return b"".join(record(id, 0) for id in ids)
 
 
-def _refuse_surrogates(text: str) -> None:
+def _check_specials(specials: Specials) -> None:
+    if specials not in _SPECIALS:
+        raise TokviewError(f"specials must be 'parse', 'text' or 'ordinary', not {specials!r}")
+
+
+def _checked_size(text: str) -> int:
+    """In UTF-8 bytes. A text that has no UTF-8 is refused."""
+    if text.isascii():
+        return len(text)
     try:
-        text.encode()
+        return len(text.encode())
     except UnicodeEncodeError as error:
         raise TokviewError(f"character {error.start} of the text is a lone surrogate, which has no UTF-8") from None

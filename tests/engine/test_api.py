@@ -68,6 +68,11 @@ def test_the_three_modes_of_specials():
     [
         (lambda t: t.encode("a\ud800"), "lone surrogate"),
         (lambda t: t.encode("a", specials="all"), "specials must be"),
+        (lambda t: t.encode("a " * 300_000 + "\ud800"), "character 600000 .* lone surrogate"),
+        (lambda t: t.records("a\udc80"), "lone surrogate"),
+        (lambda t: t.records("a" * 70_000 + "\ud800"), "lone surrogate"),
+        (lambda t: t.records_of_all(["a" * 70_000, "\udc80"]), "lone surrogate"),
+        (lambda t: t.records("a" * 70_000, "all"), "specials must be"),
         (lambda t: t.decode([-1]), "outside the vocabulary"),
         (lambda t: t.decode([50257]), "outside the vocabulary"),
     ],
