@@ -90,6 +90,33 @@ def test_a_unigram_pack_from_0_1_0_breaks_ties_as_tokenizers_does(tmp_path):
     assert inspector.load(tmp_path / "old.pack").encode(RUNS) == oracles.from_tokenizers(file)(RUNS)
 
 
+def assert_matches_short_and_long(document, text):
+    path = oracles.saved(document)
+    tokenizer = inspector.load(path)
+    oracle = oracles.from_tokenizers(path)
+    long_text = text * (70_000 // len(text))
+    assert tokenizer.encode(text) == oracle(text)
+    assert tokenizer.encode(long_text) == oracle(long_text)
+
+
+def test_a_pattern_that_looks_past_a_line_break_for_the_end():
+    split = {"type": "Split", "pattern": {"Regex": r"a\Z|\n"}, "behavior": "Removed", "invert": False}
+    model = {"type": "BPE", "vocab": {"a": 0, "b": 1, "\n": 2}, "merges": []}
+    assert_matches_short_and_long({"pre_tokenizer": split, "model": model}, "ba\n")
+
+
+def test_an_entry_with_a_nul_before_a_space():
+    metaspace = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never", "split": False}
+    model = {"type": "BPE", "vocab": {"\0": 0, "▁": 1, "\0▁": 2, "?": 3}, "merges": [["\0", "▁"]], "unk_token": "?"}
+    assert_matches_short_and_long({"pre_tokenizer": metaspace, "model": model}, "\0 ")
+
+
+def test_a_wordpiece_limit_of_zero_makes_every_word_unknown():
+    model = {"type": "WordPiece", "vocab": {"?": 0, "a": 1}, "unk_token": "?", "continuing_subword_prefix": "##"}
+    document = {"pre_tokenizer": {"type": "Whitespace"}, "model": model | {"max_input_chars_per_word": 0}}
+    assert_matches_short_and_long(document, "a ")
+
+
 def test_added_tokens_take_the_ids_that_tokenizers_gives_them():
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
     added = [{"id": id, "content": content, **flags} for id, content in [(20, "X"), (9, "b"), (7, "Y"), (30, "X")]]

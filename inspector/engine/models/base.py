@@ -20,6 +20,9 @@ Description = TypeVar("Description", bound=BaseModel)
 # A token's id (None for text with no entry), and how many characters of the spelled piece it takes.
 Run = tuple[int | None, int]
 
+# A lone surrogate.
+_IN_NO_ENTRY = "\ud800"
+
 
 class PieceEncoder(ABC, Generic[Description]):
     def __init__(self, model: Description, merges: MergeTable | None = None) -> None:
@@ -141,7 +144,8 @@ class PieceEncoder(ABC, Generic[Description]):
         if self.model.word_joiners is not None:
             return self.model.word_joiners
         # The pattern finds the mark and then looks back, which is many times quicker than the other way round.
-        before_a_space = re.findall(f"{space}(?<=([^\0{space}]){space})", self._all_entries)
+        entries = _IN_NO_ENTRY.join(self.ids)
+        before_a_space = re.findall(f"{space}(?<=([^{_IN_NO_ENTRY}{space}]){space})", entries)
         return "".join(sorted(set(before_a_space)))
 
     def word_pattern(self) -> re.Pattern[str] | None:

@@ -28,7 +28,7 @@ class WordPieceEncoder(PieceEncoder[WordPiece]):
         word = self.spell(piece)
         id = self.ids.get(word)
         limit = self.model.max_length
-        if id is not None and (not limit or len(word) <= limit):
+        if id is not None and (limit is None or len(word) <= limit):
             return record(id, width(piece))
         return self.records(piece, self._longest_matches(word))
 

@@ -88,6 +88,9 @@ class _Builder:
             self.looks_behind = True
         elif anchor.landmark is Landmark.WORD_EDGE:
             self.word_edges |= peek.first
+        elif anchor.landmark is Landmark.LAST_LINE_END:
+            # It looks past a line break, at a second character.
+            self._link(peek, self._state(_ANYTHING, peeks=True))
         return _side_track(peek.first)
 
     def _repeat(self, repeat: Repeat, *, peeks: bool) -> _Fragment:

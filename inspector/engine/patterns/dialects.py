@@ -20,7 +20,7 @@ _TEXT_ANCHORS = {
     "$": Anchor(r"\Z", Landmark.END),
     r"\A": Anchor(r"\A", Landmark.START),
     r"\z": Anchor(r"\Z", Landmark.END),
-    r"\Z": Anchor(r"(?=\n?\Z)", Landmark.END),
+    r"\Z": Anchor(r"(?=\n?\Z)", Landmark.LAST_LINE_END),
     r"\b": Anchor(r"\b", Landmark.WORD_EDGE),
     r"\B": Anchor(r"\B", Landmark.WORD_EDGE),
 }

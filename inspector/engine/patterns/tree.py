@@ -21,6 +21,8 @@ class Landmark(Enum):
     START = 1
     END = 2
     WORD_EDGE = 3
+    # The end of the text, or a line break that ends the text.
+    LAST_LINE_END = 4
 
 
 class Anchor(NamedTuple):
