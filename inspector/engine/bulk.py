@@ -3,7 +3,7 @@
 import sys
 
 # The plain loop does about this much in the time that NumPy takes to import.
-_WORTH_IMPORTING_BYTES = 64_000
+LONG_TEXT_BYTES = 64_000
 # And this much in the time that the batch loop takes for next to nothing.
 _WORTH_A_BATCH_BYTES = 8_000
 
@@ -11,4 +11,4 @@ _WORTH_A_BATCH_BYTES = 8_000
 def is_bulk(size: int) -> bool:
     if "numpy" in sys.modules:
         return size >= _WORTH_A_BATCH_BYTES
-    return size >= _WORTH_IMPORTING_BYTES
+    return size >= LONG_TEXT_BYTES

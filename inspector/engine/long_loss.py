@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.engine.batch.characters import are_lone_blanks, codes_of, starts_character
+from inspector.engine.batch.ragged import edges_of
+from inspector.engine.batch.records import opened
 from inspector.engine.records import DROPPED
 
 _RECORDS_IN_A_PAGE = 1 << 16
 _BYTES_IN_A_SLICE = 1 << 18
 _CODE_POINTS = 0x110000
 _LONGEST_CHARACTER = 4
-_TOP_TWO_BITS = 0xC0
-_CONTINUATION = 0x80
-_IS_BLANK = np.array([bytes([byte]).isspace() for byte in range(256)])
 
 Numbers = NDArray[np.int64]
 
@@ -33,46 +33,36 @@ class Enclosed(NamedTuple):
     times: int
 
 
-def _pairs(records: bytes) -> NDArray[np.int32]:
-    return np.frombuffer(records, np.int32).reshape(-1, 2)
-
-
-def count_kept(records: bytes) -> int:
-    return int(np.count_nonzero(_pairs(records)[:, 0] != DROPPED))
-
-
 def holds(records: bytes, id: int) -> bool:
-    return bool(np.any(_pairs(records)[:, 0] == id))
+    ids, _ = opened(records)
+    return bool(np.any(ids == id))
 
 
 def pages(records: bytes) -> Iterator[LossPage]:
-    pairs = _pairs(records)
+    ids, widths = opened(records)
     reached = 0
-    for first in range(0, len(pairs), _RECORDS_IN_A_PAGE):
-        page = pairs[first : first + _RECORDS_IN_A_PAGE]
-        edges = np.concatenate([[reached], page[:, 1]]).cumsum(dtype=np.int64)
-        yield LossPage(page[:, 0], edges)
+    for first in range(0, len(ids), _RECORDS_IN_A_PAGE):
+        page = slice(first, first + _RECORDS_IN_A_PAGE)
+        edges = reached + edges_of(widths[page])
+        yield LossPage(ids[page], edges)
         reached = edges[-1]
 
 
 def _whole_characters(data: bytes, start: int, end: int) -> tuple[int, int]:
     """The smallest span that holds this one and cuts no character."""
-    while data[start] & _TOP_TWO_BITS == _CONTINUATION:
+    text = np.frombuffer(data, np.uint8)
+    while not starts_character(text[start : start + 1]):
         start -= 1
-    while end < len(data) and data[end] & _TOP_TWO_BITS == _CONTINUATION:
+    while end < len(data) and not starts_character(text[end : end + 1]):
         end += 1
     return start, min(end, len(data))
-
-
-def _code_points(data: bytes) -> NDArray[np.uint32]:
-    return np.frombuffer(data.decode().encode("utf-32-le"), np.uint32)
 
 
 def distinct_characters(data: bytes) -> list[str]:
     is_present = np.zeros(_CODE_POINTS, bool)
     for near in range(0, len(data), _BYTES_IN_A_SLICE):
         start, end = _whole_characters(data, near, near + _BYTES_IN_A_SLICE)
-        is_present[_code_points(data[start:end])] = True
+        is_present[codes_of(data[start:end].decode())] = True
     return list(map(chr, np.flatnonzero(is_present).tolist()))
 
 
@@ -81,7 +71,7 @@ def lossy_spans(data: bytes, page: LossPage, lossy_ids: Sequence[int]) -> list[b
     places = np.flatnonzero(np.isin(page.ids, lossy_ids, kind="sort") & (np.diff(page.edges) > 0))
     starts = page.edges[places]
     ends = page.edges[places + 1]
-    lone_blanks = (ends - starts == 1) & _IS_BLANK[np.frombuffer(data, np.uint8)[starts]]
+    lone_blanks = are_lone_blanks(data, starts, ends)
     spans = map(slice, starts[~lone_blanks].tolist(), ends[~lone_blanks].tolist())
     return list(map(data.__getitem__, spans))
 
@@ -102,9 +92,9 @@ def enclosed_finder(
         """The starts and the lengths of the droppable spans that start from `first` up to `last`."""
         start, end = _whole_characters(data, first, last)
         stretch = data[start:end]
-        codes = _code_points(stretch)
+        codes = codes_of(stretch.decode())
         places = np.flatnonzero(is_droppable[codes])
-        character_starts = np.flatnonzero(np.frombuffer(stretch, np.uint8) & _TOP_TWO_BITS != _CONTINUATION)
+        character_starts = np.flatnonzero(starts_character(np.frombuffer(stretch, np.uint8)))
         own_lengths = lengths[codes[places]]
         rows, bytes_in = np.nonzero(own_lengths)
         starts = start + character_starts[places[rows]] + bytes_in

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, compress
 
+from inspector.engine.bulk import LONG_TEXT_BYTES
 from inspector.engine.memo import Memo
 from inspector.engine.records import DROPPED, may_hold, unpack, width
 from inspector.engine.stages.rewrite import WHITESPACE
@@ -15,8 +16,6 @@ from inspector.engine.vocabulary import Vocabulary
 _WITHOUT_WHITESPACE = str.maketrans("", "", WHITESPACE)
 # Nearly every text has these. Other characters are tried as they turn up.
 _USUAL_ASCII = b"\t\n\r" + bytes(range(0x20, 0x7F))
-# A shorter text is not worth the time that NumPy takes to import.
-LONG_TEXT_BYTES = 64 * 1024
 
 
 def _size_without_whitespace(data: bytes) -> int:

@@ -35,6 +35,10 @@ def kept_ids(records: bytes) -> list[int]:
 
 def count_tokens(records: bytes) -> int:
     count = len(records) // RECORD_SIZE
+    if is_bulk(count):
+        from inspector.engine.batch.records import count_kept
+
+        return count_kept(records)
     if may_hold(records, DROPPED):
         ids, _ = unpack(records)
         count -= ids.count(DROPPED)

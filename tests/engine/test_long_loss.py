@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 
 from inspector.engine import long_loss
-from inspector.engine.tokens import count_tokens
+from inspector.engine.batch.records import count_kept
+from inspector.engine.tokens import kept_ids
 from tests.support import families, texts
 
 LOSSY = "!\x04! a\x04 <unk> [UNK] \u3000 é e\u0301 กี้ 🫠\U00040000 \u200b\x00x  \n"
@@ -21,4 +22,4 @@ def test_pages_lose_what_the_whole_loses(name, text):
     records = tokenizer.records(text)
     with mock.patch.multiple(long_loss, _RECORDS_IN_A_PAGE=5, _BYTES_IN_A_SLICE=7):
         assert tokenizer.loss._measure_long(data, records) == tokenizer.loss.measure(data, records)
-    assert long_loss.count_kept(records) == count_tokens(records)
+    assert count_kept(records) == len(kept_ids(records))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inspector.engine.loss import LONG_TEXT_BYTES
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import count_tokens
 
@@ -21,12 +20,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(tokenizer: Tokenizer, data: bytes, records: bytes) -> Cost:
-    lost = tokenizer.loss.measure(data, records)
-    if len(data) < LONG_TEXT_BYTES:
-        return Cost(count_tokens(records), lost)
-    from inspector.engine.long_loss import count_kept
-
-    return Cost(count_kept(records), lost)
+    return Cost(count_tokens(records), tokenizer.loss.measure(data, records))
 
 
 def is_ranked(cost: Cost, costs: Sequence[Cost]) -> bool:

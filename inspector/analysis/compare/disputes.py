@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from inspector.analysis.compare.comparison import Comparison, Kind
 from inspector.analysis.compare.encoded import EncodedText
-from inspector.engine.loss import LONG_TEXT_BYTES
+from inspector.engine.bulk import LONG_TEXT_BYTES
 
 
 class DisputeBatch(NamedTuple):

@@ -14,7 +14,9 @@ _LAST_ASCII = 0x7F
 _LAST_INNER_BYTE = -0x41
 # NumPy widens an index to 8 bytes, so a very long piece is looked up this many characters at a time.
 _LOOKED_UP_AT_ONCE = 1 << 16
+# A text is mostly ASCII if less than this share of its bytes are outside it.
 _FEW_WIDE_BYTES = 0.2
+_IS_BLANK = np.array([bytes([byte]).isspace() for byte in range(256)])
 
 
 def codes_of(text: str) -> Array:
@@ -27,6 +29,12 @@ def text_of(codes: Array) -> str:
 
 def starts_character(data: Array) -> Array:
     return data.view(np.int8) > _LAST_INNER_BYTE
+
+
+def are_lone_blanks(data: bytes, starts: Array, ends: Array) -> Array:
+    """Whether each span is one byte of ASCII whitespace. None may start at the end of the data."""
+    are_lone: Array = (ends - starts == 1) & _IS_BLANK[np.frombuffer(data, np.uint8)[starts]]
+    return are_lone
 
 
 def byte_pairs(data: Array) -> Array:
@@ -46,6 +54,8 @@ def is_mostly_ascii(data: Array) -> bool:
 
 
 class Characters(NamedTuple):
+    """A place counts characters and an offset counts bytes: "aé!" has the offsets 0, 1, 3 and 4."""
+
     # A row for each piece.
     codes: Ragged
     # The offset of each character, and then of the end. None where each is one byte.

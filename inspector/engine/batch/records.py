@@ -24,9 +24,19 @@ def unpacked(records: Array) -> tuple[Array, Array]:
     return pairs[0::2], pairs[1::2]
 
 
+def opened(records: bytes) -> tuple[Array, Array]:
+    """The same for records as the plain loop has them."""
+    return unpacked(np.frombuffer(records, RECORD))
+
+
+def count_kept(records: bytes) -> int:
+    ids, _ = opened(records)
+    return int(np.count_nonzero(ids != DROPPED))
+
+
 def kept_columns(records: bytes) -> tuple["array[int]", "array[int]", "array[int]"]:
     """The ids, starts and ends of the tokens, as `Tokens` holds them."""
-    ids, widths = unpacked(np.frombuffer(records, RECORD))
+    ids, widths = opened(records)
     edges = edges_of(widths)
     is_kept = ids != DROPPED
     kept = slice(None) if is_kept.all() else np.flatnonzero(is_kept)

@@ -17,7 +17,7 @@ from inspector.analysis.compare.long import marks
 from inspector.analysis.compare.long.pages import Numbers
 from inspector.analysis.compare.page import FamilyPage, KeptPage
 from inspector.analysis.compare.totals import Totals
-from inspector.engine.long_loss import count_kept
+from inspector.engine.batch.records import count_kept
 from inspector.progress import Progress, no_progress
 from inspector.text.buffer import Buffer, Span, is_inside_character
 from inspector.text.reading import utf8_chunks

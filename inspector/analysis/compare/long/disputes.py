@@ -15,13 +15,12 @@ from inspector.analysis.compare.disputes import DisputeBatch
 from inspector.analysis.compare.encoded import EncodedText
 from inspector.analysis.compare.long import marks
 from inspector.analysis.compare.long.pages import Numbers
+from inspector.engine.batch.characters import codes_of, starts_character
 from inspector.text.buffer import MAX_CHARACTER_BYTES, is_inside_character
 
 # By level. It is the order of `Comparison.kind`, from its last choice to its first.
 KINDS = (Kind.WHITESPACE, Kind.WORD, Kind.DIGITS, Kind.BYTES, Kind.NORMALISATION, Kind.SPECIAL)
 _BYTES_IN_A_WINDOW = 1 << 17
-_TOP_TWO_BITS = 0xC0
-_CONTINUATION = 0x80
 
 
 class DisputeColumns(NamedTuple):
@@ -108,13 +107,13 @@ def _levels_of_boundaries(data: bytes, offsets: Numbers) -> NDArray[np.uint8]:
     while is_inside_character(data, end):
         end += 1
     stretch = data[start:end]
-    characters = np.frombuffer(stretch.decode().encode("utf-32-le"), "<U1")
-    starts_character = np.frombuffer(stretch, np.uint8) & _TOP_TWO_BITS != _CONTINUATION
-    places = starts_character.cumsum()[offsets - start] - 1
+    characters = codes_of(stretch.decode()).view("<U1")
+    is_start = starts_character(np.frombuffer(stretch, np.uint8))
+    places = is_start.cumsum()[offsets - start] - 1
     left = characters[places - 1]
     right = characters[places]
     levels = np.full(len(offsets), KINDS.index(Kind.WORD), np.uint8)
     levels[np.char.isspace(left) | np.char.isspace(right)] = KINDS.index(Kind.WHITESPACE)
     levels[np.char.isnumeric(left) & np.char.isnumeric(right)] = KINDS.index(Kind.DIGITS)
-    levels[~starts_character[offsets - start]] = KINDS.index(Kind.BYTES)
+    levels[~is_start[offsets - start]] = KINDS.index(Kind.BYTES)
     return levels

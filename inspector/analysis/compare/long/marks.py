@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from inspector.analysis.compare.boundaries import blanks_in
 from inspector.analysis.compare.encoded import EncodedFamily
 from inspector.analysis.compare.long.pages import Columns, Numbers, columns_of, slices_of
+from inspector.engine.batch.characters import are_lone_blanks
 
 Marks = NDArray[np.uint8]
 
@@ -30,7 +31,6 @@ _OWN_BLANK = 64
 _LASTING = _OWN_CUT - 1
 
 _BYTES_AT_ONCE = 1 << 18
-_IS_BLANK = np.array([bytes([byte]).isspace() for byte in range(256)])
 
 
 def shared_in(marks: Marks) -> NDArray[np.bool_]:
@@ -105,7 +105,7 @@ def _blank_runs(data: bytes, family: EncodedFamily) -> Iterator[tuple[Numbers, N
 def _blanks(data: bytes, dropped: Columns) -> Numbers:
     """A row for each, with its start and end. Most dropped spans are one space, and need no search."""
     spans = np.stack([dropped.starts, dropped.ends], axis=1)
-    lone = (dropped.ends - dropped.starts == 1) & _IS_BLANK[np.frombuffer(data, np.uint8)[dropped.starts]]
+    lone = are_lone_blanks(data, dropped.starts, dropped.ends)
     found = np.fromiter(blanks_in(data, spans[~lone].tolist()), np.dtype((np.int64, 2)))
     blanks = np.concatenate([spans[lone], found])
     # No two overlap, so their starts and their ends are in the same order.

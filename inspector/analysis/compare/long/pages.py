@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.analysis.compare.encoded import EncodedFamily
+from inspector.engine.batch.records import opened
 from inspector.engine.records import DROPPED
 
 Numbers = NDArray[np.int64]
@@ -36,10 +37,9 @@ def columns_of(family: EncodedFamily, start: int = 0, end: int | None = None) ->
     for page in family.pages(start):
         if end is not None and page.start >= end:
             return
-        pairs = np.frombuffer(page.records, np.int32).astype(np.int64)
-        widths = pairs[1::2]
-        ends = page.start + widths.cumsum()
-        yield Columns(pairs[0::2], ends - widths, ends)
+        ids, widths = opened(page.records)
+        ends = page.start + widths.cumsum(dtype=np.int64)
+        yield Columns(ids.astype(np.int64), ends - widths, ends)
 
 
 def slices_of(data: bytes, starts: Numbers, ends: Numbers) -> Iterator[bytes]:
