@@ -18,7 +18,7 @@ from inspector.engine.batch.ragged import Ragged
 from inspector.engine.merge_table import MergeTable
 from inspector.engine.numbering import packed_columns
 from inspector.engine.shortcuts import worked_out
-from inspector.engine.spec import JOINT, AddedToken, Bpe, Pattern, Spec, Split, Unigram, WordPiece
+from inspector.engine.spec import JOINT, MAX_SLOTS, AddedToken, Bpe, Pattern, Spec, Split, Unigram, WordPiece
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
 from tests.support import built, families, oracles, sources, texts
@@ -194,6 +194,20 @@ def test_added_tokens_that_overlap(all_texts, longest_first):
     spec = Spec(model=Bpe(entries=list("ab<>")), added=added, longest_added_first=longest_first)
     assert_loops_agree(Tokenizer(spec), all_texts, "text")
     assert_loops_agree(Tokenizer(spec), all_texts, "parse")
+
+
+def test_a_pattern_with_more_classes_than_a_byte_can_number():
+    letters = list(map(chr, range(0x4E00, 0x4E00 + 300)))
+    tokenizer = sources.load("gpt2").variant(splits=(Split(Pattern("|".join(f"{char}a?" for char in letters))),))
+    assert_loops_agree(tokenizer, ["a".join(letters[:20])])
+    assert_loops_agree(tokenizer, ["aa".join(letters)])
+
+
+@pytest.mark.slow
+def test_the_highest_ids_and_ranks_fit_in_a_key():
+    last_entries = ["a", "b", "ab", "aab"]
+    entries = [""] * (MAX_SLOTS - len(last_entries)) + last_entries
+    assert_loops_agree(Tokenizer(Spec(model=Bpe(entries=entries))), ["aabab", "ab" * 200])
 
 
 def test_a_split_that_halves_characters_for_another_is_run_plainly():

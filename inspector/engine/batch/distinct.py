@@ -29,8 +29,13 @@ def distinct(data: Array, starts: Array, lengths: Array, tags: Array | int = 0) 
     """Rows are of one kind only if their bytes are equal, and their tags, which are below 256.
 
     At first the rows of one length and tag are a group. Each round reads a word further, and divides the groups by it.
+
+    >>> rows, kinds = distinct(np.frombuffer(b"tobeto", np.uint8), np.array([0, 2, 4]), np.array([2, 2, 2]))
+    >>> rows.tolist(), kinds.tolist()
+    ([1, 2], [1, 0, 1])
     """
     padded = np.concatenate([data, np.zeros(_WORD, np.uint8)])
+    # A view in which the words overlap: one starts at every byte.
     word_at: Array = np.ndarray(len(data) + 1, "<u8", padded.data, strides=(1,))
     every_row = np.arange(len(starts))
     words = word_at[starts] & _MASKS.take(lengths, mode="clip")

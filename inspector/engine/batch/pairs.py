@@ -26,6 +26,7 @@ class PairTable:
         slots = self._slots(keys)
         numbers = np.arange(1, len(keys) + 1, dtype=np.int32)
         self._numbers = np.zeros(1 << bits, np.int32)
+        # The last write to a slot stands, so going backwards gives it to the first pair.
         self._numbers[slots[::-1]] = numbers[::-1]
         crowded_out = np.flatnonzero(self._numbers[slots] != numbers)
         self._numbers[slots[crowded_out]] *= -1
@@ -46,6 +47,7 @@ class PairTable:
         numbers = np.abs(marked, dtype=np.intp)
         is_found = self._keys.take(numbers) == keys
         numbers = np.where(is_found, numbers, 0)
+        # Shared, and not found. For truth values `a > b` is `a & ~b`, in one step.
         (unsure,) = ((marked < 0) > is_found).nonzero()
         if len(unsure):
             wanted = keys[unsure]

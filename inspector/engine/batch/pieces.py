@@ -60,6 +60,7 @@ def run_filled(run: Run, pieces: Pieces) -> Ragged:
 
 
 def run_in_slices(run: Run, pieces: Pieces, size: int = BATCH_BYTES) -> Ragged:
+    """About `size` bytes at a time. A piece is never cut, and one that is longer than that is handed on alone."""
     if len(pieces.data.values) <= size or len(pieces.data) == 1:
         return run(pieces)
     slices = pieces.data.slices(size)
@@ -84,7 +85,7 @@ def run_once_each(run: Run, pieces: Pieces) -> Ragged:
 
 
 def run_open(run: Run, pieces: Pieces, ids: Array) -> Ragged:
-    """A piece whose id is not OPEN is one record."""
+    """Only the pieces whose id is OPEN are handed on. Each of the others becomes one record, with its id."""
     rows = np.flatnonzero(ids == OPEN)
     if len(rows) == len(ids):
         return run_once_each(run, pieces)

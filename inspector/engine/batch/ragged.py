@@ -26,7 +26,11 @@ def edges_of(lengths: Array) -> Array:
 
 
 def ranges(starts: Array, lengths: Array, edges: Array) -> Array:
-    """Every place in some ranges, one range after another. `edges` are those of the lengths."""
+    """Every place in some ranges, one range after another. `edges` are those of the lengths.
+
+    >>> ranges(np.array([10, 4]), np.array([2, 3]), np.array([0, 2, 5])).tolist()
+    [10, 11, 4, 5, 6]
+    """
     places = np.repeat(starts - edges[:-1], lengths)
     places += np.arange(len(places))
     return places
@@ -51,6 +55,7 @@ class Ragged:
 
     @classmethod
     def gathered(cls, values: Array, starts: Array, lengths: Array) -> "Ragged":
+        """A row for each of these ranges of the values. They may overlap, and be in any order."""
         edges = edges_of(lengths)
         if len(starts) == 1:
             return cls(values[starts[0] : starts[0] + lengths[0]], edges)
@@ -93,10 +98,15 @@ class Ragged:
         return Ragged(self.values[place:], np.append(0, later_edges - place))
 
     def grouped(self, row_edges: Array) -> "Ragged":
-        """The rows from each of these to the next become one."""
+        """The rows from each of these to the next become one.
+
+        >>> Ragged.from_bytes([b"a", b"bc", b"d"]).grouped(np.array([0, 2, 2, 3])).as_bytes()
+        [b'abc', b'', b'd']
+        """
         return Ragged(self.values, self.edges[row_edges])
 
     def with_rows(self, rows: Array, replacements: "Ragged") -> "Ragged":
+        """A copy in which each of these rows has its replacement, which may be of another length."""
         order = np.arange(len(self))
         order[rows] = len(self) + np.arange(len(rows))
         return Ragged.joined([self, replacements]).take(order)

@@ -40,7 +40,8 @@ class BatchModel(ABC, Generic[Plain]):
         self._byte_ids = np.array([encoder.byte_ids.get(byte, NO_ENTRY) for byte in range(_BYTE_COUNT)], np.int32)
 
     @abstractmethod
-    def tokens(self, pieces: Ragged, characters: Characters) -> Cover: ...
+    def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
+        """The model's own work. Text with no entry gets NO_ENTRY, which `measured` then deals with."""
 
     def letters(self, characters: Characters) -> Ragged:
         """The codes of the pieces as entries spell them."""

@@ -43,7 +43,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
         return [self.encoder.id_of(char + mark, NO_SYMBOL) for char in characters]
 
     def records(self, pieces: Ragged) -> Ragged:
-        """A long piece comes alone."""
+        """A long piece comes alone (see `run_in_slices`), and is merged a segment at a time."""
         # Where text that is dropped before merging still gets a token, that token says nothing of its neighbours.
         has_stand_in = self._model.byte_fallback or self._model.unknown_id is not None
         if len(pieces) > 1 or (self.encoder.model.drop_before_merging and has_stand_in):
@@ -62,6 +62,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
 
         missing = np.flatnonzero(ids == NO_SYMBOL)
         ids[missing] = NO_ENTRY
+        # A character with no entry took no part in merging here. In the plain loop a stray, or one with a mark, can.
         odd = starts[missing]
         if len(odd) and not self._model.word_end:
             odd = odd[np.isin(self.letters(characters).values[odd], self._stray_codes)]
@@ -70,6 +71,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
         return Cover(ids, starts, doubtful)
 
     def _merged(self, rows: Ragged) -> Array:
+        """As `Merger.merged`. Where symbols with no entry are dropped first, their neighbours can merge."""
         is_kept = rows.values != NO_SYMBOL
         if not self.encoder.model.drop_before_merging or is_kept.all():
             return merged_in_windows(rows, self._merger, self._merged_plainly)

@@ -15,6 +15,7 @@ from inspector.engine.batch.ragged import Array, Ragged
 
 # A pair's key holds its rank, then its place, then the symbol that it makes. So the least key of a row is that of its
 # best pair, and of two with one rank the left one.
+# There is room for every id below MAX_SLOTS, and for every place in a slice of _SYMBOLS_AT_ONCE and its gaps.
 _SYMBOL_BITS = 21
 _PLACE_BITS = 20
 _RANK_SHIFT = _SYMBOL_BITS + _PLACE_BITS

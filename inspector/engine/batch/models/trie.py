@@ -26,6 +26,8 @@ class Entries(NamedTuple):
 
 
 class Trie:
+    """A node's number is that of its pair, its parent and its letter. So a miss gives 0, which is also the root."""
+
     def __init__(self, columns: bytes, entry_count: int) -> None:
         parents, letters, ids = columns_of(columns, 3)
         check_range(ids, NO_ENTRY, entry_count)
@@ -51,6 +53,7 @@ class Trie:
             ids = self._ids[nodes]
             (found,) = (ids != NO_ENTRY).nonzero()
             yield Entries(length, at[found] - (length - 1), ids[found])
+            # A walk goes on if it found a node and is not at the end of its piece.
             (going,) = ((nodes > 0) > ends_piece[at]).nonzero()
             at = at[going] + 1
             nodes = nodes[going]

@@ -9,6 +9,7 @@ import sys
 from array import array
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,11 +29,20 @@ _LETTERS_AT_ONCE = 1 << 16
 _ROUNDINGS_A_LETTER = 4
 
 
+class _Progress(NamedTuple):
+    path: Path
+    # How many letters the path covers.
+    size: int
+    # The sum to go on from, which is zero if a piece has just ended.
+    so_far: float
+
+
 class BatchUnigram(BatchModel[UnigramEncoder]):
     def __init__(self, encoder: UnigramEncoder) -> None:
         super().__init__(encoder)
         model = encoder.model
         self._trie = Trie(encoder.columns, len(model.entries))
+        # NO_ENTRY is -2, so as an index it finds the unknown score.
         scores = np.fromiter(chain(model.scores, [model.unknown_score, 0.0]), np.float64)
         self._largest_score = max(float(np.abs(scores).max()), 1)
         self._scoring = Scoring(scores, np.float64, _LONGEST_ROW)
@@ -80,16 +90,18 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
             doubtful = letters.rows_holding(starts[ids == self._model.unknown_id])
         return Cover(ids, starts, doubtful)
 
-    def _first_rows(self, letters: Ragged, so_far: float) -> tuple[Path, int, float]:
-        """The path through as many rows as are searched at once, their number of letters, and the sum to go on from."""
+    def _first_rows(self, letters: Ragged, so_far: float) -> _Progress:
+        """Searches as many rows as are taken at once. `so_far` is the sum with which the first one starts."""
         size = min(len(letters.values), _LETTERS_AT_ONCE)
         found = list(self._trie.entries(letters, np.arange(size), np.full(size, ROOT)))
         edges = self._row_edges(letters, found, size)
         if len(edges) == 1:
+            # No row ends within reach, so the plain loop takes all that is left of the first piece.
             size = int(letters.edges[1])
-            return self._searched_plainly(letters.values[:size], so_far), size, 0.0
+            return _Progress(self._searched_plainly(letters.values[:size], so_far), size, so_far=0.0)
         size = int(edges[-1])
         rows = Ragged(letters.values[:size], edges)
+        # Two paths whose sums are further apart than this keep their order, whatever sum the row starts from.
         largest_sum = abs(so_far) + size * self._largest_score
         slack = _ROUNDINGS_A_LETTER * _LONGEST_ROW * largest_sum * sys.float_info.epsilon
         last, close_calls = search(rows, [entries.starting_before(size) for entries in found], self._scoring, slack)
@@ -108,13 +120,17 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
             lasts = np.append(start + path.starts[1:], end) - 1
             last.ids[lasts] = path.ids
             last.starts[lasts] = start + path.starts
-        return followed_back(rows, last), size, sums.up_to(size, piece_starts[-1])
+        return _Progress(followed_back(rows, last), size, sums.up_to(size, piece_starts[-1]))
 
     def _row_edges(self, letters: Ragged, found: list[Entries], size: int) -> Array:
-        """In single precision too many calls are close, so there a row is a whole piece."""
+        """Each piece's edges, and the places in a longer piece that no entry spans.
+
+        In single precision too many calls are close, so there a row is a whole piece.
+        """
         is_edge = np.zeros(size + 1, bool)
         if not self.encoder.model.single_precision:
             ends = np.arange(1, size + 1)
+            # Where the longest entry from each letter ends.
             reach = ends.copy()
             for length, starts, _ in found:
                 reach[starts] = starts + length
@@ -140,6 +156,7 @@ class _RunningSum:
         self._reached = 0
 
     def up_to(self, letter: int, piece_start: int) -> float:
+        """The sum before this letter, whose piece starts at `piece_start`. The letters must be asked for in order."""
         if piece_start and piece_start >= self._reached:
             self._total = 0.0
             self._reached = piece_start

@@ -28,6 +28,7 @@ class BatchAddedTokens:
         # For each two bytes: whether a token can start with them, and whether one can hold them.
         self._opens = np.zeros(_BYTE_COUNT * _BYTE_COUNT, bool)
         self._opens[pairs[texts.starts]] = True
+        # A token of one byte starts whatever follows it.
         self._opens.reshape(_BYTE_COUNT, -1)[texts.values[texts.starts[texts.lengths == 1]]] = True
         self._is_held = np.zeros_like(self._opens)
         self._is_held[np.delete(pairs, texts.edges[1:] - 1)] = True
@@ -49,6 +50,7 @@ class BatchAddedTokens:
         tokens_before = found.edges[starts.searchsorted(data.edges)]
 
         # A piece becomes text, a token, text and so on, and then the texts that are empty go.
+        # With the token <s>, "a<s>" has the edges 0 1 4 4 and the ids OPEN <s> OPEN, and loses its last part.
         edges = np.insert(spans.ravel(), 2 * tokens_before, data.edges)
         then_text = np.stack([found.values[:, 0], np.full(len(spans), OPEN)], axis=1)
         ids = np.insert(then_text.ravel(), 2 * tokens_before[:-1], OPEN)
@@ -60,6 +62,7 @@ class BatchAddedTokens:
         return run_open(rest, Pieces(parts, positions[kept]), ids[kept]).grouped(kept.searchsorted(first_parts))
 
     def _suspects(self, pieces: Ragged) -> Spans:
+        """The stretches in which a token may start. Each ends between two bytes that no token holds side by side."""
         pairs = byte_pairs(pieces.values)
         openings = np.flatnonzero(looked_up(self._opens, pairs))
         if not len(openings):

@@ -24,6 +24,7 @@ _BYTES_TRIED = 400
 
 
 class BatchRewriter(ABC):
+    # Whether the stage acts on a piece's ends, so that a long piece cannot be rewritten in parts.
     takes_pieces_whole = False
 
     def __init__(self, stage: Rewriter) -> None:
@@ -43,9 +44,9 @@ class BatchRewriter(ABC):
         # For `tokenizers`, what is left after a deletion no longer starts the text.
         opens_piece = np.diff(edits.piece, prepend=-1) > 0
         deletes_start = opens_piece & (edits.new == 0) & (edits.at == rewritten.edges[edits.piece])
-        bereft = edits.piece[deletes_start]
+        shortened = edits.piece[deletes_start]
         positions = pieces.positions.copy()
-        positions[bereft[positions[bereft] == Position.TEXT_START]] = Position.PIECE_START
+        positions[shortened[positions[shortened] == Position.TEXT_START]] = Position.PIECE_START
         return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
 
     def _rewritten_in_parts(self, pieces: Pieces) -> tuple[Ragged, Edits]:
@@ -65,6 +66,7 @@ class BatchRewriter(ABC):
         return Ragged.one_row(np.concatenate(parts)), Edits(*np.concatenate(all_edits, axis=1))
 
     def _parting_after(self, data: Array, offset: int) -> int | None:
+        """An offset soon after this one at which the stage keeps the two sides apart, if there is one."""
         while not starts_character(data[offset : offset + 1]):
             offset += 1
         text = str(data[offset : offset + _BYTES_TRIED].data, "utf-8", "ignore")

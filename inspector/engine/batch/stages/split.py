@@ -36,6 +36,7 @@ class BatchSplitter:
         return run_once_each(partial(self._run_words, rest=rest), words).grouped(first_words)
 
     def _sure_edges(self, pieces: Ragged) -> Array:
+        """The pieces' edges, and the offsets at which the classes of two neighbours prove that a piece ends."""
         by_byte = not self._step.on_spelling and is_mostly_ascii(pieces.values)
         if by_byte:
             characters = Characters.bytes_of(pieces)
@@ -56,6 +57,7 @@ class BatchSplitter:
         return characters.in_bytes(np.flatnonzero(is_edge))
 
     def _sure_cuts(self) -> Array:
+        """The table is made again whenever a text has brought new classes."""
         examples = self._matcher.examples
         if len(self._is_sure_cut) <= len(examples):
             table = np.zeros((len(examples) + 1, len(examples) + 1), bool)
