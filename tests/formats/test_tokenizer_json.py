@@ -117,6 +117,13 @@ def test_a_wordpiece_limit_of_zero_makes_every_word_unknown():
     assert_matches_short_and_long(document, "a ")
 
 
+def test_a_blank_token_that_strips_takes_in_the_next_one():
+    flags = {"single_word": False, "lstrip": True, "rstrip": True, "normalized": False, "special": False}
+    added = [{"id": 1, "content": "\n", **flags}]
+    model = {"type": "BPE", "vocab": {"a": 0}, "merges": []}
+    assert_matches_short_and_long({"added_tokens": added, "model": model}, "a\n\n\n")
+
+
 def test_added_tokens_take_the_ids_that_tokenizers_gives_them():
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
     added = [{"id": id, "content": content, **flags} for id, content in [(20, "X"), (9, "b"), (7, "Y"), (30, "X")]]

@@ -53,6 +53,9 @@ class AddedTokens:
                 start = done + len(text[done:start].rstrip(blanks))
             while token.rstrip and end < len(text) and text[end] in blanks:
                 end += 1
+            if token.lstrip and end <= done and not self._longest_first:
+                # The token before took all of this one as blanks, and `tokenizers` leaves out what is empty.
+                continue
 
             if start > done:
                 yield None, done, start
