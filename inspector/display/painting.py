@@ -37,16 +37,18 @@ def paint(cells: Iterable[Cell], palette: Palette, lit: Span = NOTHING_LIT) -> l
     # 0 is none. Lit neighbours take highlights 1 and 2 in turn.
     highlight = 0
     previous = None
+    _, lit_end = lit
     for cell in cells:
-        face = cell.face
-        is_same_token = cell.at > cell.start and _is_like(previous, cell)
+        face, start, _, at, shade, underlined = cell
+        is_same_token = at > start and _is_like(previous, cell)
         if ink is None or not is_same_token:
             ink = _ink_after(ink, cell)
-            is_lit = _is_lit(cell, lit) and ink not in _NEVER_LIT
+            # After a key most cells that are painted lie past the cursor, which the first test tells without a call.
+            is_lit = start < lit_end and _is_lit(cell, lit) and ink not in _NEVER_LIT
             highlight = highlight % len(palette.lit) + 1 if is_lit else 0
         # Where another colour covers a strong shade, an underline says what the shade would have said.
-        hides_strong_shade = cell.shade in STRONG_INKS and (highlight > 0 or ink not in STRONG_INKS)
-        segments += _segments(face, ink, cell.underlined or hides_strong_shade, highlight, palette)
+        hides_strong_shade = shade in STRONG_INKS and (highlight > 0 or ink not in STRONG_INKS)
+        segments += _segments(face, ink, underlined or hides_strong_shade, highlight, palette)
         previous = cell
     return segments
 

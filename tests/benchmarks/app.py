@@ -15,27 +15,28 @@ BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 TYPED = "the quick brown fox jumps over 13 lazy dogs"
 STARTS = 7
 # A paint has ended when nothing more comes for this long.
-QUIET = 0.045
+QUIET = 0.02
+# Textual holds a paint back if the last was less than a frame ago.
+PAUSE = 0.03
+
+
+def paint_time(terminal, key):
+    """From a key to the last byte that it makes the app write, in milliseconds."""
+    # What it wrote in the meantime, such as a new count, is no answer to this key.
+    while terminal.read(0):
+        pass
+    started = time.perf_counter()
+    terminal.send(KEYS.get(key, key))
+    terminal.read(5)
+    finished = time.perf_counter()
+    while terminal.read(QUIET):
+        finished = time.perf_counter()
+    time.sleep(PAUSE)
+    return (finished - started) * 1000
 
 
 def key_to_paint(terminal, keys=TYPED):
-    """The median time from a key to the last byte that it makes the app write, in milliseconds."""
-    times = []
-    for key in keys:
-        started = time.perf_counter()
-        terminal.send(KEYS.get(key, key))
-        terminal.read(5)
-        finished = time.perf_counter()
-        while terminal.read(QUIET):
-            finished = time.perf_counter()
-        times.append(finished - started)
-    return statistics.median(times) * 1000
-
-
-def key_to_paint_after(terminal, *keys):
-    terminal.press(*keys)
-    terminal.settle(1)
-    return key_to_paint(terminal)
+    return statistics.median(paint_time(terminal, key) for key in keys)
 
 
 def opened(command, marker):
@@ -53,52 +54,59 @@ def time_to(command, marker):
         return (time.perf_counter() - terminal.started) * 1000
 
 
-def bare_key_to_paint(path):
-    with opened([*BARE, path], "assert") as terminal:
-        return key_to_paint(terminal)
-
-
 def typing():
     small = inputs.saved(inputs.english()[:1000])
 
-    def against_bare(title, took, target="≤ 1.5"):
-        """The bare editor is timed again for each row, since the machine's speed drifts."""
-        bare = bare_key_to_paint(small)
-        return f"Key to paint, {title}", f"{took:.1f} ms", f"bare TextArea {bare:.1f} ms", took / bare, target
+    def against_bare(title, terminal, *first_keys, target="≤ 1.5", bare_text=small, keys=TYPED):
+        """The two get each key in turn, since the machine's speed drifts."""
+        if first_keys:
+            terminal.press(*first_keys)
+            terminal.settle(1)
+        with opened([*BARE, bare_text], "assert") as editor:
+            pairs = [(paint_time(terminal, key), paint_time(editor, key)) for key in keys]
+        took, bare = map(statistics.median, zip(*pairs))
+        on_what = "1 KB" if bare_text == small else "the same"
+        return (
+            f"Key to paint, {title}",
+            f"{took:.1f} ms",
+            f"bare editor on {on_what} {bare:.1f} ms",
+            took / bare,
+            target,
+        )
 
     with opened([*TOKVIEW, "47 cats: "], "disagreement") as terminal:
-        yield against_bare("a sentence, aligned", key_to_paint(terminal))
+        yield against_bare("a sentence, aligned", terminal)
     with opened([*TOKVIEW, small], "fewest") as terminal:
+        yield against_bare("1 KB", terminal)
         ours = key_to_paint(terminal)
-    yield against_bare("1 KB", ours)
     eight = [part for name in (*sources.BUNDLED, str(sources.packaged("llama3"))) for part in ("-m", name)]
     with opened([*TOKVIEW, small, *eight], "fewest") as terminal:
         terminal.settle(4)
-        yield against_bare("1 KB, 8 families", key_to_paint(terminal), "≤ 2.5")
+        yield against_bare("1 KB, 8 families", terminal, target="≤ 2.5")
 
     with opened([*TOKVIEW, inputs.saved(inputs.code(10**6))], "fewest") as terminal:
-        yield against_bare("1 MB, start", key_to_paint(terminal))
+        yield against_bare("1 MB, start", terminal)
         memory = int(Path(f"/proc/{terminal.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
         terminal.send(KEYS["pagedown"] * 300)
         terminal.settle(1)
-        yield against_bare("1 MB, middle, with line costs", key_to_paint_after(terminal, "alt+g"))
-        yield against_bare("1 MB, end", key_to_paint_after(terminal, "alt+g", "ctrl+end"))
-    for kind, line in (
-        ("prose", " ".join(inputs.english().split())[:100_000]),
-        ("JSON", inputs.minified_json(100_000)),
-    ):
-        with opened([*TOKVIEW, inputs.saved(line)], "fewest") as terminal:
+        yield against_bare("1 MB, middle, with line costs", terminal, "alt+g")
+        yield against_bare("1 MB, end", terminal, "alt+g", "ctrl+end")
+    prose = " ".join(inputs.english().split())[:100_000]
+    for kind, line in (("prose", prose), ("JSON", inputs.minified_json(100_000))):
+        path = inputs.saved(line)
+        with opened([*TOKVIEW, path], "fewest") as terminal:
             terminal.send(KEYS["pagedown"] * 20)
             terminal.settle(1)
-            yield against_bare(f"one 100 KB line of {kind}", key_to_paint(terminal))
+            yield against_bare(f"one 100 KB line of {kind}", terminal)
+            if line is prose:
+                yield against_bare("that line again", terminal, bare_text=path, keys="slow!")
     with Terminal([*TOKVIEW, inputs.saved(inputs.code(10**7) * 4)], SIZE) as terminal:
         terminal.wait_for("counting")
-        time.sleep(1)
-        yield against_bare("40 MB, while counts fill in", key_to_paint(terminal))
+        yield against_bare("40 MB, while counts fill in", terminal)
         terminal.wait_for("fewest", 300)
         terminal.settle(1)
-        yield against_bare("40 MB, start", key_to_paint(terminal))
-        yield against_bare("40 MB, end", key_to_paint_after(terminal, "ctrl+end"))
+        yield against_bare("40 MB, start", terminal)
+        yield against_bare("40 MB, end", terminal, "ctrl+end")
     with opened([*TOKVIEW, "-m", str(oracles.qwen_tokenizer_json("qwen3.5"))], "F1") as terminal:
         terminal.press("f4")
         terminal.wait_for("Latin", 60)

@@ -4,7 +4,7 @@ A key changes one block, and only moves the others. So their cells are kept, wit
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # Of a longer block, too little is on screen to be worth making all its cells.
 _LONGEST_KEPT_BYTES = 4000
 _BLOCKS_KEPT = 256
+# Twice as quick as `Cell(…)`, and a key moves thousands.
+_cell_of = partial(tuple.__new__, Cell)
 
 
 class FamilyBlock(NamedTuple):
@@ -37,7 +39,7 @@ class FamilyBlock(NamedTuple):
         if look.view is View.TABLE or len(self.block.data) > _LONGEST_KEPT_BYTES:
             return _fresh_cells(self, look, base, first)
         return (
-            Cell(face, base + start, base + end, base + at, shade, underlined)
+            _cell_of((face, base + start, base + end, base + at, shade, underlined))
             for face, start, end, at, shade, underlined in _kept_cells(self, look, first)
         )
 

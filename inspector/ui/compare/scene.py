@@ -1,7 +1,8 @@
 """What the widgets of the Compare screen draw, and its tokens as rows of any width."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, starmap
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.live import LiveComparison
@@ -76,8 +77,10 @@ class Scene:
         return change_text(self.changes[family]) if self.changes else ""
 
     def _cells(self, family: int, offset: int, look: Look) -> Iterator[Cell]:
-        for base, block in self.live.blocks_from(offset):
-            yield from self._family_block(family, base, block).cells(look, base, first=max(offset - base, 0))
+        def cells_of(base: int, block: Comparison) -> Iterable[Cell]:
+            return self._family_block(family, base, block).cells(look, base, first=max(offset - base, 0))
+
+        return chain.from_iterable(starmap(cells_of, self.live.blocks_from(offset)))
 
     def _columns(self, offset: int, look: Look) -> Iterator[Column]:
         for base, block in self.live.blocks_from(offset):
