@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from inspector.analysis.decode.paste import read_paste
 from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_text
 from inspector.analysis.parity.corpus import write_cases
 from inspector.analysis.parity.files import read_cases
@@ -16,7 +17,6 @@ from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.files import read_file
-from inspector.text.pasted_ids import parse_ids
 
 _AGREE = 0
 _DIFFER = 1
@@ -87,11 +87,11 @@ def _refuse_text_options(file: Path | None, encoding: str | None, *, add_special
 def _check_text(
     named: Named, text: str, pasted_ids: str, specials: Specials, output_format: Format, *, add_special: bool
 ) -> int:
-    rows = parse_ids(pasted_ids)
+    tokenizer = named.load_one()
+    rows = read_paste(pasted_ids, tokenizer).rows
     if len(rows) > 1:
         raise TokviewError(f"--ids holds {len(rows)} rows of ids, and one text has one")
-    tokenizer = named.load_one()
-    check = check_text(tokenizer, text, rows[0], specials, add_special=add_special)
+    check = check_text(tokenizer, text, rows[0].ids, specials, add_special=add_special)
     return _report_check(tokenizer, check, output_format)
 
 
