@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.problems import Problem, problems_in
+from inspector.analysis.chat.problems import Problem, ProblemKind, problems_in
 from inspector.analysis.chat.render import Origin, Rendering, start_rendering
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -25,10 +25,14 @@ class ChatOptions(NamedTuple):
     generation_prompt: bool | None = None
     specials: Specials = "parse"
     add_special: bool = False
+    # Leave the last message open, for the model to go on with.
+    continue_final_message: bool = False
+    # The most tokens that the model takes. By default, what its files say.
+    limit: int | None = None
 
     def prompts_after(self, conversation: Conversation) -> bool:
         if self.generation_prompt is None:
-            return conversation.awaits_reply
+            return conversation.awaits_reply and not self.continue_final_message
         return self.generation_prompt
 
 
@@ -39,6 +43,18 @@ class Review:
     tokens: Tokens
     problems: list[Problem]
     template_note: str
+    # For each token, whether a fine-tune on the replies learns it. None if that cannot be known.
+    trained: list[bool] | None
+    # How `trained` was found, or why it cannot be known.
+    trained_reason: str
+    # The checks that ran, each named by the problem that it looks for.
+    checked: list[ProblemKind]
+
+    @property
+    def trained_count(self) -> int | None:
+        if self.trained is None:
+            return None
+        return self.trained.count(True)
 
     @property
     def content_token_count(self) -> int:
@@ -71,7 +87,10 @@ class PendingReview:
         specials = self._options.specials
         tokens = self._tokenizer.tokenize(rendering.text, specials=specials, add_special=self._options.add_special)
         problems = problems_in(self._tokenizer, rendering, tokens, specials)
-        return Review(self._tokenizer, rendering, tokens, problems, self._template.note)
+        reason = "the replies cannot be told from the rest"
+        return Review(
+            self._tokenizer, rendering, tokens, problems, self._template.note, None, reason, list(ProblemKind)
+        )
 
 
 def borrowed_template(borrower: Tokenizer, lender: Tokenizer) -> ChatTemplate:
