@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from inspector.analysis.chat.conversation import read_conversation
-from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingReview, Review
+from inspector.analysis.chat.review import ChatOptions, PendingReview, Review
+from inspector.analysis.chat.templates import ChatTemplate
 from inspector.catalog.files import naming
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named

@@ -13,7 +13,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from inspector.analysis.chat.conversation import read_conversation
-from inspector.analysis.chat.review import ChatOptions, ChatTemplate, PendingReview, Review, borrowed_template
+from inspector.analysis.chat.review import ChatOptions, PendingReview, Review
+from inspector.analysis.chat.templates import ChatTemplate, borrowed_template
 from inspector.display.chat import ChatReport
 from inspector.display.text import say
 from inspector.engine.tokenizer import Tokenizer

@@ -6,16 +6,10 @@ from typing import NamedTuple
 from inspector.analysis.chat.conversation import Conversation
 from inspector.analysis.chat.problems import Problem, ProblemKind, problems_in
 from inspector.analysis.chat.render import Origin, Rendering, start_rendering
+from inspector.analysis.chat.templates import ChatTemplate, own_template
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
-from inspector.errors import TokviewError
-
-
-class ChatTemplate(NamedTuple):
-    source: str
-    # Why it may not be the one that the user has in mind.
-    note: str = ""
 
 
 class ChatOptions(NamedTuple):
@@ -78,7 +72,7 @@ class PendingReview:
     def __init__(self, tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions) -> None:
         self._tokenizer = tokenizer
         self._options = options
-        self._template = options.template or _own_template(tokenizer, conversation)
+        self._template = options.template or own_template(tokenizer, conversation)
         prompts = options.prompts_after(conversation)
         self.job = start_rendering(self._template.source, conversation, tokenizer.spec.roles, generation_prompt=prompts)
 
@@ -91,19 +85,3 @@ class PendingReview:
         return Review(
             self._tokenizer, rendering, tokens, problems, self._template.note, None, reason, list(ProblemKind)
         )
-
-
-def borrowed_template(borrower: Tokenizer, lender: Tokenizer) -> ChatTemplate:
-    note = f"{borrower.name} comes with no template, so this is {lender.name}'s."
-    return ChatTemplate(lender.spec.chat_templates["default"], note)
-
-
-def _own_template(tokenizer: Tokenizer, conversation: Conversation) -> ChatTemplate:
-    templates = tokenizer.spec.chat_templates
-    source = templates.get("default")
-    if conversation.tools is not None and templates.get("tool_use"):
-        source = templates["tool_use"]
-    if not source:
-        advice = "Open the model's folder, repo or GGUF, or give --template."
-        raise TokviewError(f"{tokenizer.name} comes with no chat template. {advice}")
-    return ChatTemplate(source, tokenizer.spec.source.template_note)
