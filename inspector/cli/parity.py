@@ -6,6 +6,7 @@ from inspector.analysis.decode.paste import read_paste
 from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_text
 from inspector.analysis.parity.corpus import write_cases
 from inspector.analysis.parity.files import read_cases
+from inspector.analysis.parity.reasons import Reason
 from inspector.analysis.parity.search import Divergence
 from inspector.analysis.parity.twins import TwinComparison, compare_twins
 from inspector.cli import options
@@ -135,10 +136,15 @@ def _mismatch_json(mismatch: Mismatch) -> dict[str, object]:
         "at": mismatch.at,
         "ours": mismatch.ours,
         "theirs": mismatch.theirs,
-        "reasons": [reason._asdict() for reason in mismatch.reasons],
+        "reasons": [_reason_json(reason) for reason in mismatch.reasons],
         "diagnosed": bool(mismatch.reasons),
         "window": window,
     }
+
+
+def _reason_json(reason: Reason) -> dict[str, object]:
+    smallest = reason.smallest._asdict() if reason.smallest else None
+    return {"cause": reason.cause, "detail": reason.detail, "smallest": smallest, "family": reason.family}
 
 
 def _write_cases(named: Named, folder: Path, specials: Specials, output_format: Format) -> int:

@@ -6,11 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.parity.check import Mismatch, ParityCheck
+from inspector.analysis.parity.reasons import Example
 from inspector.analysis.parity.search import Divergence
 from inspector.analysis.parity.twins import TwinComparison
 from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
-from inspector.display.text import chips, grid, heading, plural, say
+from inspector.display.text import chip, chips, grid, heading, plural, say
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -58,9 +59,16 @@ def _mismatch_report(vocabulary: Vocabulary, mismatch: Mismatch, palette: Palett
         rows.append(("  diagnosed", f"only bytes {window.start:,} to {window.end:,}: {_shortened(window.text)}"))
     for reason in mismatch.reasons:
         rows.append(("  cause", say(one_line(str(reason)), "bold")))
+        if reason.smallest:
+            rows.append(("  smallest", example_line(reason.smallest, palette)))
     if not mismatch.reasons:
         rows.append(("  cause", "not sought: the text is long, and the ids do not soon agree again; try a part of it"))
     return Group(name + place, grid(rows, palette), Text())
+
+
+def example_line(example: Example, palette: Palette) -> Text:
+    line = chip(example.text.encode(), palette) if example.text else say("the empty text")
+    return Text.assemble(line, say(f"  ours {example.ours}, theirs {example.theirs}", palette.muted))
 
 
 def _shortened(text: str) -> str:

@@ -112,7 +112,7 @@ MISTAKES = {
     ),
     "stray BOS": ("mistral-v3", "Hi", lambda t: [1, *mistral(t)], Cause.BOS, "adds BOS"),
     "nothing known": ("gpt2", "Hello", lambda t: [39, 11109], Cause.UNEXPLAINED, "merges"),
-    "another text": ("gpt2", "Hello", lambda t: [31373], Cause.UNEXPLAINED, "normaliser"),
+    "another text": ("gpt2", "Hello", lambda t: [995], Cause.UNEXPLAINED, "normaliser"),
 }
 
 

@@ -1,15 +1,20 @@
 """Replays the usual mistakes on one vocabulary, and names the one that reproduces the other side's ids."""
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from inspector.analysis.decode.difference import first_difference
 from inspector.analysis.parity.added_tokens import other_added_tokens
+from inspector.analysis.parity.cut_short import cut_short
 from inspector.analysis.parity.dropped_bytes import dropped_bytes
-from inspector.analysis.parity.frames import Unframed, unframings
-from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_other_splits
+from inspector.analysis.parity.frames import Unframed, unframings, without_padding
+from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_ascii_whitespace, with_other_splits
+from inspector.analysis.parity.other_families import UNSETTLED_IDS, OtherFamilies
+from inspector.analysis.parity.other_texts import REWRITINGS, Rewriting
 from inspector.analysis.parity.reasons import Cause, Reason
+from inspector.analysis.parity.smallest import Replay, smallest_example
 from inspector.analysis.parity.stages import first_stage_against
 from inspector.analysis.parity.windows import Window, window_around
 from inspector.engine.spec import Specials
@@ -21,6 +26,7 @@ _OTHER_SPECIALS: dict[Specials, str] = {
     "ordinary": "the other side reads added tokens as text",
     "parse": "the other side matches added tokens that this side reads as text",
 }
+_SPACE_OUTSIDE_ASCII = re.compile(r"[^\S\x00-\x7f]")
 
 
 class Diagnosis(NamedTuple):
@@ -30,12 +36,22 @@ class Diagnosis(NamedTuple):
     window: Window | None = None
 
 
+class _Fit(NamedTuple):
+    """A mistake that gives the other side's ids."""
+
+    reason: Reason
+    replay: Replay
+
+
 class Diagnoser:
     """It keeps the mistaken tokenizers that it builds, so one should serve for many texts."""
 
-    def __init__(self, tokenizer: Tokenizer, specials: Specials = "parse") -> None:
+    def __init__(self, tokenizer: Tokenizer, specials: Specials = "parse", *, is_twin: bool = False) -> None:
+        """A twin is a tokenizer that is run here. It is known to get the same text, and to give all of its ids."""
         self._tokenizer = tokenizer
         self._specials: Specials = specials
+        self._is_twin = is_twin
+        self._families = OtherFamilies(specials)
 
     def diagnose(self, text: str, theirs: Sequence[int], *, add_special: bool = False) -> list[Reason]:
         """Why `theirs` is not what this tokenizer gives; nothing if it is."""
@@ -44,37 +60,73 @@ class Diagnoser:
             return [reason]
 
         # BOS and EOS go wrong on their own, so they are taken off before the rest is looked at.
-        candidates = unframings(self._tokenizer.spec, their_ids, add_special=add_special)
         ours = self._encode(self._tokenizer, text)
+        candidates = self._unframings(their_ids, ours, add_special=add_special)
         for candidate in candidates:
             if candidate.body == ours:
                 return candidate.reasons
+
+        family = self._other_family(text, their_ids)
         for candidate in candidates:
-            if reason := self._known_mistake(text, candidate.body):
+            if fits := self._replayed(text, candidate.body):
+                return [*candidate.reasons, self._first_of(text, [*fits, *family])]
+        if family:
+            return [self._first_of(text, family)]
+        if reasons := self._cut_short(text, their_ids, candidates):
+            return reasons
+        for candidate in candidates:
+            if reason := self._inferred(text, candidate.body):
                 return [*candidate.reasons, reason]
 
         likeliest = _starting_like(ours, candidates)
         return [*likeliest.reasons, self._unexplained(text, likeliest.body)]
 
-    def diagnose_in_part(self, text: str, theirs: list[int], *, add_special: bool = False) -> Diagnosis:
-        """For a text that is too long to replay each mistake on: BOS and EOS, and the first difference between them."""
-        candidates = unframings(self._tokenizer.spec, theirs, add_special=add_special)
+    def diagnose_in_part(
+        self, text: str, theirs: list[int], *, add_special: bool = False, goes_on: bool = False
+    ) -> Diagnosis:
+        """For a text that is too long to replay each mistake on: BOS and EOS, and the first difference between them.
+
+        If the text `goes_on`, it is only the head of the one that their ids are for.
+        """
         ours = self._encode(self._tokenizer, text)
+        candidates = self._unframings(theirs, ours, add_special=add_special)
         for candidate in candidates:
-            if candidate.body == ours:
+            if _is_same(ours, candidate.body, goes_on=goes_on):
                 return Diagnosis(candidate.reasons)
+        if family := self._other_family(text, theirs, goes_on=goes_on):
+            return Diagnosis([self._first_of(text, family)])
+        if reasons := self._cut_short(text, theirs, candidates, goes_on=goes_on):
+            return Diagnosis(reasons)
 
         likeliest = _starting_like(ours, candidates)
         at = first_difference(ours, likeliest.body) or 0
         window = window_around(self._tokenizer, text, likeliest.body, at, self._specials)
         if window is None:
             return Diagnosis([])
-        reason = (
-            self._transformers_version(window.text, window.theirs, add_special=False)
-            or self._known_mistake(window.text, window.theirs)
-            or self._unexplained(window.text, window.theirs)
-        )
-        return Diagnosis([*likeliest.reasons, reason], window)
+        return Diagnosis([*likeliest.reasons, self._reason_within(window)], window)
+
+    def _reason_within(self, window: Window) -> Reason:
+        if reason := self._transformers_version(window.text, window.theirs, add_special=False):
+            return reason
+        if fits := self._replayed(window.text, window.theirs):
+            return self._first_of(window.text, fits)
+        return self._inferred(window.text, window.theirs) or self._unexplained(window.text, window.theirs)
+
+    def _unframings(self, theirs: list[int], ours: list[int], *, add_special: bool) -> list[Unframed]:
+        spec = self._tokenizer.spec
+        unpadded = Unframed(theirs, []) if self._is_twin else without_padding(spec, theirs, ours)
+        candidates = unframings(spec, unpadded.body, add_special=add_special)
+        return [Unframed(each.body, unpadded.reasons + each.reasons) for each in candidates]
+
+    def _first_of(self, text: str, fits: list[_Fit]) -> Reason:
+        """The ids cannot tell these apart, so the others are named too."""
+        reason, replay = fits[0]
+        if self._is_twin:
+            return reason
+        detail = reason.detail
+        for other in fits[1:]:
+            detail += f"; or {other.reason.detail}"
+        return reason._replace(detail=detail, smallest=smallest_example(self._tokenizer, text, replay, self._specials))
 
     def _encode(self, tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> list[int]:
         return tokenizer.encode(text, specials=self._specials, add_special=add_special)
@@ -91,29 +143,46 @@ class Diagnoser:
                 )
         return None
 
-    def _known_mistake(self, text: str, theirs: list[int]) -> Reason | None:
-        """Several can give the same ids, so the more specific come first."""
-        return (
+    def _replayed(self, text: str, theirs: list[int]) -> list[_Fit]:
+        """An engine's mistake that fits, and a change to the text that does. The more specific are tried first."""
+        in_the_engine = (
             self._other_specials(text, theirs)
             or self._usual_mistake(text, theirs)
+            or self._ascii_whitespace(text, theirs)
             or self._other_split(text, theirs)
-            or other_added_tokens(self._tokenizer, text, theirs, self._specials)
-            or dropped_bytes(self._tokenizer, text, theirs, self._specials)
         )
+        return [fit for fit in (in_the_engine, self._other_text(text, theirs)) if fit]
 
-    def _other_specials(self, text: str, theirs: list[int]) -> Reason | None:
+    def _inferred(self, text: str, theirs: list[int]) -> Reason | None:
+        """These are fitted to the ids at hand, and so would also fit much that has a plainer cause."""
+        tokenizer = self._tokenizer
+        added = other_added_tokens(tokenizer, text, theirs, self._specials)
+        return added or dropped_bytes(tokenizer, text, theirs, self._specials)
+
+    def _other_specials(self, text: str, theirs: list[int]) -> _Fit | None:
         for specials, detail in _OTHER_SPECIALS.items():
-            if self._tokenizer.encode(text, specials=specials) == theirs:
-                return Reason(Cause.ADDED_TOKENS, detail)
+            replay = partial(self._tokenizer.encode, specials=specials)
+            if replay(text) == theirs:
+                return _Fit(Reason(Cause.ADDED_TOKENS, detail), replay)
         return None
 
-    def _usual_mistake(self, text: str, theirs: list[int]) -> Reason | None:
+    def _usual_mistake(self, text: str, theirs: list[int]) -> _Fit | None:
         for mistake in self._mistakes:
-            if self._encode(mistake.tokenizer, text) == theirs:
-                return mistake.reason
+            if fit := self._fit_of(mistake, text, theirs):
+                return fit
         return None
 
-    def _other_split(self, text: str, theirs: list[int]) -> Reason | None:
+    def _ascii_whitespace(self, text: str, theirs: list[int]) -> _Fit | None:
+        # Without such a space it changes nothing, and its patterns need not be compiled.
+        if not _SPACE_OUTSIDE_ASCII.search(text) or self._with_ascii_whitespace is None:
+            return None
+        return self._fit_of(self._with_ascii_whitespace, text, theirs)
+
+    def _fit_of(self, mistake: Mistake, text: str, theirs: list[int]) -> _Fit | None:
+        replay = partial(self._encode, mistake.tokenizer)
+        return _Fit(mistake.reason, replay) if replay(text) == theirs else None
+
+    def _other_split(self, text: str, theirs: list[int]) -> _Fit | None:
         """Several families' patterns often fit, and then all are named."""
         fitting = []
         for name, variant in self._other_splits.items():
@@ -121,7 +190,42 @@ class Diagnoser:
                 fitting.append(name)
         if not fitting:
             return None
-        return Reason(Cause.SPLIT, f"the other side's ids come out with the split pattern of {', '.join(fitting)}")
+        reason = Reason(Cause.SPLIT, f"the other side's ids come out with the split pattern of {', '.join(fitting)}")
+        return _Fit(reason, partial(self._encode, self._other_splits[fitting[0]]))
+
+    def _other_text(self, text: str, theirs: list[int]) -> _Fit | None:
+        if self._is_twin:
+            return None
+        tried = {text}
+        for rewriting in REWRITINGS:
+            rewritten = rewriting.apply(text)
+            if rewritten not in tried and self._encode(self._tokenizer, rewritten) == theirs:
+                return _Fit(rewriting.reason, partial(self._encode_rewritten, rewriting))
+            tried.add(rewritten)
+        return None
+
+    def _encode_rewritten(self, rewriting: Rewriting, text: str) -> list[int]:
+        return self._encode(self._tokenizer, rewriting.apply(text))
+
+    def _other_family(self, text: str, theirs: list[int], *, goes_on: bool = False) -> list[_Fit]:
+        """One at most, which names all the families that fit."""
+        fitting = [] if self._is_twin else self._families.that_give(text, theirs, goes_on=goes_on)
+        if not fitting:
+            return []
+        names = ", ".join(family.name for family in fitting)
+        reason = Reason(Cause.FAMILY, f"these are the ids of {names}", family=fitting[0].name)
+        return [_Fit(reason, partial(self._encode, fitting[0]))]
+
+    def _cut_short(
+        self, text: str, theirs: list[int], candidates: list[Unframed], *, goes_on: bool = False
+    ) -> list[Reason]:
+        if self._is_twin:
+            return []
+        for body, reasons in candidates:
+            framing_ids = len(theirs) - len(body)
+            if reason := cut_short(self._tokenizer, text, body, self._specials, framing_ids, goes_on=goes_on):
+                return [*reasons, reason]
+        return []
 
     def _unexplained(self, text: str, theirs: list[int]) -> Reason:
         phase, evidence = first_stage_against(self._tokenizer, text, theirs, self._specials)
@@ -136,8 +240,19 @@ class Diagnoser:
         return usual_mistakes(self._tokenizer)
 
     @cached_property
+    def _with_ascii_whitespace(self) -> Mistake | None:
+        return with_ascii_whitespace(self._tokenizer)
+
+    @cached_property
     def _other_splits(self) -> dict[str, Tokenizer]:
         return with_other_splits(self._tokenizer)
+
+
+def _is_same(ours: list[int], theirs: list[int], *, goes_on: bool) -> bool:
+    if not goes_on:
+        return ours == theirs
+    settled = ours[:-UNSETTLED_IDS]
+    return theirs[: len(settled)] == settled
 
 
 def _starting_like(ours: list[int], candidates: list[Unframed]) -> Unframed:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.engine.spec import Spec
 
+# For a tokenizer whose files do not say which token pads.
+_USUAL_PAD_TOKENS = ("[PAD]", "<pad>", "<|pad|>")
+
 
 class Unframed(NamedTuple):
     """Their ids for the text itself, and what was wrong with the ones around it."""
@@ -36,6 +39,23 @@ def unframings(spec: Spec, theirs: list[int], *, add_special: bool) -> list[Unfr
         if start.ids + body + end.ids == theirs:
             found.append(Unframed(body, start.reasons + end.reasons))
     return found
+
+
+def without_padding(spec: Spec, theirs: list[int], ours: list[int]) -> Unframed:
+    """Padding may stand at either end. A pad token that is also BOS or EOS, or is in our own ids, is left alone."""
+    pads = set(spec.role_ids("pad_token"))
+    pads |= {token.id for token in spec.added if token.content in _USUAL_PAD_TOKENS}
+    pads -= {*spec.role_ids("bos_token"), *spec.role_ids("eos_token"), *spec.prefix_ids, *spec.suffix_ids}
+    pads -= {*ours[:1], *ours[-1:], spec.model.unknown_id}
+    start = 0
+    end = len(theirs)
+    while start < end and theirs[start] in pads:
+        start += 1
+    while start < end and theirs[end - 1] in pads:
+        end -= 1
+    if end - start in (0, len(theirs)):
+        return Unframed(theirs, [])
+    return Unframed(theirs[start:end], [Reason(Cause.PADDING, f"the other side is padded to {len(theirs):,} ids")])
 
 
 def _edges(cause: Cause, own_ids: tuple[int, ...], role_ids: tuple[int, ...], *, add_special: bool) -> list[_Edge]:

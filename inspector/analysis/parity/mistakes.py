@@ -1,5 +1,6 @@
 """The usual mistakes of a tokenizer engine, each as a tokenizer that makes it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.catalog.families import vocabularies
 from inspector.catalog.rules import split_steps
 from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.spec import Pattern, Prepend, Split, Step, Unicode
+from inspector.engine.spec import Pattern, Prepend, Split, Step, Strip, Unicode
 from inspector.engine.tables import digit_class
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.common import UNMARK_SPACES
@@ -23,6 +24,19 @@ _DUMMY_PREFIXES = {
         Prepend(" ", unless_present=True, only_at_start=True),
     ),
 }
+_STRIPS_THAT_KEEP = {
+    "a trailing space": Strip(left=True, right=False),
+    "a leading space": Strip(left=False, right=True),
+    "a leading and a trailing space": Strip(left=False, right=False),
+}
+_STRIPS_BESIDE_ADDED_TOKENS = {
+    "keeps the whitespace beside": Strip(left=False, right=False),
+    "strips the whitespace after": Strip(left=False, right=True),
+    "strips the whitespace before": Strip(left=True, right=False),
+    "strips the whitespace on both sides of": Strip(left=True, right=True),
+}
+_SET_OR_ESCAPE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]")
+_ASCII_WHITESPACE = r"\t-\r "
 
 
 class Mistake(NamedTuple):
@@ -33,12 +47,67 @@ class Mistake(NamedTuple):
 def usual_mistakes(tokenizer: Tokenizer) -> list[Mistake]:
     """The more specific come first."""
     return [
+        *_keeping_whitespace(tokenizer),
         *_other_normaliser(tokenizer),
         *_other_lookup(tokenizer),
         *_other_dummy_prefix(tokenizer),
         *_dropping_at_another_time(tokenizer),
         *_no_byte_fallback(tokenizer),
+        *_other_whitespace_beside_added_tokens(tokenizer),
     ]
+
+
+def _keeping_whitespace(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    spec = tokenizer.spec
+    if not any(isinstance(step, Strip) for step in (*spec.normalizers, *spec.splits)):
+        return
+    for kept, still_stripped in _STRIPS_THAT_KEEP.items():
+        normalizers = _stripping_only(spec.normalizers, still_stripped)
+        splits = _stripping_only(spec.splits, still_stripped)
+        reason = Reason(Cause.WHITESPACE, f"the other side keeps {kept} that this side strips")
+        yield Mistake(reason, tokenizer.variant(normalizers=normalizers, splits=splits))
+
+
+def _stripping_only(steps: tuple[Step, ...], sides: Strip) -> tuple[Step, ...]:
+    changed: list[Step] = []
+    for step in steps:
+        if isinstance(step, Strip):
+            changed.append(replace(step, left=step.left and sides.left, right=step.right and sides.right))
+        else:
+            changed.append(step)
+    return tuple(changed)
+
+
+def _other_whitespace_beside_added_tokens(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    own = tokenizer.spec.added
+    for what, sides in _STRIPS_BESIDE_ADDED_TOKENS.items():
+        added = tuple(replace(token, lstrip=sides.left, rstrip=sides.right) for token in own)
+        if added != own:
+            reason = Reason(Cause.WHITESPACE, f"the other side {what} an added token")
+            yield Mistake(reason, tokenizer.variant(added=added))
+
+
+def with_ascii_whitespace(tokenizer: Tokenizer) -> Mistake | None:
+    r"""In Java, Go and std::regex, `\s` knows no space outside ASCII unless it is told to."""
+    splits: list[Step] = []
+    for step in tokenizer.spec.splits:
+        if isinstance(step, Split):
+            source = _SET_OR_ESCAPE.sub(_in_ascii, step.pattern.source)
+            splits.append(replace(step, pattern=replace(step.pattern, source=source)))
+        else:
+            splits.append(step)
+    if tuple(splits) == tokenizer.spec.splits:
+        return None
+    reason = Reason(Cause.SPLIT, r"the other side's \s matches only ASCII whitespace")
+    return Mistake(reason, tokenizer.variant(splits=tuple(splits)))
+
+
+def _in_ascii(found: re.Match[str]) -> str:
+    if found[0] == r"\s":
+        return f"[{_ASCII_WHITESPACE}]"
+    if found[0] == r"\S":
+        return f"[^{_ASCII_WHITESPACE}]"
+    return re.sub(r"\\.", lambda escape: _ASCII_WHITESPACE if escape[0] == r"\s" else escape[0], found[0])
 
 
 def _other_normaliser(tokenizer: Tokenizer) -> Iterator[Mistake]:

@@ -14,12 +14,30 @@ class Cause(StrEnum):
     DUMMY_PREFIX = "dummy prefix"
     DROPPED_BYTES = "dropped bytes"
     TRANSFORMERS = "transformers version"
+    WHITESPACE = "whitespace"
+    ESCAPES = "escapes"
+    ENCODING = "text encoding"
+    CUT_SHORT = "cut short"
+    PADDING = "padding"
+    FAMILY = "another family"
     UNEXPLAINED = "no known mistake"
+
+
+class Example(NamedTuple):
+    """A text, with this side's ids and those that the mistake gives. Neither has BOS or EOS."""
+
+    text: str
+    ours: list[int]
+    theirs: list[int]
 
 
 class Reason(NamedTuple):
     cause: Cause
     detail: str
+    # Only a mistake that can be replayed on any text has one.
+    smallest: Example | None = None
+    # The installed family whose ids the other side's are, if that is the cause.
+    family: str | None = None
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}"

@@ -1,10 +1,11 @@
 """Runs two tokenizers on the same texts, and sorts those on which they differ by cause."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.reasons import Cause, Reason
+from inspector.analysis.parity.smallest import shrink
 from inspector.analysis.vocab.audit import Audit
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -40,7 +41,7 @@ class TwinSearch:
         self._first_audit = first_audit
         self._second_audit = second_audit
         self._specials: Specials = specials
-        self._diagnoser = Diagnoser(first, specials)
+        self._diagnoser = Diagnoser(first, specials, is_twin=True)
         self._by_cause: dict[Cause, Divergence] = {}
         self._slow_diagnoses = 0
         self.differing = 0
@@ -95,26 +96,3 @@ class TwinSearch:
 def _dead_among(ids: list[int], audit: Audit) -> set[int]:
     size = len(audit.statuses)
     return {id for id in ids if id < size and audit.status(id).is_dead}
-
-
-def shrink(text: str, still_fails: Callable[[str], bool]) -> str:
-    """Delete ever smaller runs of characters for as long as the difference stays.
-
-    >>> shrink("a long text", lambda text: "x" in text)
-    'x'
-    """
-    size = len(text) // 2
-    while size:
-        if shorter := _without_one_run(text, size, still_fails):
-            text = shorter
-        else:
-            size //= 2
-    return text
-
-
-def _without_one_run(text: str, size: int, still_fails: Callable[[str], bool]) -> str | None:
-    for at in range(0, len(text), size):
-        shorter = text[:at] + text[at + size :]
-        if shorter and still_fails(shorter):
-            return shorter
-    return None
