@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from inspector.analysis.decode.paste import read_paste
-from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_text
+from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_paste
 from inspector.analysis.parity.corpus import write_cases
 from inspector.analysis.parity.files import read_cases
 from inspector.analysis.parity.reasons import Reason
@@ -12,7 +11,7 @@ from inspector.analysis.parity.twins import TwinComparison, compare_twins
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import Format, palette, print_json, progress_bar, show
-from inspector.display.parity import check_report, twins_report
+from inspector.display.parity.reports import check_report, twins_report
 from inspector.display.text import say
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -28,7 +27,7 @@ _TWINS = 2
 
 @click.command("parity", cls=options.StrictCommand)
 @click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
-@click.option("--ids", help="The other side's ids for one TEXT.")
+@click.option("--ids", help="The other side's ids for one TEXT, or a row for each of its lines.")
 @click.option(
     "--write",
     "folder",
@@ -89,10 +88,7 @@ def _check_text(
     named: Named, text: str, pasted_ids: str, specials: Specials, output_format: Format, *, add_special: bool
 ) -> int:
     tokenizer = named.load_one()
-    rows = read_paste(pasted_ids, tokenizer).rows
-    if len(rows) > 1:
-        raise TokviewError(f"--ids holds {len(rows)} rows of ids, and one text has one")
-    check = check_text(tokenizer, text, rows[0].ids, specials, add_special=add_special)
+    check = check_paste(tokenizer, text, pasted_ids, specials, add_special=add_special)
     return _report_check(tokenizer, check, output_format)
 
 
@@ -118,6 +114,7 @@ def _report_check(tokenizer: Tokenizer, check: ParityCheck, output_format: Forma
                 "cases": check.cases,
                 "mismatches": mismatches,
                 "undiagnosed": check.undiagnosed,
+                "notes": list(check.notes),
             }
         )
     else:

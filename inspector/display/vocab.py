@@ -17,11 +17,12 @@ from inspector.engine.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from inspector.analysis.vocab.browse import Browser
-    from inspector.analysis.vocab.search import FoundSlots, Overlap
+    from inspector.analysis.vocab.search import FoundSlots, Overlap, Spelling
 
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
 _NUMBERS_LISTED = 24
+_SPELLED_IDS_LISTED = 20
 
 
 class SlotRow(NamedTuple):
@@ -139,9 +140,22 @@ def search_report(found: FoundSlots, palette: Palette) -> RenderableType:
     if len(found.shown) < found.total:
         detail += f", the first {len(found.shown):,} shown (see --limit)"
     title = heading(found.browser.tokenizer.name, palette, detail)
-    if not found.shown:
-        return title
-    return Group(title, _slot_table(found.browser, found.shown, palette))
+    parts: list[RenderableType] = [title]
+    if found.spelling:
+        parts.append(say(f"The query {spelling_note(found.spelling)}."))
+    if found.shown:
+        parts.append(_slot_table(found.browser, found.shown, palette))
+    return Group(*parts)
+
+
+def spelling_note(spelling: Spelling) -> str:
+    note = f"spells {label(spelling.bytes)}, which is no single slot"
+    if not spelling.ids:
+        return note
+    ids = " ".join(map(str, spelling.ids[:_SPELLED_IDS_LISTED]))
+    if len(spelling.ids) > _SPELLED_IDS_LISTED:
+        ids += " …"
+    return f"{note}; it is encoded as {ids}"
 
 
 def _slot_table(browser: Browser, statuses: dict[int, Status], palette: Palette) -> RenderableType:

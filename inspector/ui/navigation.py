@@ -13,6 +13,7 @@ class ScreenName(StrEnum):
     TRAIN = "train"
     DIAL = "dial"
     LEARN = "learn"
+    PARITY = "parity"
 
 
 class ScreenInfo(NamedTuple):
@@ -32,4 +33,6 @@ SCREENS = {
     ScreenName.TRAIN: ScreenInfo("Train", "f7", "learn a BPE from your text, a merge at a time"),
     ScreenName.DIAL: ScreenInfo("Dial", "f8", "see what a bigger vocabulary buys"),
     ScreenName.LEARN: ScreenInfo("Learn", "f9", "take the ten-minute tour"),
+    # Compare has F10, and terminals keep F11 for themselves.
+    ScreenName.PARITY: ScreenInfo("Parity", "f12", "see where another engine's ids part, and why"),
 }

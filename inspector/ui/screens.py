@@ -39,3 +39,7 @@ def new_screen(name: ScreenName, session: Session) -> ToolScreen:
             from inspector.ui.learn.tour import LearnScreen
 
             return LearnScreen(session)
+        case ScreenName.PARITY:
+            from inspector.ui.parity import ParityScreen
+
+            return ParityScreen(session)

@@ -125,3 +125,16 @@ def test_a_prompt_pasted_into_a_web_page_with_its_escapes():
     """github.com/dqbd/tiktokenizer/issues/15, between its special tokens."""
     (reason,) = reasons_for("cl100k", "user\nhello", [882, 1734, 15339])
     assert reason.cause is Cause.ESCAPES
+
+
+# Several rows.
+
+
+def test_every_pasted_row_is_checked_against_its_line_or_else_the_whole_text():
+    rows = [reference("gpt2", "Hello world"), reference("gpt2", "Bye now ")]
+    by_line = tokview("parity", "-m", "gpt2", "Hello world\nBye now", "--ids", str(rows), "--format", "json").json
+    assert (by_line["cases"], by_line["identical"], by_line["mismatches"][0]["name"]) == (2, 1, "row 2")
+    assert "its own line" in by_line["notes"][-1]
+    rows = [reference("gpt2", "Hello\nworld"), reference("gpt2", r"Hello\nworld")]
+    whole = tokview("parity", "-m", "gpt2", "Hello\nworld", "--ids", str(rows))
+    assert whole.status == 1 and "the whole text" in whole.out and "1/2 cases identical" in whole.out

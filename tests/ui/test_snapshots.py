@@ -14,6 +14,7 @@ STORIES = {
     "searching_the_vocabulary": ("vocabulary", [*"straw"]),
     "decoding_ids": ("decode", []),
     "an_injected_control_token": ("chat", ["ctrl+n"]),
+    "where_another_engine_parts": ("parity", []),
     "training": ("train", ["m"]),
     "a_lesson_revealed": ("learn", ["ctrl+n"]),
 }

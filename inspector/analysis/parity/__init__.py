@@ -1,4 +1,5 @@
 """Whether two sets of ids agree, and if not, why.
 
-It has four uses: `check.check_text`, `check.check_cases`, `corpus.write_cases` and `twins.compare_twins`.
+The command uses `check.check_paste`, `check.check_cases`, `corpus.write_cases` and `twins.compare_twins`, and the
+screen `side_by_side.side_by_side`.
 """

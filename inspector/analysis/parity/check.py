@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from inspector.analysis.decode.difference import first_difference
+from inspector.analysis.decode.paste import read_paste
 from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.files import Case
 from inspector.analysis.parity.reasons import Cause, Reason
+from inspector.analysis.parity.rows import pair_rows
 from inspector.analysis.parity.windows import Window
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
@@ -40,6 +43,8 @@ class ParityCheck(NamedTuple):
     cases: int
     # A case of a corpus can have two: one with specials added, and one without.
     mismatches: list[Mismatch]
+    # How pasted ids were read.
+    notes: Sequence[str] = ()
 
     @property
     def agrees(self) -> bool:
@@ -74,6 +79,19 @@ def check_text(
     checker.check("text", text, theirs, add_special=add_special)
     checker.diagnose_sample(no_progress)
     return ParityCheck(1, checker.mismatches)
+
+
+def check_paste(
+    tokenizer: Tokenizer, text: str, pasted: str, specials: Specials = "parse", *, add_special: bool = False
+) -> ParityCheck:
+    """Each row of the pasted ids is a case."""
+    encode = partial(tokenizer.encode, specials=specials, add_special=add_special)
+    rows, notes = pair_rows(text, read_paste(pasted, tokenizer), encode)
+    checker = _Checker(tokenizer, specials)
+    for row in rows:
+        checker.check(row.name, row.text, row.ids, add_special=add_special)
+    checker.diagnose_sample(no_progress)
+    return ParityCheck(len(rows), checker.mismatches, notes)
 
 
 def check_cases(

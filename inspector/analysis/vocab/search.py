@@ -6,11 +6,13 @@ from typing import NamedTuple
 from inspector.analysis.vocab.audit import Status, audit_of, stored_audit
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.query import SearchBy
+from inspector.engine.alphabet import unspell
 from inspector.engine.tokenizer import Tokenizer
 from inspector.progress import Progress, no_progress
 
 # Most searches are judged before a progress bar could be read.
 _SLOTS_BETWEEN_REPORTS = 64
+_LAST_OF_LATIN_1 = "ÿ"
 
 
 class SlotChoice(NamedTuple):
@@ -23,11 +25,20 @@ class SlotChoice(NamedTuple):
     order: Order = "id"
 
 
+class Spelling(NamedTuple):
+    """What a query spells in GPT-2's letters for bytes, where no one slot holds that."""
+
+    bytes: bytes
+    # The tokens that it is encoded as. Empty if it is only part of a character.
+    ids: list[int]
+
+
 class FoundSlots(NamedTuple):
     browser: Browser
     # How many slots fit. Only those within the limit are shown, each with its status.
     total: int
     shown: dict[int, Status]
+    spelling: Spelling | None = None
 
 
 def find_slots(
@@ -35,7 +46,24 @@ def find_slots(
 ) -> FoundSlots:
     browser = Browser(tokenizer)
     ids = _chosen_ids(browser, choice, progress)
-    return FoundSlots(browser, len(ids), statuses_of(tokenizer, ids[:limit], progress))
+    shown = statuses_of(tokenizer, ids[:limit], progress)
+    return FoundSlots(browser, len(ids), shown, spelling_in(tokenizer, choice.query, choice.by))
+
+
+def spelling_in(tokenizer: Tokenizer, query: str, by: SearchBy = "auto") -> Spelling | None:
+    if by not in ("auto", "spelling") or query.isascii():
+        return None
+    # Tokens are often listed with spaces between them, and a space of the text is spelled Ġ.
+    data = unspell(query.replace(" ", ""))
+    if not data or tokenizer.vocabulary.slot_of(data) is not None:
+        return None
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        # "café" can be read as a spelling too, of broken UTF-8, but is hardly meant so.
+        is_meant = by == "spelling" or max(query) > _LAST_OF_LATIN_1
+        return Spelling(data, []) if is_meant and tokenizer.spec.model.byte_level else None
+    return Spelling(data, tokenizer.encode(text, specials="ordinary"))
 
 
 def _chosen_ids(browser: Browser, choice: SlotChoice, progress: Progress) -> Sequence[int]:

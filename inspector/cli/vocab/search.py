@@ -108,7 +108,11 @@ def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int
 
 def _found_as_json(found: FoundSlots) -> dict[str, object]:
     slots = [_slot_as_json(found.browser.slot(id), status) for id, status in found.shown.items()]
-    return {"name": found.browser.tokenizer.name, "count": found.total, "slots": slots}
+    spells = None
+    if found.spelling:
+        data, ids = found.spelling
+        spells = {"bytes": data.hex(), "text": data.decode(errors="backslashreplace"), "ids": ids}
+    return {"name": found.browser.tokenizer.name, "count": found.total, "slots": slots, "spells": spells}
 
 
 def _slot_as_json(slot: Slot, status: Status) -> dict[str, object]:

@@ -11,7 +11,9 @@ from inspector.analysis.vocab.audit import Audit, Status
 from inspector.analysis.vocab.audit.statuses import ANY_DEAD, statuses_named
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.scripts import SCRIPTS
+from inspector.analysis.vocab.search import Spelling, spelling_in
 from inspector.display.text import plural
+from inspector.display.vocab import spelling_note
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.jobs import Worker
@@ -34,6 +36,7 @@ class _StatusFilter(NamedTuple):
     statuses: tuple[Status, ...]
 
 
+_LONGEST_SPELLING = 1000
 _ANY_STATUS = _StatusFilter("", ())
 _DEAD = _StatusFilter(ANY_DEAD, tuple(statuses_named([ANY_DEAD])))
 
@@ -80,6 +83,7 @@ class VocabularyScreen(ToolScreen):
         self._order: Order = "id"
         self._last_search: _Search | None = None
         self._search_problem = ""
+        self._spelling: Spelling | None = None
         self._browsers: dict[Tokenizer, Browser] = {}
         # The browsers that have their search tables, and the one whose tables are being made.
         self._prepared: set[Browser] = set()
@@ -167,6 +171,7 @@ class VocabularyScreen(ToolScreen):
         self.index = 0
         try:
             ids = browser.search(search.query)
+            self._spelling = spelling_in(browser.tokenizer, search.query[:_LONGEST_SPELLING])
             self.found = browser.narrowed(ids, audit, statuses, search.script, search.order)
         except TokviewError as error:
             self.found = ()
@@ -197,6 +202,8 @@ class VocabularyScreen(ToolScreen):
             filters.append(self._script)
         if self._order == "length":
             filters.append("longest first")
+        if self._spelling:
+            filters.append(spelling_note(self._spelling))
         if filters or len(self.search.buffer):
             return " · ".join([f"{len(self.found):,} found", *filters])
         return "text, id, hex, stored spelling or /regex/"

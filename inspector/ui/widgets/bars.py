@@ -107,13 +107,22 @@ class TopBar(Bar):
     def update(self, current: ScreenName) -> None:
         """As the terminal narrows the name goes first, then the other screens; the toggles always stay."""
         right = [*self._first_download(), *self._toggles()]
+        tight_right = [*self._first_download(), *self._toggles(is_tight=True)]
         name = BarItem([self._segment(" tokview  ", self.session.palette.text, bold=True)])
         tabs = self._roomy_tabs(current)
+        tight_tabs = self._tight_tabs(current)
         only_tab = self._current_tab(SCREENS[current].title, "app.choose_screen")
-        widest_first = ([name, *tabs], tabs, self._tight_tabs(current), [name, only_tab], [only_tab])
-        for left in widest_first:
-            if self._room_between(left, right) >= 0:
-                self._show_ends(left, right)
+        widest_first = (
+            ([name, *tabs], right),
+            (tabs, right),
+            (tight_tabs, right),
+            (tight_tabs, tight_right),
+            ([name, only_tab], right),
+            ([only_tab], right),
+        )
+        for ends in widest_first:
+            if self._room_between(*ends) >= 0:
+                self._show_ends(*ends)
                 return
         self._show_ends([], right)
 
@@ -153,11 +162,12 @@ class TopBar(Bar):
             return [BarItem([self._segment(f" {short_name} {state} ", self.session.palette.warning)])]
         return []
 
-    def _toggles(self) -> list[BarItem]:
-        bos = "on " if self.session.add_special else "off "
+    def _toggles(self, *, is_tight: bool = False) -> list[BarItem]:
+        bos = "on" if self.session.add_special else "off"
+        margin = "" if is_tight else " "
         return [
-            self._toggle("specials", self.session.specials, "app.cycle_specials"),
-            self._toggle("BOS", bos, "app.toggle_add_special"),
+            self._toggle("spec" if is_tight else "specials", self.session.specials, "app.cycle_specials"),
+            self._toggle("BOS", bos + margin, "app.toggle_add_special"),
         ]
 
     def _toggle(self, name: str, value: str, action: str) -> BarItem:

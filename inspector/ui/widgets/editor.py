@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from inspector.errors import TokviewError
-from inspector.text.buffer import Buffer, Span
+from inspector.text.buffer import Buffer, Change, Span
 from inspector.text.reading import pasted_text
 from inspector.text.text_file import OpenedFile
 from inspector.ui.clipboard import clipboard_of
@@ -115,6 +115,13 @@ class Editor(TextView, can_focus=True):
         self._typed_until: int | None = None
         # How often the cursor has been placed, which every edit does too.
         self._moves = 0
+
+    def follow(self, change: Change) -> None:
+        """Two screens can edit one buffer, and the other's edit must leave this editor in a sound state."""
+        super().follow(change)
+        self.cursor = self.buffer.character_start(min(self.cursor, len(self.buffer)))
+        self.selection_anchor = self.cursor
+        self.is_placeholder = False
 
     def place_cursor(self, offset: int, *, select: bool = False) -> None:
         self.cursor = self.buffer.character_start(offset)

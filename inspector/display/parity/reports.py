@@ -26,9 +26,11 @@ _SLOTS_LISTED = 12
 _IDS_SHOWN_WHOLE = 200
 _IDS_ON_EACH_SIDE = 20
 
+NOT_SOUGHT = "not sought: the text is long, and the ids do not soon agree again; try a part of it"
+
 
 def check_report(tokenizer: Tokenizer, check: ParityCheck, palette: Palette) -> RenderableType:
-    parts = []
+    parts: list[RenderableType] = [say(note, palette.muted) for note in check.notes]
     for mismatch in check.mismatches:
         if mismatch.is_sampled:
             parts.append(_mismatch_report(tokenizer.vocabulary, mismatch, palette))
@@ -62,7 +64,7 @@ def _mismatch_report(vocabulary: Vocabulary, mismatch: Mismatch, palette: Palett
         if reason.smallest:
             rows.append(("  smallest", example_line(reason.smallest, palette)))
     if not mismatch.reasons:
-        rows.append(("  cause", "not sought: the text is long, and the ids do not soon agree again; try a part of it"))
+        rows.append(("  cause", NOT_SOUGHT))
     return Group(name + place, grid(rows, palette), Text())
 
 

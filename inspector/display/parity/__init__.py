@@ -1,0 +1,1 @@
+"""Where two sets of ids part, and why."""
