@@ -28,7 +28,7 @@ _INVITATION = (
     "Paste the ids that another engine gave for this text: a list, a tensor, JSON or a log.\n"
     "They are lined up with this family's, with the cause of the first difference."
 )
-_EXAMPLE_NOTE = "an example · paste yours"
+_EXAMPLE_NOTE = "below is an example"
 # An engine that reads the sample's UTF-8 as Latin-1 has this for its text.
 _MISREAD_SAMPLE = SAMPLE.encode().decode("latin-1")
 
@@ -73,7 +73,9 @@ class ParityScreen(ToolScreen):
         yield from (self._outcome, self._causes, self.tokens)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "turn" or (self._result is not None and self._result.row_count > 1)
+        if action.startswith("turn"):
+            return self._result is not None and self._result.row_count > 1
+        return True
 
     @property
     def _editor(self) -> Editor:
