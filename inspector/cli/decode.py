@@ -9,11 +9,20 @@ from inspector.analysis.decode.plausibility import Guess
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
-from inspector.cli.output import LONG_INPUT, Format, palette, print_json, show, waiting_bar
-from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
+from inspector.cli.output import LONG_INPUT, Format, hint, palette, print_json, show, waiting_bar
+from inspector.display.decode.report import (
+    findings,
+    guess_table,
+    labelled_text,
+    reencoding_note,
+    row_heading,
+    stream_table,
+)
+from inspector.display.decode.strip import TokenStrip
 from inspector.display.escape import safe
-from inspector.display.text import heading
-from inspector.text.pasted_ids import parse_ids
+from inspector.display.text import heading, say
+from inspector.errors import TokviewError
+from inspector.text.pasted_ids.choice import Pasted, UnclearPaste, parse_paste
 
 
 # Unknown options are let through because -100 is an id.
@@ -21,6 +30,7 @@ from inspector.text.pasted_ids import parse_ids
 @click.argument("ids", nargs=-1)
 @options.file
 @options.families
+@click.option("--list", "wanted", metavar="NAME", help="Which list to read, where the paste has several.")
 @click.option("--stream", is_flag=True, help="Show what each id emits, and what is still held.")
 @options.output_format(Format.TEXT)
 def command(
@@ -28,6 +38,7 @@ def command(
     given: Given,
     named: Named,
     *,
+    wanted: str | None,
     stream: bool,
     output_format: Format,
 ) -> None:
@@ -37,23 +48,40 @@ def command(
     Examples:
       tokview decode -m gpt2 15496 995
       tokview decode "tensor([[9707, 1879, -100]])"
+      tokview decode -m qwen3 -f batch.txt --list labels
     """
     if output_format is Format.TEXT:
         refuse_unused("in --format text", {"--stream": stream})
     given = given._replace(text=" ".join(ids) if ids else None)
-    pasted = given.read("list of ids")
-    is_long = len(pasted) > LONG_INPUT
+    text = given.read("list of ids")
+    is_long = len(text) > LONG_INPUT
     with waiting_bar("reading", is_long=is_long):
-        rows = parse_ids(pasted)
+        pasted = _parsed(text, wanted)
     tokenizers = named.load(installed_families())
     with waiting_bar("decoding", is_long=is_long):
-        batch = decode_batch(rows, tokenizers, guess_family=not named.names)
+        batch = decode_batch(pasted.rows, tokenizers, guess_family=not named.names)
     if output_format is Format.TEXT:
         _write_text(batch)
+        _hint_at_findings(pasted, batch)
     elif output_format is Format.JSON:
-        print_json(_batch_json(batch))
+        print_json(_batch_json(pasted, batch))
     else:
-        _show_report(batch, with_stream=stream)
+        _show_report(pasted, batch, with_stream=stream)
+
+
+def _parsed(text: str, wanted: str | None) -> Pasted:
+    try:
+        return parse_paste(text, wanted)
+    except UnclearPaste as unclear:
+        raise TokviewError(f"{unclear}; choose one with --list NAME") from None
+
+
+def _hint_at_findings(pasted: Pasted, batch: DecodedBatch) -> None:
+    if pasted.note:
+        hint(pasted.note)
+    for row in batch.rows:
+        for problem in row.problems:
+            hint(f"row {row.number}: {problem.kind}: {problem.detail}")
 
 
 def _write_text(batch: DecodedBatch) -> None:
@@ -64,30 +92,52 @@ def _write_text(batch: DecodedBatch) -> None:
     sys.stdout.buffer.write(text.encode())
 
 
-def _show_report(batch: DecodedBatch, *, with_stream: bool) -> None:
+def _show_report(pasted: Pasted, batch: DecodedBatch, *, with_stream: bool) -> None:
     colours = palette()
+    if pasted.note:
+        show(say(pasted.note, colours.muted))
     if batch.guesses:
         show(guess_table(batch.guesses, colours), Text())
-    for family, decoded in batch.rows:
-        if batch.guesses:
-            show(heading(family, colours))
-        if with_stream:
-            is_long = len(decoded.by_id) > LONG_INPUT
-            with waiting_bar("drawing", is_long=is_long):
-                steps = stream_table(decoded.by_id, colours)
-            show(steps, Text(), is_long=is_long)
-        show(labelled_text(decoded, colours), soft_wrap=True)
-        if decoded.differs_at is not None:
-            show(reencoding_note(decoded, colours))
+    has_several_names = len({row.name for row in pasted.rows}) > 1
+    for row in batch.rows:
+        if batch.guesses and row.number == 1:
+            show(heading(row.family, colours))
+        # Plain rows are a line each, and need no heading.
+        if has_several_names or (len(pasted.rows) > 1 and (_has_strip(row) or row.problems)):
+            show(row_heading(row, colours))
+        _show_row(row, with_stream=with_stream)
 
 
-def _batch_json(batch: DecodedBatch) -> dict[str, object]:
+def _has_strip(row: DecodedRow) -> bool:
+    return bool(row.given.labels or row.given.mask)
+
+
+def _show_row(row: DecodedRow, *, with_stream: bool) -> None:
+    colours = palette()
+    decoded = row.decoded
+    is_long = len(decoded.by_id) > LONG_INPUT
+    if with_stream:
+        with waiting_bar("drawing", is_long=is_long):
+            steps = stream_table(decoded.by_id, colours)
+        show(steps, Text(), is_long=is_long)
+    show(labelled_text(decoded, colours), soft_wrap=True)
+    if _has_strip(row):
+        show(TokenStrip(row, colours), is_long=is_long)
+    for line in findings(row, colours):
+        show(line, soft_wrap=True)
+    if decoded.differs_at is not None:
+        show(reencoding_note(decoded, colours))
+
+
+def _batch_json(pasted: Pasted, batch: DecodedBatch) -> dict[str, object]:
     first = batch.rows[0]
     return {
         "family": first.family,
         "text": first.decoded.text,
         "sequences": [_row_json(row) for row in batch.rows],
         "ranking": [_guess_json(guess) for guess in batch.guesses],
+        "lists": pasted.names,
+        "note": pasted.note,
     }
 
 
@@ -98,6 +148,13 @@ def _row_json(row: DecodedRow) -> dict[str, object]:
         "text": row.decoded.text,
         "reencoded": row.decoded.reencoded,
         "differs_at": row.decoded.differs_at,
+        "row": row.number,
+        "list": row.given.name,
+        "ids": row.given.ids,
+        "labels": row.given.labels,
+        "attention_mask": row.given.mask,
+        "trained": row.trained,
+        "problems": [problem._asdict() for problem in row.problems],
     }
 
 

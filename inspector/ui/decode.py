@@ -9,13 +9,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from inspector import jobs
-from inspector.analysis.decode.decoding import DecodedBatch, FirstIds, decode_batch, first_ids
+from inspector.analysis.decode.decoding import DecodedBatch, DecodedRow, FirstIds, decode_batch, first_ids
 from inspector.catalog.families import installed_families
-from inspector.display.decode import guess_table, labelled_text, reencoding_note, stream_table
+from inspector.display.decode.report import findings, guess_table, labelled_text, reencoding_note, row_heading
+from inspector.display.decode.strip import TokenStrip
 from inspector.display.text import heading, plural, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.buffer import Change
+from inspector.text.pasted_ids.choice import UnclearPaste
 from inspector.ui.choices import next_of
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
@@ -30,7 +32,7 @@ _IDS_DECODED = 5000
 # A longer paste is read by a job, at a pause in the typing.
 _READ_AT_ONCE_BYTES = 50_000
 _TYPING_PAUSE_SECONDS = 0.2
-_IDS_LISTED = 60
+_ROWS_SHOWN = 100
 _GUESSES_SHOWN = 3
 
 
@@ -38,6 +40,7 @@ class DecodeScreen(ToolScreen):
     NAME = ScreenName.DECODE
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", "family", tooltip="Next family, or the most plausible one"),
+        Binding("alt+l", "next_list", "list", tooltip="Read the next of the paste's lists"),
         Binding("alt+c", "compare", "compare", tooltip="Send the text to Compare"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the text's first piece"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the ids and the result"),
@@ -47,10 +50,13 @@ class DecodeScreen(ToolScreen):
         super().__init__(session)
         self.editor = Editor(session, self.own_buffer(_SAMPLE), "Ids")
         self.editor.is_placeholder = not session.texts.is_own(self.NAME)
-        self.editor.note = "paste them in any form"
+        self.editor.note = "paste ids, tokens, a batch or a log"
         self.report = Report()
         # None stands for the most plausible family.
         self._chosen: Tokenizer | None = None
+        # The names of the paste's lists, and the one that the user chose.
+        self._names: list[str] = []
+        self._wanted: str | None = None
         self._text = ""
         # Says how much of the ids that text stands for, if not all.
         self._shortfall = ""
@@ -60,6 +66,11 @@ class DecodeScreen(ToolScreen):
         self.editor.buffer.listeners.append(self._follow)
 
     def _follow(self, _change: Change) -> None:
+        self._names = []
+        self._choose_list(None)
+
+    def _choose_list(self, name: str | None) -> None:
+        self._wanted = name
         self._reading.cancel()
         self._read = None
 
@@ -73,7 +84,7 @@ class DecodeScreen(ToolScreen):
 
     def _ids(self) -> FirstIds:
         if len(self.editor.buffer) <= _READ_AT_ONCE_BYTES:
-            return first_ids(self.editor.buffer.utf8(), _IDS_DECODED)
+            return first_ids(self.editor.buffer.utf8(), self._wanted, _IDS_DECODED)
         if isinstance(self._read, FirstIds):
             return self._read
         if self._read is None and not self._reading.is_running:
@@ -83,51 +94,62 @@ class DecodeScreen(ToolScreen):
     async def _read_in_a_job(self) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         try:
-            self._read = await jobs.start(first_ids, self.editor.document.snapshot(), _IDS_DECODED)
+            self._read = await jobs.start(first_ids, self.editor.document.snapshot(), self._wanted, _IDS_DECODED)
         except TokviewError as error:
             self._read = error
         self.update()
 
     def redraw(self) -> None:
-        rows, ids_given = self._ids()
-        if not any(rows):
-            raise TokviewError("Paste ids: 1, 2, 3 or [1, 2, 3], a tensor, or a whole log line.")
+        read = self._ids()
+        self._names = read.pasted.names
+        if not read.ids_given:
+            raise TokviewError("Paste ids: 1, 2, 3 or [1, 2, 3], a tensor, a list of tokens, or a whole log.")
         tokenizers = [self._chosen] if self._chosen else self._tokenizers()
-        batch = decode_batch(rows, tokenizers, guess_family=self._chosen is None, limit=_IDS_DECODED)
-        batch = batch._replace(ids_given=ids_given)
-        self._text = batch.rows[0].decoded.text
+        batch = decode_batch(
+            read.pasted.rows, tokenizers, guess_family=self._chosen is None, is_last_row_cut=read.is_last_row_cut
+        )
+        self._text = "\n".join(row.decoded.text for row in batch.rows)
         self._shortfall = ""
-        if batch.ids_decoded < batch.ids_given:
-            share = f"the first {batch.ids_decoded:,} of {batch.ids_given:,} ids"
+        if read.ids_kept < read.ids_given:
+            share = f"the first {read.ids_kept:,} of {read.ids_given:,} ids"
             self._shortfall = f"This text is from only {share}; `tokview decode` takes all."
-        self.report.update(self._result(batch), self.palette)
+        self.report.update(self._result(read, batch), self.palette)
 
-    def _result(self, batch: DecodedBatch) -> RenderableType:
+    def _result(self, read: FirstIds, batch: DecodedBatch) -> RenderableType:
         palette = self.palette
-        family, decoded = batch.rows[0]
-        notes = [plural(batch.ids_given, "id")]
-        if batch.guesses:
-            notes.append("the most plausible family")
-        if batch.ids_decoded < batch.ids_given:
-            notes.append(f"the first {batch.ids_decoded:,} shown; `tokview decode` takes all")
-        parts: list[RenderableType] = [
-            heading(family, palette, " · ".join(notes)),
-            labelled_text(decoded, palette),
-            reencoding_note(decoded, palette),
-            Text(),
-        ]
-        if batch.guesses:
-            parts.append(guess_table(batch.guesses[:_GUESSES_SHOWN], palette))
+        parts: list[RenderableType] = [heading(batch.rows[0].family, palette, _summary(read, batch))]
+        if read.pasted.note:
+            parts.append(say(read.pasted.note, palette.muted))
+        for row in batch.rows[:_ROWS_SHOWN]:
             parts.append(Text())
-        # The ids that are listed are those around the first that does not encode back to itself.
-        middle = decoded.differs_at or 0
-        first = max(middle - _IDS_LISTED // 2, 0)
-        parts.append(stream_table(decoded.by_id[first : first + _IDS_LISTED], palette))
+            if len(batch.rows) > 1:
+                parts.append(row_heading(row, palette))
+            parts += self._row_parts(row)
+        if batch.guesses:
+            parts += [Text(), guess_table(batch.guesses[:_GUESSES_SHOWN], palette)]
         return Group(*parts)
+
+    def _row_parts(self, row: DecodedRow) -> list[RenderableType]:
+        palette = self.palette
+        parts: list[RenderableType] = [labelled_text(row.decoded, palette), *findings(row, palette)]
+        # A tick under a problem would read as "all is well".
+        if row.decoded.differs_at is not None or not row.problems:
+            parts.append(reencoding_note(row.decoded, palette))
+        return [*parts, Text(), TokenStrip(row, palette)]
 
     def show_error(self, error: TokviewError) -> None:
         self._text = ""
-        self.report.update(say(error, self.palette.warning), self.palette)
+        message = str(error)
+        if isinstance(error, UnclearPaste):
+            self._names = error.names
+            message += "; choose one with alt+l"
+        self.report.update(say(message, self.palette.warning), self.palette)
+
+    def action_next_list(self) -> None:
+        if not self._names:
+            return
+        self._choose_list(next_of([None, *self._names], self._wanted))
+        self.update()
 
     def action_next_family(self) -> None:
         self._chosen = next_of([None, *self._tokenizers()], self._chosen)
@@ -145,3 +167,16 @@ class DecodeScreen(ToolScreen):
         if self._shortfall:
             warn(self.app, self._shortfall)
         self.post_message(TextSent(destination, self._text))
+
+
+def _summary(read: FirstIds, batch: DecodedBatch) -> str:
+    notes = [plural(read.ids_given, "id")]
+    if batch.guesses:
+        notes.append("the most plausible family")
+    if problems := sum(len(row.problems) for row in batch.rows):
+        notes.append(plural(problems, "problem"))
+    if len(batch.rows) > _ROWS_SHOWN:
+        notes.append(f"the first {_ROWS_SHOWN} rows shown; `tokview decode` takes all")
+    elif read.ids_kept < read.ids_given:
+        notes.append(f"the first {read.ids_kept:,} shown; `tokview decode` takes and checks all")
+    return " · ".join(notes)

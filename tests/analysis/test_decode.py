@@ -3,12 +3,16 @@ import random
 import pytest
 
 from inspector import TokviewError
-from inspector.analysis.decode.decoding import decode_batch
+from inspector.analysis.decode.decoding import decode_batch, first_ids
 from inspector.analysis.decode.ids import decode_ids
 from inspector.analysis.decode.plausibility import rank_families
-from inspector.text.pasted_ids import parse_ids
+from inspector.text.pasted_ids.choice import parse_paste
 from tests.support import oracles, sources, texts
 from tests.support.sources import load
+
+
+def parse_ids(pasted):
+    return [row.ids for row in parse_paste(pasted).rows]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +51,9 @@ def test_what_is_not_ids(pasted, words):
 
 
 def test_odd_ids_are_labelled_not_dropped():
-    decoded = decode_ids(load("bert"), [101, 7592, -100, 99999, 0])
+    decoded = (
+        decode_batch(parse_paste("101 7592 -100 99999 0").rows, [load("bert")], guess_family=False).rows[0].decoded
+    )
     assert [entry.label for entry in decoded.by_id] == [
         "special",
         "",
@@ -78,7 +84,7 @@ def texts_of(batch):
 
 
 def test_a_batch_is_decoded_in_each_family_or_in_the_most_plausible():
-    rows = [[15496, 995], [464, 3797]]
+    rows = parse_paste("[[15496, 995], [464, 3797]]").rows
     tokenizers = [load("bert"), load("gpt2")]
     in_each = decode_batch(rows, tokenizers, guess_family=False)
     assert [row.family for row in in_each.rows] == ["bert", "bert", "gpt2", "gpt2"]
@@ -87,12 +93,12 @@ def test_a_batch_is_decoded_in_each_family_or_in_the_most_plausible():
     assert [guess.tokenizer.name for guess in guessed.guesses] == ["gpt2", "bert"]
 
 
-def test_a_limit_keeps_the_start_of_the_first_row_and_says_so():
-    batch = decode_batch([[15496, 995], [464, 3797]], [load("gpt2")], guess_family=False, limit=1)
-    assert texts_of(batch) == [("gpt2", "Hello")]
-    assert (batch.ids_decoded, batch.ids_given, batch.guesses) == (1, 4, [])
+def test_a_limit_keeps_the_first_ids_and_says_so():
+    read = first_ids(b"[[15496, 995], [464, 3797]]", None, 3)
+    assert [row.ids for row in read.pasted.rows] == [[15496, 995], [464]]
+    assert (read.ids_kept, read.ids_given, read.is_last_row_cut) == (3, 4, True)
 
 
 def test_no_family_is_guessed_from_no_ids():
     with pytest.raises(TokviewError, match="no ids"):
-        decode_batch([[]], [load("bert"), load("gpt2")], guess_family=True)
+        decode_batch(parse_paste("[]").rows, [load("bert"), load("gpt2")], guess_family=True)

@@ -16,7 +16,7 @@ from inspector.engine.patterns.matcher import Matcher
 from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Pattern
 from inspector.engine.tokenizer import Tokenizer
-from inspector.text.pasted_ids import parse_ids
+from inspector.text.pasted_ids.choice import parse_paste
 from tests.support import sources
 
 _FILE = sources.scratch("fuzzed")
@@ -70,7 +70,7 @@ TARGETS = {
     "json": outcome(use_file),
     "pattern": outcome(use_pattern),
     "tsv": outcome(lambda data: read_cases(*data.decode(errors="ignore").partition("|")[::2], "corpus", "reference")),
-    "ids": outcome(lambda data: parse_ids(data.decode(errors="ignore"))),
+    "ids": outcome(lambda data: parse_paste(data.decode(errors="ignore"))),
 }
 
 

@@ -1,19 +1,33 @@
 """Pasted ids as text: in the families that were asked for, or in the one that fits them best."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
+from inspector.analysis.decode.framing import unpadded
 from inspector.analysis.decode.ids import Decoded, decode_ids
-from inspector.analysis.decode.plausibility import Guess, rank_families
+from inspector.analysis.decode.paste import Row, row_of
+from inspector.analysis.decode.plausibility import Guess, rank_readings
+from inspector.analysis.decode.problems import Problem, problems_in
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.pasted_ids import parse_ids
+from inspector.text.pasted_ids.choice import Pasted, PastedRow, parse_paste
+from inspector.text.pasted_ids.found import IGNORE_INDEX
 
 
 class DecodedRow(NamedTuple):
     family: str
+    # From 1.
+    number: int
+    given: Row
     decoded: Decoded
+    problems: list[Problem]
+
+    @property
+    def trained(self) -> int | None:
+        """How many of its ids are trained on, if it has labels."""
+        if self.given.labels is None:
+            return None
+        return len(self.given.labels) - self.given.labels.count(IGNORE_INDEX)
 
 
 class DecodedBatch(NamedTuple):
@@ -21,50 +35,80 @@ class DecodedBatch(NamedTuple):
     rows: list[DecodedRow]
     # The most plausible family first. Empty if there was only one family.
     guesses: list[Guess]
-    ids_given: int
-    # Fewer than were given, if a limit left some out.
-    ids_decoded: int
 
 
 class FirstIds(NamedTuple):
-    rows: list[list[int]]
+    pasted: Pasted
     # With those that are left out.
     ids_given: int
+    is_last_row_cut: bool
+
+    @property
+    def ids_kept(self) -> int:
+        return sum(row.length for row in self.pasted.rows)
 
 
-def first_ids(data: bytes, limit: int) -> FirstIds:
+def first_ids(data: bytes, wanted: str | None, limit: int) -> FirstIds:
     """Of a paste in UTF-8. A job does not send back the millions that there may be."""
-    rows = parse_ids(data.decode())
+    pasted = parse_paste(data.decode(), wanted)
     kept = []
-    for row in rows:
+    for row in pasted.rows:
         if limit <= 0:
             break
-        kept.append(row[:limit])
-        limit -= len(row)
-    return FirstIds(kept, sum(map(len, rows)))
+        kept.append(_start_of(row, limit))
+        limit -= max(row.length, 1)
+    ids_given = sum(row.length for row in pasted.rows)
+    return FirstIds(pasted._replace(rows=kept), ids_given, is_last_row_cut=limit < 0)
+
+
+def _start_of(row: PastedRow, length: int) -> PastedRow:
+    lists = {field: value[:length] for field, value in row._asdict().items() if isinstance(value, list)}
+    return PastedRow(**row._asdict() | lists)
 
 
 def decode_batch(
-    rows: Sequence[Sequence[int]], tokenizers: Sequence[Tokenizer], *, guess_family: bool, limit: int | None = None
+    rows: Sequence[PastedRow], tokenizers: Sequence[Tokenizer], *, guess_family: bool, is_last_row_cut: bool = False
 ) -> DecodedBatch:
     """Decode each row with every tokenizer, or under `guess_family` with the most plausible one alone.
 
-    With a `limit`, only that many ids of the first row are decoded. The ranking still draws on all the rows.
+    A row that is cut is not checked for problems, since the part that is missing could answer them.
     """
-    ids = list(chain.from_iterable(rows))
-    if guess_family and not ids:
+    if guess_family and not any(row.length for row in rows):
         raise TokviewError("no ids were given")
+    readings = _readings(rows, tokenizers, must_all_fit=not guess_family)
 
     guesses = []
     if len(tokenizers) > 1:
-        guesses = rank_families(tokenizers, ids)
+        guesses = rank_readings(readings)
     if guess_family and guesses:
-        tokenizers = [guesses[0].tokenizer]
+        best = guesses[0].tokenizer
+        readings = {best: readings[best]}
 
-    if limit is not None:
-        rows = [rows[0][:limit]]
+    is_in_batch = len(rows) > 1 and len({row.length for row in rows}) == 1
     decoded_rows = []
+    for tokenizer, reading in readings.items():
+        for number, row in enumerate(reading, 1):
+            content = unpadded(tokenizer, row, is_in_batch=is_in_batch)
+            is_cut = is_last_row_cut and number == len(rows)
+            problems = [] if is_cut else problems_in(tokenizer, row, content)
+            decoded = decode_ids(tokenizer, row.ids, content)
+            decoded_rows.append(DecodedRow(tokenizer.name, number, row, decoded, problems))
+    return DecodedBatch(decoded_rows, guesses)
+
+
+def _readings(
+    rows: Sequence[PastedRow], tokenizers: Sequence[Tokenizer], *, must_all_fit: bool
+) -> dict[Tokenizer, list[Row]]:
+    """Pieces have other ids in each family, and none in a family that lacks one of them."""
+    readings = {}
+    refusals = []
     for tokenizer in tokenizers:
-        for row in rows:
-            decoded_rows.append(DecodedRow(tokenizer.name, decode_ids(tokenizer, row)))
-    return DecodedBatch(decoded_rows, guesses, ids_given=len(ids), ids_decoded=sum(map(len, rows)))
+        try:
+            readings[tokenizer] = [row_of(row, tokenizer) for row in rows]
+        except TokviewError as refusal:
+            if must_all_fit:
+                raise
+            refusals.append(refusal)
+    if not readings:
+        raise TokviewError(f"no installed family has all these tokens: {refusals[0]}")
+    return readings

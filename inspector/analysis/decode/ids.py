@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from inspector.analysis.decode.difference import first_difference
 from inspector.engine.tokenizer import Tokenizer
-
-# PyTorch's loss skips a label with this value, so training data is full of it.
-IGNORE_INDEX = -100
+from inspector.text.pasted_ids.found import IGNORE_INDEX
 
 
 class IdKind(Enum):
@@ -49,22 +47,20 @@ class Decoded(NamedTuple):
         return [entry.id for entry in self.by_id if entry.bytes]
 
 
-def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:
-    """Any id is welcome: one that is not text is labelled, never dropped."""
+def decode_ids(tokenizer: Tokenizer, ids: Sequence[int], content: range | None = None) -> Decoded:
+    """Any id is welcome: one that is not text is labelled, never dropped. Those outside `content` are padding."""
     vocabulary = tokenizer.vocabulary
     stream = tokenizer.stream()
     entries = []
-    previous = None
-    for id in ids:
+    for at, id in enumerate(ids):
         data = b""
         emitted = ""
         if 0 <= id < vocabulary.size:
             data = vocabulary.bytes_of(id)
         if data:
             emitted = stream.add_token(id)
-        kind = _kind_of(tokenizer, id, previous)
+        kind = _kind_of(tokenizer, id, pads=content is not None and at not in content)
         entries.append(DecodedId(id, stream.held, data, emitted, kind, kind.label(vocabulary.size)))
-        previous = id
 
     text = "".join(entry.emitted for entry in entries) + stream.flush()
     known = [entry for entry in entries if entry.bytes]
@@ -77,7 +73,7 @@ def decode_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Decoded:
     return Decoded(entries, text, reencoded, first_difference(known_ids, reencoded))
 
 
-def _kind_of(tokenizer: Tokenizer, id: int, previous: int | None) -> IdKind:
+def _kind_of(tokenizer: Tokenizer, id: int, *, pads: bool) -> IdKind:
     vocabulary = tokenizer.vocabulary
     if id == IGNORE_INDEX:
         return IdKind.IGNORED
@@ -87,20 +83,11 @@ def _kind_of(tokenizer: Tokenizer, id: int, previous: int | None) -> IdKind:
         return IdKind.PAST_THE_END
     if not vocabulary.bytes_of(id):
         return IdKind.EMPTY_SLOT
-    if not vocabulary.is_special(id):
-        return IdKind.TEXT
-    # Many models pad by repeating their end token.
-    if id == previous or _is_only_for_padding(tokenizer, id):
+    if pads:
         return IdKind.PADDING
-    return IdKind.SPECIAL
-
-
-def _is_only_for_padding(tokenizer: Tokenizer, id: int) -> bool:
-    content = tokenizer.vocabulary.added[id].content
-    roles = tokenizer.spec.roles
-    if "pad" in content.lower():
-        return True
-    return content == roles.get("pad_token") and content != roles.get("eos_token")
+    if vocabulary.is_special(id):
+        return IdKind.SPECIAL
+    return IdKind.TEXT
 
 
 def _without_dummy_prefixes(tokenizer: Tokenizer, entries: Sequence[DecodedId]) -> str:

@@ -1,9 +1,12 @@
 """A paste as rows of one tokenizer's ids."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from inspector.analysis.decode.pieces import ids_of_pieces
 from inspector.engine.tokenizer import Tokenizer
-from inspector.text.pasted_ids import parse_ids
+from inspector.text.pasted_ids.choice import PastedRow, parse_paste
+from inspector.text.pasted_ids.found import IGNORE_INDEX, Piece
 
 
 class Row(NamedTuple):
@@ -11,6 +14,9 @@ class Row(NamedTuple):
     # Each is as long as the ids, if the paste has it.
     labels: list[int] | None = None
     mask: list[int] | None = None
+    pieces: Sequence[Piece] = ()
+    # Of the list that it is from.
+    name: str = ""
 
 
 class Paste(NamedTuple):
@@ -19,6 +25,15 @@ class Paste(NamedTuple):
     note: str = ""
 
 
-def read_paste(text: str, tokenizer: Tokenizer) -> Paste:
-    """Every row of ids in a paste."""
-    return Paste([Row(ids) for ids in parse_ids(text)])
+def read_paste(text: str, tokenizer: Tokenizer, wanted: str | None = None) -> Paste:
+    """Every row of ids in a paste. `wanted` names the list to take, and without it an `UnclearPaste` may be raised."""
+    pasted = parse_paste(text, wanted)
+    return Paste([row_of(row, tokenizer) for row in pasted.rows], pasted.note)
+
+
+def row_of(pasted: PastedRow, tokenizer: Tokenizer) -> Row:
+    ids = pasted.ids or ids_of_pieces(tokenizer, pasted.pieces)
+    labels = pasted.labels
+    if labels is None and pasted.loss_mask is not None:
+        labels = [id if is_trained else IGNORE_INDEX for id, is_trained in zip(ids, pasted.loss_mask)]
+    return Row(ids, labels, pasted.mask, pasted.pieces, pasted.name)

@@ -5,13 +5,16 @@ wrong family they are a random draw from the vocabulary: scraps of words, mixed 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
+from inspector.analysis.decode.framing import unpadded
 from inspector.analysis.decode.ids import Decoded, DecodedId, IdKind, decode_ids
+from inspector.analysis.decode.paste import Row
+from inspector.analysis.decode.pieces import disagreements
 from inspector.engine.tokenizer import Tokenizer
 
 _IDS_SAMPLED = 400
@@ -62,14 +65,37 @@ class Guess(NamedTuple):
 
 def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[Guess]:
     """The most plausible family first."""
-    sample = [id for id in ids if id >= 0][:_IDS_SAMPLED]
+    return rank_readings({tokenizer: [Row(list(ids))] for tokenizer in tokenizers})
+
+
+def rank_readings(readings: Mapping[Tokenizer, Sequence[Row]]) -> list[Guess]:
+    """The same for the rows of a paste, as each family reads them."""
     # A byte-level family can encode any word, so it can judge the words that the others come up with.
-    judges = [tokenizer for tokenizer in tokenizers if tokenizer.spec.model.byte_level]
+    judges = [tokenizer for tokenizer in readings if tokenizer.spec.model.byte_level]
     guesses = []
-    for tokenizer in tokenizers:
-        decoded = decode_ids(tokenizer, sample)
-        guesses.append(Guess(tokenizer, _plausibility(tokenizer, decoded, judges), decoded))
+    for tokenizer, rows in readings.items():
+        decoded = decode_ids(tokenizer, _sample(tokenizer, rows))
+        plausibility = _plausibility(tokenizer, decoded, judges) * _share_of_pieces_agreed(tokenizer, rows[0])
+        guesses.append(Guess(tokenizer, plausibility, decoded))
     return sorted(guesses, key=lambda guess: guess.plausibility, reverse=True)
+
+
+def _sample(tokenizer: Tokenizer, rows: Sequence[Row]) -> list[int]:
+    sample: list[int] = []
+    for row in rows:
+        content = unpadded(tokenizer, row, is_in_batch=len(rows) > 1) or range(len(row.ids))
+        sample += [id for id in row.ids[content.start : content.stop] if id >= 0]
+        if len(sample) >= _IDS_SAMPLED:
+            break
+    return sample[:_IDS_SAMPLED]
+
+
+def _share_of_pieces_agreed(tokenizer: Tokenizer, row: Row) -> float:
+    """A log that prints each id's piece all but names its tokenizer."""
+    pieces = row.pieces[:_IDS_SAMPLED]
+    if not pieces:
+        return 1
+    return 1 - len(disagreements(tokenizer, row.ids, pieces)) / len(pieces)
 
 
 def _plausibility(tokenizer: Tokenizer, decoded: Decoded, judges: Sequence[Tokenizer]) -> float:

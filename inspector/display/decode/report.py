@@ -7,15 +7,37 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.analysis.decode.decoding import DecodedRow
 from inspector.analysis.decode.ids import Decoded, DecodedId, IdKind
 from inspector.analysis.decode.plausibility import Guess
 from inspector.display.escape import label, one_line, safe
 from inspector.display.palette import TOKEN_COLOURS, Ink, Palette
-from inspector.display.text import bar, chip, say, table
+from inspector.display.text import bar, chip, heading, plural, say, table
+from inspector.text.pasted_ids.found import UNNAMED
 
 _CONTEXT_IDS = 8
 _BAR_WIDTH = 10
 _CHARACTERS_OF_A_GUESS = 40
+
+
+def row_heading(row: DecodedRow, palette: Palette) -> Text:
+    details = [plural(len(row.given.ids), "id")]
+    if row.given.name != UNNAMED:
+        details.insert(0, row.given.name)
+    return heading(f"row {row.number:,}", palette, " · ".join(details))
+
+
+def findings(row: DecodedRow, palette: Palette) -> list[Text]:
+    """How much of a row is trained on, and what is wrong with it."""
+    lines = []
+    if row.trained is not None:
+        lines.append(say(f"{row.trained:,} of {len(row.given.ids):,} trained", palette.muted))
+    for problem in row.problems:
+        line = Text()
+        line.append(f"▲ {problem.kind}", f"bold {palette.bad}")
+        line.append(f": {one_line(problem.detail)}.")
+        lines.append(line)
+    return lines
 
 
 def labelled_text(decoded: Decoded, palette: Palette) -> Text:
