@@ -22,7 +22,7 @@ _CACHED_FILES = 40
 _QUICKEST_LEVEL = 1
 _KEY_DIGITS = 32
 # Raise this when a file would be read otherwise than before, so that no cached pack is used for it.
-_READER_VERSION = 4
+_READER_VERSION = 5
 
 
 class TokenizerFile(NamedTuple):

@@ -8,7 +8,7 @@ from inspector.analysis.decode.ids import DecodedId
 from inspector.analysis.decode.plausibility import Guess
 from inspector.catalog.families import installed_families
 from inspector.cli import options
-from inspector.cli.inputs import Given, Named, refuse_unused
+from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import LONG_INPUT, Format, hint, palette, print_json, show, waiting_bar
 from inspector.display.decode.report import (
     findings,
@@ -23,6 +23,7 @@ from inspector.display.escape import safe
 from inspector.display.text import heading, say
 from inspector.errors import TokviewError
 from inspector.text.pasted_ids.choice import Pasted, UnclearPaste, parse_paste
+from inspector.text.reading import NotDecodable, decoded
 
 
 # Unknown options are let through because -100 is an id.
@@ -53,7 +54,7 @@ def command(
     if output_format is Format.TEXT:
         refuse_unused("in --format text", {"--stream": stream})
     given = given._replace(text=" ".join(ids) if ids else None)
-    text = given.read("list of ids")
+    text = _read(given)
     is_long = len(text) > LONG_INPUT
     with waiting_bar("reading", is_long=is_long):
         pasted = _parsed(text, wanted)
@@ -67,6 +68,20 @@ def command(
         print_json(_batch_json(pasted, batch))
     else:
         _show_report(pasted, batch, with_stream=stream)
+
+
+def _read(given: Given) -> str:
+    """llama.cpp prints each token's raw bytes, so its listing is not UTF-8 where a token is part of a character."""
+    is_from_bytes = given.text is None and (given.file or has_piped_input())
+    if given.encoding or not is_from_bytes:
+        return given.read("list of ids")
+    data = given._replace(encoding="latin-1").read().encode("latin-1")
+    try:
+        return "".join(decoded([data], given.file or "stdin"))
+    except NotDecodable:
+        if b" -> '" not in data:
+            raise
+        return data.decode(errors="replace")
 
 
 def _parsed(text: str, wanted: str | None) -> Pasted:
@@ -114,19 +129,18 @@ def _has_strip(row: DecodedRow) -> bool:
 
 def _show_row(row: DecodedRow, *, with_stream: bool) -> None:
     colours = palette()
-    decoded = row.decoded
-    is_long = len(decoded.by_id) > LONG_INPUT
+    is_long = len(row.decoded.by_id) > LONG_INPUT
     if with_stream:
         with waiting_bar("drawing", is_long=is_long):
-            steps = stream_table(decoded.by_id, colours)
+            steps = stream_table(row.decoded.by_id, colours)
         show(steps, Text(), is_long=is_long)
-    show(labelled_text(decoded, colours), soft_wrap=True)
+    show(labelled_text(row.decoded, colours), soft_wrap=True)
     if _has_strip(row):
         show(TokenStrip(row, colours), is_long=is_long)
     for line in findings(row, colours):
         show(line, soft_wrap=True)
-    if decoded.differs_at is not None:
-        show(reencoding_note(decoded, colours))
+    if row.decoded.differs_at is not None:
+        show(reencoding_note(row.decoded, colours))
 
 
 def _batch_json(pasted: Pasted, batch: DecodedBatch) -> dict[str, object]:

@@ -5,7 +5,7 @@ These fields are part of the pack format: a new one needs a default, and none ma
 
 from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 Dialect = Literal["oniguruma", "tiktoken", "llama.cpp"]
@@ -199,6 +199,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     chat_templates: dict[str, str] = {}
     source: Source = Source()
     rivals: tuple[Rival, ...] = ()
+    # The model's `vocab_size`, often rounded up past the last slot. While unset, it is in no pack and no hash.
+    embedding_rows: int | UnsetType = UNSET
 
     def role_ids(self, role: str) -> tuple[int, ...]:
         """The id of the added token with a role such as "bos_token", or no id if there is none."""

@@ -99,6 +99,8 @@ def _read_with_sidecars(data: bytes, path: Path, *, whole_folder: bool) -> Readi
     spec = replace(reading.spec, roles=roles, chat_templates=sidecars.chat_templates())
     if whole_folder and sidecars.config.get("split_special_tokens"):
         spec = noted(spec, "its config has transformers read special tokens as text; --specials text does the same")
+    if embedding_rows := sidecars.embedding_rows():
+        spec = replace(spec, embedding_rows=embedding_rows)
     check_types(spec)
     return reading._replace(spec=spec)
 

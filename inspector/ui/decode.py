@@ -4,6 +4,7 @@ import asyncio
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.rule import Rule
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -117,21 +118,28 @@ class DecodeScreen(ToolScreen):
 
     def _result(self, read: FirstIds, batch: DecodedBatch) -> RenderableType:
         palette = self.palette
-        parts: list[RenderableType] = [heading(batch.rows[0].family, palette, _summary(read, batch))]
+        parts: list[RenderableType] = [self._ruled(heading(batch.rows[0].family, palette, _summary(read, batch)))]
         if read.pasted.note:
             parts.append(say(read.pasted.note, palette.muted))
+        if read.ids_kept < read.ids_given or len(batch.rows) > _ROWS_SHOWN:
+            parts.append(say("`tokview decode` shows and checks the rest.", palette.warning))
         for row in batch.rows[:_ROWS_SHOWN]:
             parts.append(Text())
             if len(batch.rows) > 1:
-                parts.append(row_heading(row, palette))
+                parts.append(self._ruled(row_heading(row, palette)))
             parts += self._row_parts(row)
         if batch.guesses:
             parts += [Text(), guess_table(batch.guesses[:_GUESSES_SHOWN], palette)]
         return Group(*parts)
 
+    def _ruled(self, title: Text) -> Rule:
+        """Like the title of the editor above it."""
+        lead = Text.assemble(("─ ", self.palette.rule), title)
+        return Rule(lead, align="left", style=self.palette.rule)
+
     def _row_parts(self, row: DecodedRow) -> list[RenderableType]:
         palette = self.palette
-        parts: list[RenderableType] = [labelled_text(row.decoded, palette), *findings(row, palette)]
+        parts: list[RenderableType] = [*findings(row, palette), labelled_text(row.decoded, palette)]
         # A tick under a problem would read as "all is well".
         if row.decoded.differs_at is not None or not row.problems:
             parts.append(reencoding_note(row.decoded, palette))
@@ -176,7 +184,7 @@ def _summary(read: FirstIds, batch: DecodedBatch) -> str:
     if problems := sum(len(row.problems) for row in batch.rows):
         notes.append(plural(problems, "problem"))
     if len(batch.rows) > _ROWS_SHOWN:
-        notes.append(f"the first {_ROWS_SHOWN} rows shown; `tokview decode` takes all")
+        notes.append(f"the first {_ROWS_SHOWN} rows shown")
     elif read.ids_kept < read.ids_given:
-        notes.append(f"the first {read.ids_kept:,} shown; `tokview decode` takes and checks all")
+        notes.append(f"the first {read.ids_kept:,} shown")
     return " · ".join(notes)

@@ -51,9 +51,8 @@ def test_what_is_not_ids(pasted, words):
 
 
 def test_odd_ids_are_labelled_not_dropped():
-    decoded = (
-        decode_batch(parse_paste("101 7592 -100 99999 0").rows, [load("bert")], guess_family=False).rows[0].decoded
-    )
+    rows = parse_paste("101 7592 -100 99999 0").rows
+    decoded = decode_batch(rows, [load("bert")], guess_family=False).rows[0].decoded
     assert [entry.label for entry in decoded.by_id] == [
         "special",
         "",

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from inspector import TokviewError
+from inspector import load as load_path
 from inspector.analysis.decode.paste import read_paste
+from inspector.analysis.vocab.audit.store import file_name
 from tests.support import oracles
 from tests.support.command import tokview
 from tests.support.sources import load
@@ -77,6 +79,7 @@ def test_what_engines_print(pasted):
         "[tensor([15496, 995]), tensor([318])]",
         "[array([15496,   995]), array([318])]",
         "[15496, 995]\n[318]\n",
+        "[15496, 995], [318], ",
         "row 1: [15496, 995]\nrow 2: [318]",
         "[['Hello', 'Ġworld'], ['Ġis']]",
         "[RequestOutput(request_id=0, prompt='Hello world', prompt_token_ids=[15496, 995], prompt_logprobs=None, "
@@ -138,7 +141,7 @@ def test_what_cannot_be_read_is_refused(pasted, words):
 
 def test_what_does_not_fit_is_said():
     assert "labels (does not line up" in decoded("{'input_ids': [17250, 612], 'labels': [612]}")["note"]
-    assert "no closing bracket" in decoded("input_ids=[17250, 612")["note"]
+    assert "lacks a bracket" in decoded("input_ids=[17250, 612")["note"]
 
 
 def test_pieces_from_another_tokenizer_are_flagged_and_pick_the_family():
@@ -198,3 +201,66 @@ def test_rows_keep_their_own_labels():
     rows = [{"input_ids": [17250]}, {"input_ids": [612], "labels": [-100]}]
     paste = read_paste("\n".join(map(json.dumps, rows)), load("gpt2"))
     assert [row.labels for row in paste.rows] == [None, [-100]]
+
+
+def test_a_listing_with_raw_parts_of_a_character():
+    ids = reference_ids(" 猫")
+    parts = (b" \xe7", b"\x8c", b"\xab")
+    listing = b"".join(b"%6d -> '%s'\n" % pair for pair in zip(ids, parts, strict=True))
+    result = tokview("decode", "-m", "gpt2", stdin=listing)
+    assert result.out == " 猫\n"
+    assert tokview("decode", "-m", "gpt2", stdin=b"1 \xff").is_refusal("--encoding")
+
+
+@pytest.mark.parametrize("config", [{"vocab_size": 8}, {"text_config": {"vocab_size": 8}}])
+def test_ids_below_the_models_vocab_size_are_embedding_padding(tmp_path, config):
+    model = {"type": "WordLevel", "vocab": {"a": 0, "<unk>": 1}, "unk_token": "<unk>"}
+    (tmp_path / "tokenizer.json").write_text(json.dumps({"model": model}))
+    audit_name = file_name(load_path(tmp_path).spec)
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    steps = decoded("0 2 7 8", str(tmp_path))["sequences"][0]["steps"]
+    labels = [step["label"] for step in steps]
+    assert labels == ["", "embedding padding", "embedding padding", "past the vocabulary of 2"]
+    assert file_name(load_path(tmp_path).spec) == audit_name
+
+
+# The shapes of pastes in public reports.
+
+
+def test_a_tensor_under_a_banner_with_two_bos():
+    """github.com/Lightning-AI/litgpt/issues/1565"""
+    pasted = "TOKENS\n======\ntensor([1, 1, 16127], device='cuda:0')\n\nPROMPT\n======\n[INST] Hi [/INST]"
+    assert problems(pasted, "mistral-v3") == ["doubled BOS"]
+
+
+def test_attributes_printed_one_a_line():
+    """github.com/huggingface/sentence-transformers/issues/3563"""
+    pasted = (
+        "tok.eos_token: <|im_end|>\ntok.eos_token_id: 151645\ntok.pad_token_id: 151643\n"
+        "text_tokens.input_ids: [[0, 151643], [151645, 151643]]\ntext_tokens.attention_mask: [[1, 1], [1, 1]]"
+    )
+    rows = decoded(pasted, "qwen3")["sequences"]
+    assert [row["text"] for row in rows] == ["!<|endoftext|>", "<|im_end|><|endoftext|>"]
+    assert [(row["attention_mask"], row["problems"]) for row in rows] == [([1, 1], [])] * 2
+
+
+def test_names_with_no_colon_and_text_between_the_lists():
+    """github.com/zai-org/ChatGLM-6B/issues/996"""
+    (row,) = read_paste("input_ids [17250, 612]\ninputs 你好。\nlabel_ids [-100, 612]", load("gpt2")).rows
+    assert (row.ids, row.labels) == ([17250, 612], [-100, 612])
+
+
+def test_a_paste_that_starts_and_ends_inside_a_list():
+    """github.com/shibing624/MedicalGPT/issues/252"""
+    paste = read_paste("    0,   0,\n   0], device='cuda:0'), tensor([    1,   319,\n  13563,", load("gpt2"))
+    assert [row.ids for row in paste.rows] == [[0, 0, 0], [1, 319, 13563]]
+    assert "lacks a bracket" in paste.note
+
+
+def test_labels_named_by_a_sentence_among_tagged_lines():
+    """github.com/axolotl-ai-cloud/axolotl/issues/2089"""
+    pasted = (
+        "[tokenize_prompt:296] Turn indices: start=1, end=2\n[tokenize_prompt:330] No EOS after {'from': 'human'}.\n"
+        "[tokenize_prompt:318] Labels after processing turn 1: [-100, 17250, -100]\n"
+    )
+    assert [row.ids for row in read_paste(pasted, load("gpt2")).rows] == [[-100, 17250, -100]]

@@ -53,6 +53,18 @@ async def test_decode_guesses_the_family_and_shows_what_is_held():
         assert "'x' is not an id" in app.shown
 
 
+async def test_decode_shows_labels_and_lets_the_user_choose_a_list():
+    async with running(families=["gpt2"], screen="decode") as app:
+        app.app.screen.editor.set_text("input_ids=[15496, 995, 50256] labels=[15496, 995, -100]")
+        await app.press()
+        assert "masked EOS" in app.shown and "label  15496 995    -100" in app.shown
+        app.app.screen.editor.set_text("chosen_ids=[15496, 995] rejected_ids=[464, 3797]")
+        await app.press()
+        assert "could be the ids: chosen_ids, rejected_ids" in app.shown
+        await app.press("alt+l", "alt+l")
+        assert "Read rejected_ids" in app.shown and "The cat" in app.shown
+
+
 async def test_chat_flags_an_injected_token_and_survives_broken_json():
     async with running(families=["gpt2", "smollm2"], screen="chat") as app:
         assert "No problems" in app.shown

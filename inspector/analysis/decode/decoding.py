@@ -1,13 +1,13 @@
 """Pasted ids as text: in the families that were asked for, or in the one that fits them best."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inspector.analysis.decode.framing import unpadded
 from inspector.analysis.decode.ids import Decoded, decode_ids
-from inspector.analysis.decode.paste import Row, row_of
+from inspector.analysis.decode.paste import IdRow, row_of
 from inspector.analysis.decode.plausibility import Guess, rank_readings
-from inspector.analysis.decode.problems import Problem, problems_in
+from inspector.analysis.decode.problems import RowProblem, problems_in
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.pasted_ids.choice import Pasted, PastedRow, parse_paste
@@ -18,9 +18,9 @@ class DecodedRow(NamedTuple):
     family: str
     # From 1.
     number: int
-    given: Row
+    given: IdRow
     decoded: Decoded
-    problems: list[Problem]
+    problems: list[RowProblem]
 
     @property
     def trained(self) -> int | None:
@@ -62,8 +62,8 @@ def first_ids(data: bytes, wanted: str | None, limit: int) -> FirstIds:
 
 
 def _start_of(row: PastedRow, length: int) -> PastedRow:
-    lists = {field: value[:length] for field, value in row._asdict().items() if isinstance(value, list)}
-    return PastedRow(**row._asdict() | lists)
+    lists: dict[str, Any] = {field: value[:length] for field, value in row._asdict().items() if isinstance(value, list)}
+    return row._replace(**lists)
 
 
 def decode_batch(
@@ -98,7 +98,7 @@ def decode_batch(
 
 def _readings(
     rows: Sequence[PastedRow], tokenizers: Sequence[Tokenizer], *, must_all_fit: bool
-) -> dict[Tokenizer, list[Row]]:
+) -> dict[Tokenizer, list[IdRow]]:
     """Pieces have other ids in each family, and none in a family that lacks one of them."""
     readings = {}
     refusals = []

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from inspector.analysis.decode.paste import Row
+from inspector.analysis.decode.paste import IdRow
 from inspector.engine.tokenizer import Tokenizer
 from inspector.text.pasted_ids.found import IGNORE_INDEX
 
@@ -37,7 +37,7 @@ def framing_of(tokenizer: Tokenizer) -> Framing:
     return Framing(frozenset(opening), frozenset(closing), frozenset(padding))
 
 
-def unpadded(tokenizer: Tokenizer, row: Row, *, is_in_batch: bool) -> range:
+def unpadded(tokenizer: Tokenizer, row: IdRow, *, is_in_batch: bool) -> range:
     """The indexes of a row without its padding, which is only ever a run of one id at either end."""
     ids = row.ids
     if not ids:

@@ -18,6 +18,7 @@ class IdKind(Enum):
     IGNORED = "ignored label"
     NEGATIVE = "negative id"
     PAST_THE_END = "past the vocabulary of {size:,}"
+    EMBEDDING_PADDING = "embedding padding"
     EMPTY_SLOT = "empty slot"
 
     def label(self, vocabulary_size: int) -> str:
@@ -79,6 +80,8 @@ def _kind_of(tokenizer: Tokenizer, id: int, *, pads: bool) -> IdKind:
         return IdKind.IGNORED
     if id < 0:
         return IdKind.NEGATIVE
+    if vocabulary.size <= id < (tokenizer.spec.embedding_rows or 0):
+        return IdKind.EMBEDDING_PADDING
     if id >= vocabulary.size:
         return IdKind.PAST_THE_END
     if not vocabulary.bytes_of(id):

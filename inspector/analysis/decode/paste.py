@@ -6,21 +6,24 @@ from typing import NamedTuple
 from inspector.analysis.decode.pieces import ids_of_pieces
 from inspector.engine.tokenizer import Tokenizer
 from inspector.text.pasted_ids.choice import PastedRow, parse_paste
-from inspector.text.pasted_ids.found import IGNORE_INDEX, Piece
+from inspector.text.pasted_ids.found import IGNORE_INDEX, LoggedPiece
 
 
-class Row(NamedTuple):
+class IdRow(NamedTuple):
     ids: list[int]
     # Each is as long as the ids, if the paste has it.
     labels: list[int] | None = None
     mask: list[int] | None = None
-    pieces: Sequence[Piece] = ()
+    pieces: Sequence[LoggedPiece] = ()
     # Of the list that it is from.
     name: str = ""
 
 
+Row = IdRow
+
+
 class Paste(NamedTuple):
-    rows: list[Row]
+    rows: list[IdRow]
     # Which list was taken, as a sentence. Empty if there was nothing to choose.
     note: str = ""
 
@@ -31,9 +34,9 @@ def read_paste(text: str, tokenizer: Tokenizer, wanted: str | None = None) -> Pa
     return Paste([row_of(row, tokenizer) for row in pasted.rows], pasted.note)
 
 
-def row_of(pasted: PastedRow, tokenizer: Tokenizer) -> Row:
+def row_of(pasted: PastedRow, tokenizer: Tokenizer) -> IdRow:
     ids = pasted.ids or ids_of_pieces(tokenizer, pasted.pieces)
     labels = pasted.labels
     if labels is None and pasted.loss_mask is not None:
         labels = [id if is_trained else IGNORE_INDEX for id, is_trained in zip(ids, pasted.loss_mask)]
-    return Row(ids, labels, pasted.mask, pasted.pieces, pasted.name)
+    return IdRow(ids, labels, pasted.mask, pasted.pieces, pasted.name)

@@ -7,14 +7,14 @@ from functools import cache
 from inspector.engine.alphabet import unspell
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.pasted_ids.found import Piece
+from inspector.text.pasted_ids.found import LoggedPiece
 
 _CHARACTERS_QUOTED = 40
 _REPLACEMENT_CHARACTER = "\ufffd"
 _NOT_PRINTABLE_ASCII = re.compile(r"[^!-~]")
 
 
-def ids_of_pieces(tokenizer: Tokenizer, pieces: Sequence[Piece]) -> list[int]:
+def ids_of_pieces(tokenizer: Tokenizer, pieces: Sequence[LoggedPiece]) -> list[int]:
     """A list has the vocabulary's spellings, such as `Ġthere`, or plain text, such as ` there`."""
     if not pieces:
         return []
@@ -68,7 +68,7 @@ class _Lookup:
         return self._vocabulary.entry_ids.get(entry, self._byte_ids.get(data))
 
 
-def disagreements(tokenizer: Tokenizer, ids: Sequence[int], pieces: Sequence[Piece]) -> list[int]:
+def disagreements(tokenizer: Tokenizer, ids: Sequence[int], pieces: Sequence[LoggedPiece]) -> list[int]:
     """The indexes at which the log's piece is not what the id stands for."""
 
     @cache

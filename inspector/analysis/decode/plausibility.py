@@ -13,7 +13,7 @@ import regex
 
 from inspector.analysis.decode.framing import unpadded
 from inspector.analysis.decode.ids import Decoded, DecodedId, IdKind, decode_ids
-from inspector.analysis.decode.paste import Row
+from inspector.analysis.decode.paste import IdRow
 from inspector.analysis.decode.pieces import disagreements
 from inspector.engine.tokenizer import Tokenizer
 
@@ -65,10 +65,10 @@ class Guess(NamedTuple):
 
 def rank_families(tokenizers: Sequence[Tokenizer], ids: Sequence[int]) -> list[Guess]:
     """The most plausible family first."""
-    return rank_readings({tokenizer: [Row(list(ids))] for tokenizer in tokenizers})
+    return rank_readings({tokenizer: [IdRow(list(ids))] for tokenizer in tokenizers})
 
 
-def rank_readings(readings: Mapping[Tokenizer, Sequence[Row]]) -> list[Guess]:
+def rank_readings(readings: Mapping[Tokenizer, Sequence[IdRow]]) -> list[Guess]:
     """The same for the rows of a paste, as each family reads them."""
     # A byte-level family can encode any word, so it can judge the words that the others come up with.
     judges = [tokenizer for tokenizer in readings if tokenizer.spec.model.byte_level]
@@ -80,7 +80,7 @@ def rank_readings(readings: Mapping[Tokenizer, Sequence[Row]]) -> list[Guess]:
     return sorted(guesses, key=lambda guess: guess.plausibility, reverse=True)
 
 
-def _sample(tokenizer: Tokenizer, rows: Sequence[Row]) -> list[int]:
+def _sample(tokenizer: Tokenizer, rows: Sequence[IdRow]) -> list[int]:
     sample: list[int] = []
     for row in rows:
         content = unpadded(tokenizer, row, is_in_batch=len(rows) > 1) or range(len(row.ids))
@@ -90,7 +90,7 @@ def _sample(tokenizer: Tokenizer, rows: Sequence[Row]) -> list[int]:
     return sample[:_IDS_SAMPLED]
 
 
-def _share_of_pieces_agreed(tokenizer: Tokenizer, row: Row) -> float:
+def _share_of_pieces_agreed(tokenizer: Tokenizer, row: IdRow) -> float:
     """A log that prints each id's piece all but names its tokenizer."""
     pieces = row.pieces[:_IDS_SAMPLED]
     if not pieces:

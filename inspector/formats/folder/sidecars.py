@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from inspector.engine.spec import MAX_SLOTS
 from inspector.errors import TokviewError
 from inspector.formats.common import decode_text, read_limited, refuse_lfs_pointer
 from inspector.formats.entries import checked_id
@@ -122,6 +123,19 @@ class Sidecars:
     def stated_class(self) -> str:
         stated = self.config.get("tokenizer_class") or self._model_config.get("tokenizer_class")
         return str(stated or "").removesuffix("Fast")
+
+    def embedding_rows(self) -> int | None:
+        """config.json's vocab_size. It changes no id, so a broken file is no reason to refuse the tokenizer."""
+        try:
+            config = self._model_config
+        except TokviewError:
+            return None
+        # A model that also sees or hears describes its text part apart.
+        for settings in (config.get("text_config"), config):
+            size = settings.get("vocab_size") if isinstance(settings, dict) else None
+            if type(size) is int and 0 < size <= MAX_SLOTS:
+                return size
+        return None
 
     @property
     def model_type(self) -> str:

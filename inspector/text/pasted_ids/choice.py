@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from inspector.errors import TokviewError
-from inspector.text.pasted_ids.found import IGNORE_INDEX, UNNAMED, Found, Piece, Role, role_of
+from inspector.text.pasted_ids.found import IGNORE_INDEX, UNNAMED, FoundList, LoggedPiece, Role, role_of
 from inspector.text.pasted_ids.listings import LISTING, listings_in
 from inspector.text.pasted_ids.lists import lists_in, not_an_id
 from inspector.text.pasted_ids.syntax import parse
@@ -23,14 +23,14 @@ _REPLIES = ("token_ids", "output_token_ids")
 _NAMES_LISTED = 8
 
 # The rows that go by each name.
-_Lists = dict[str, list[Found]]
+_Lists = dict[str, list[FoundList]]
 
 
 class PastedRow(NamedTuple):
     name: str
     # Empty if the paste has only pieces, and the other way about.
     ids: list[int]
-    pieces: list[Piece]
+    pieces: list[LoggedPiece]
     labels: list[int] | None = None
     mask: list[int] | None = None
     # For each token, 1 if it is trained on.
@@ -91,7 +91,7 @@ def parse_paste(text: str, wanted: str | None = None) -> Pasted:
     return Pasted(pasted_rows, _note(lists, taken, companions.names), list(lists))
 
 
-def _all_lists(text: str) -> list[Found]:
+def _all_lists(text: str) -> list[FoundList]:
     listed, rest = listings_in(text)
     rest = _WRAPPED_NUMBER.sub(r"\1", rest)
     found = lists_in(parse(rest))
@@ -103,10 +103,10 @@ def _all_lists(text: str) -> list[Found]:
         found = lists_in(parse(rest, with_strings=False)) if "[" in rest else []
     if found:
         return found
-    return [Found(UNNAMED, _bare_ids(rest), [])]
+    return [FoundList(UNNAMED, _bare_ids(rest), [])]
 
 
-def _has_content(rows: Iterable[Found]) -> bool:
+def _has_content(rows: Iterable[FoundList]) -> bool:
     return any(row.length or row.flaw for row in rows)
 
 
@@ -126,7 +126,7 @@ def _plainly_the_ids(lists: _Lists, text: str) -> list[str]:
     candidates = _likeliest(lists)
     if not candidates:
         # A mask or the like is read only if it is all that was pasted.
-        if len(lists) == 1 and text.lstrip().startswith(*lists):
+        if len(lists) == 1 and text.lstrip().startswith(tuple(lists)):
             return list(lists)
         raise UnclearPaste("no list in the paste looks like a text's ids", list(lists))
     first, *others = candidates
@@ -160,27 +160,27 @@ def _likeliest(lists: _Lists) -> list[str]:
     return called_ids or tokens or unknown or labels
 
 
-def _contents(rows: list[Found]) -> list[object]:
+def _contents(rows: list[FoundList]) -> list[object]:
     return [row.numbers or row.pieces for row in rows]
 
 
-def _shape(rows: list[Found]) -> list[int]:
+def _shape(rows: list[FoundList]) -> list[int]:
     return [row.length for row in rows]
 
 
 class _Companions:
     """Pairs the rows of ids with those of labels, masks and pieces."""
 
-    def __init__(self, rows: list[Found], found: list[Found], taken: list[str]) -> None:
+    def __init__(self, rows: list[FoundList], found: list[FoundList], taken: list[str]) -> None:
         self._rows = rows
         # Of the lists that found a place beside every row of theirs.
         self.names: list[str] = []
-        self._numbers: dict[Role, dict[int, Found]] = {}
-        self._pieces: dict[int, Found] = {}
+        self._numbers: dict[Role, dict[int, FoundList]] = {}
+        self._pieces: dict[int, FoundList] = {}
         for name, places in _places_by_name(found, taken).items():
             self._pair(name, places)
 
-    def _pair(self, name: str, places: list[tuple[int, Found]]) -> None:
+    def _pair(self, name: str, places: list[tuple[int, FoundList]]) -> None:
         if len(places) == len(self._rows):
             beside = {at: each for at, (_, each) in enumerate(places)}
         else:
@@ -215,9 +215,9 @@ class _Companions:
         return found.numbers if found else None
 
 
-def _places_by_name(found: list[Found], taken: list[str]) -> dict[str, list[tuple[int, Found]]]:
+def _places_by_name(found: list[FoundList], taken: list[str]) -> dict[str, list[tuple[int, FoundList]]]:
     """Each other list, with the index of the last row of ids before it."""
-    places: dict[str, list[tuple[int, Found]]] = {}
+    places: dict[str, list[tuple[int, FoundList]]] = {}
     at = -1
     for each in found:
         if each.name in taken:
@@ -236,8 +236,8 @@ def _note(lists: _Lists, taken: list[str], companions: list[str]) -> str:
     left_out = [_with_reason(name) for name in lists if name not in taken and name not in beside]
     if left_out:
         sentences.append(f"Left out: {_listed(left_out)}.")
-    if any(lists[name][-1].is_cut_short for name in taken):
-        sentences.append("The list has no closing bracket, so its end may be missing.")
+    if any(lists[name][0].is_cut_short or lists[name][-1].is_cut_short for name in taken):
+        sentences.append("A list lacks a bracket, so part of it may be missing.")
     return " ".join(sentences)
 
 

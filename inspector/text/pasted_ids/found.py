@@ -20,22 +20,22 @@ class Role(Enum):
     UNKNOWN = auto()
 
 
-class Piece(NamedTuple):
+class LoggedPiece(NamedTuple):
     """A token as a log writes it: its text or its exact bytes, and perhaps its id."""
 
     written: str | bytes
     id: int | None = None
 
 
-class Found(NamedTuple):
+class FoundList(NamedTuple):
     name: str
     # Empty if the log gives only pieces.
     numbers: list[int]
     # Empty if it gives only numbers.
-    pieces: list[Piece]
+    pieces: list[LoggedPiece]
     # Why it cannot be read, if it cannot.
     flaw: str = ""
-    # The paste ends before its closing bracket.
+    # One of its brackets is missing.
     is_cut_short: bool = False
 
     @property

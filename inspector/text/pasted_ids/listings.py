@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from inspector.text.pasted_ids.found import Found, Piece
+from inspector.text.pasted_ids.found import FoundList, LoggedPiece
 
 LISTING = "listing"
 
@@ -30,7 +30,7 @@ _LOG_LINE = re.compile(r"\n(?:\[[0-9]{4}-|INFO)")
 
 
 class Listed(NamedTuple):
-    found: list[Found]
+    found: list[FoundList]
     # The paste without them.
     rest: str
 
@@ -41,7 +41,7 @@ def listings_in(text: str) -> Listed:
             return Listed([_llama_cpp_row(row) for row in rows], _outside(rows, text))
     if _SIGN_OF_AXOLOTL.search(text):
         rows = _rows_of(_AXOLOTL_TOKEN, text)
-        found = []
+        found: list[FoundList] = []
         for row in rows:
             found += _axolotl_lists(row)
         return Listed(found, _outside(rows, text))
@@ -76,19 +76,19 @@ def _outside(rows: list[list[re.Match[str]]], text: str) -> str:
     return "\n".join([*parts, text[end:]])
 
 
-def _llama_cpp_row(tokens: list[re.Match[str]]) -> Found:
+def _llama_cpp_row(tokens: list[re.Match[str]]) -> FoundList:
     ids = [int(token["id"]) for token in tokens]
-    return Found(LISTING, ids, [Piece(token["piece"] or "", id) for token, id in zip(tokens, ids)])
+    return FoundList(LISTING, ids, [LoggedPiece(token["piece"] or "", id) for token, id in zip(tokens, ids)])
 
 
-def _axolotl_lists(tokens: list[re.Match[str]]) -> Iterator[Found]:
+def _axolotl_lists(tokens: list[re.Match[str]]) -> Iterator[FoundList]:
     ids = [int(token["id"]) for token in tokens]
     text = tokens[0].string
     # Nothing marks where the log's prefix ends and the first piece starts.
     written = [""]
     for before, token in pairwise(tokens):
         written.append(text[before.end() + 1 : token.start()])
-    yield Found(LISTING, ids, list(map(Piece, written, ids)))
-    yield Found("labels", [int(token["label"]) for token in tokens], [])
+    yield FoundList(LISTING, ids, list(map(LoggedPiece, written, ids)))
+    yield FoundList("labels", [int(token["label"]) for token in tokens], [])
     if all(token["mask"] for token in tokens):
-        yield Found("attention_mask", [int(token["mask"]) for token in tokens], [])
+        yield FoundList("attention_mask", [int(token["mask"]) for token in tokens], [])

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from inspector.text.pasted_ids.found import UNNAMED, Found, Piece, Role, role_of
-from inspector.text.pasted_ids.syntax import Group, Item, Numbers, Quoted
+from inspector.text.pasted_ids.found import UNNAMED, FoundList, LoggedPiece, Role, role_of
+from inspector.text.pasted_ids.syntax import Brackets, Item, Numbers, Quoted
 
 _SHORTENED = "the list was shortened with ... when it was printed; print it whole, with .tolist()"
 _ELLIPSES = ("...", "…")
@@ -12,6 +12,7 @@ _TRUTHS = {"True": 1, "true": 1, "1.": 1, "1.0": 1, "False": 0, "false": 0, "0."
 _MASKS = (Role.ATTENTION_MASK, Role.LOSS_MASK)
 _PER_TOKEN = (Role.IDS, Role.LABELS, *_MASKS)
 _CHARACTERS_QUOTED = 40
+_BYTES = range(256)
 
 # A record describes a token if it has a key of each kind. The first key of a kind is the one that is read.
 _PIECE_KEYS = ("bytes", "piece", "token", "token_str", "text", "content")
@@ -24,12 +25,20 @@ _BYTES_AS_TEXT = re.compile(r"bytes:((?:\\x[0-9a-f]{2}|[ -~])+)")
 _EVENT = "data"
 
 
-def lists_in(whole: Group) -> list[Found]:
-    """In the order of the paste."""
+def lists_in(whole: Brackets) -> list[FoundList]:
+    """In the order of the paste. A process id or a time, such as [4242], counts only if there is no other list."""
+    untagged = [item for item in whole.items if not _is_log_tag(item)]
+    found = _lists_among(untagged)
+    if any(each.length or each.flaw for each in found) or len(untagged) == len(whole.items):
+        return found
+    return _lists_among(whole.items)
+
+
+def _lists_among(items: list[Item]) -> list[FoundList]:
     found = []
-    streamed: dict[str, Found] = {}
-    for item in _without_log_tags(whole.items):
-        is_part_of_a_row = isinstance(item.value, Group) and _is_streamed(item.key, item.value)
+    streamed: dict[str, FoundList] = {}
+    for item in items:
+        is_part_of_a_row = isinstance(item.value, Brackets) and _is_streamed(item.key, item.value)
         for each in _lists_under(item, UNNAMED):
             if is_part_of_a_row and each.name in streamed:
                 streamed[each.name].numbers.extend(each.numbers)
@@ -45,34 +54,28 @@ def not_an_id(word: str) -> str:
     return f"{word[:_CHARACTERS_QUOTED]!r} is not an id; give whole numbers, or a list of them in [brackets]"
 
 
-def _is_streamed(key: str, group: Group) -> bool:
+def _is_streamed(key: str, group: Brackets) -> bool:
     return group.bracket == "{" and (key == _EVENT or _described_token(group) is not None)
-
-
-def _without_log_tags(items: list[Item]) -> list[Item]:
-    """A process id or a time, such as [4242], counts as a list only if the paste has no other."""
-    kept = [item for item in items if not _is_log_tag(item)]
-    if any(isinstance(item.value, Group) for item in kept):
-        return kept
-    return items
 
 
 def _is_log_tag(item: Item) -> bool:
     group = item.value
-    if not isinstance(group, Group) or group.bracket != "[" or group.ends_line or role_of(item.key) in _PER_TOKEN:
+    if not isinstance(group, Brackets) or group.bracket != "[":
+        return False
+    if group.is_before_pause or role_of(item.key) in _PER_TOKEN:
         return False
     return len(group.items) == 1 and _single_number(group.items[0].value) is not None
 
 
-def _lists_under(item: Item, outer_name: str) -> Iterator[Found]:
+def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
     name = item.key or outer_name
     value = item.value
     if isinstance(value, Numbers):
         # With no brackets, as in `labels: -100 995`. One number alone is more likely a count.
         if role_of(item.key) in _PER_TOKEN and value.ends_line and len(value.values) > 1:
-            yield Found(name, value.values, [])
+            yield FoundList(name, value.values, [])
         return
-    if not isinstance(value, Group) or value.callee.endswith("Size") or name.startswith("top_"):
+    if not isinstance(value, Brackets) or value.callee.endswith("Size") or name.startswith("top_"):
         return
     if token := _described_token(value):
         yield _of_pieces("tokens", [token])
@@ -83,15 +86,15 @@ def _lists_under(item: Item, outer_name: str) -> Iterator[Found]:
             yield from _lists_under(inner, name)
 
 
-def _as_list(group: Group, name: str) -> Found | None:
+def _as_list(group: Brackets, name: str) -> FoundList | None:
     role = role_of(name)
     is_tuple_of_ids = group.bracket == "(" and not group.callee and role in _PER_TOKEN
     if group.bracket != "[" and not is_tuple_of_ids:
         return None
     values = [item.value for item in group.items]
     if not values:
-        return Found(name, [], [])
-    if any(isinstance(value, Group) for value in values):
+        return FoundList(name, [], [])
+    if any(isinstance(value, Brackets) for value in values):
         return _of_records(values, name)
     if any(item.key for item in group.items):
         return None
@@ -103,7 +106,7 @@ def _as_list(group: Group, name: str) -> Found | None:
     return None
 
 
-def _of_numbers(values: list[Group | Numbers | Quoted | str], name: str) -> Found:
+def _of_numbers(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList:
     numbers = []
     for value in values:
         if isinstance(value, Numbers):
@@ -111,8 +114,8 @@ def _of_numbers(values: list[Group | Numbers | Quoted | str], name: str) -> Foun
         elif isinstance(value, str) and value in _TRUTHS and role_of(name) in _MASKS:
             numbers.append(_TRUTHS[value])
         else:
-            return Found(name, numbers, [], _flaw_of(value))
-    return Found(name, numbers, [])
+            return FoundList(name, numbers, [], _flaw_of(value))
+    return FoundList(name, numbers, [])
 
 
 def _flaw_of(value: object) -> str:
@@ -123,37 +126,37 @@ def _flaw_of(value: object) -> str:
     return not_an_id(str(value))
 
 
-def _of_strings(values: list[Group | Numbers | Quoted | str], name: str) -> Found | None:
+def _of_strings(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList | None:
     if name != UNNAMED and role_of(name) is not Role.IDS and "token" not in name.lower():
         return None
-    pieces = []
+    pieces: list[LoggedPiece] = []
     for value in values:
         if not isinstance(value, Quoted):
-            return Found(name, [], pieces, _flaw_of(value))
+            return FoundList(name, [], pieces, _flaw_of(value))
         pieces.append(_piece_of(value.value()))
     return _of_pieces(name, pieces)
 
 
-def _of_records(values: list[Group | Numbers | Quoted | str], name: str) -> Found | None:
+def _of_records(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList | None:
+    if any(value in _ELLIPSES for value in values):
+        return FoundList(name, [], [], _SHORTENED)
     pieces = []
     for value in values:
-        if value in _ELLIPSES:
-            return Found(name, [], [], _SHORTENED)
-        token = _described_token(value) if isinstance(value, Group) else None
+        token = _described_token(value) if isinstance(value, Brackets) else None
         if token is None:
             return None
         pieces.append(token)
     return _of_pieces(name, pieces)
 
 
-def _of_pieces(name: str, pieces: list[Piece]) -> Found:
+def _of_pieces(name: str, pieces: list[LoggedPiece]) -> FoundList:
     ids = [piece.id for piece in pieces if piece.id is not None]
     if len(ids) < len(pieces):
-        return Found(name, [], pieces)
-    return Found(name, ids, pieces)
+        return FoundList(name, [], pieces)
+    return FoundList(name, ids, pieces)
 
 
-def _described_token(group: Group) -> Piece | None:
+def _described_token(group: Brackets) -> LoggedPiece | None:
     """Such as {"id": 17250, "piece": "Hi"}, or {"token": "Hi", "logprob": -0.1, "bytes": [72, 105]}."""
     if group.bracket != "{" and not group.callee:
         return None
@@ -169,28 +172,28 @@ def _described_token(group: Group) -> Piece | None:
         if written is not None and id is None:
             return _piece_of(written)
         if written is not None:
-            return Piece(written, id)
-    return None if id is None else Piece("", id)
+            return LoggedPiece(written, id)
+    return None if id is None else LoggedPiece("", id)
 
 
 def _written(value: object) -> str | bytes | None:
     if isinstance(value, Quoted):
         return value.value()
-    if isinstance(value, Group) and len(value.items) == 1:
+    if isinstance(value, Brackets) and len(value.items) == 1:
         numbers = value.items[0].value
-        if isinstance(numbers, Numbers) and all(0 <= byte <= 0xFF for byte in numbers.values):
+        if isinstance(numbers, Numbers) and all(byte in _BYTES for byte in numbers.values):
             return bytes(numbers.values)
     return None
 
 
-def _piece_of(written: str | bytes) -> Piece:
+def _piece_of(written: str | bytes) -> LoggedPiece:
     text = written.decode("latin-1") if isinstance(written, bytes) else written
     if as_id := _ID_AS_TEXT.fullmatch(text):
-        return Piece("", int(as_id[1]))
+        return LoggedPiece("", int(as_id[1]))
     if as_bytes := _BYTES_AS_TEXT.fullmatch(text):
         unescaped = re.sub(r"\\x([0-9a-f]{2})", lambda escape: chr(int(escape[1], 16)), as_bytes[1])
-        return Piece(unescaped.encode("latin-1"))
-    return Piece(written)
+        return LoggedPiece(unescaped.encode("latin-1"))
+    return LoggedPiece(written)
 
 
 def _single_number(value: object) -> int | None:

@@ -1,7 +1,7 @@
 """JSON, Python's reprs and the prose of a log around them, as one tree.
 
-Neither `json` nor `ast` takes a whole paste: NumPy prints no commas, a repr holds `<objects>`, and a log is cut anywhere.
-So the brackets are matched here, in one pass, and only the strings are left to those two. Nothing is evaluated.
+Neither `json` nor `ast` takes a whole paste: NumPy prints no commas, a repr holds `<objects>`, and a log is cut
+anywhere. So the brackets are matched here, in one pass, and the strings are left to those two. Nothing is evaluated.
 """
 
 import ast
@@ -64,11 +64,11 @@ class Item(NamedTuple):
     # What stands before its `:` or `=`, if anything does.
     key: str
     # A str is a bare word.
-    value: "Group | Numbers | Quoted | str"
+    value: "Brackets | Numbers | Quoted | str"
 
 
 @dataclass(slots=True)
-class Group:
+class Brackets:
     """What a pair of brackets holds. The whole paste is a group with no bracket."""
 
     bracket: str = ""
@@ -78,21 +78,22 @@ class Group:
     # Other than within a run of numbers.
     has_comma: bool = False
     is_closed: bool = False
-    ends_line: bool = False
+    # A comma or the end of the line follows it.
+    is_before_pause: bool = False
 
 
-def parse(text: str, *, with_strings: bool = True) -> Group:
+def parse(text: str, *, with_strings: bool = True) -> Brackets:
     """Without strings, quotes are passed over, and what they hold is parsed too."""
     lexemes = _LEXEME if with_strings else _LEXEME_BUT_STRINGS
-    parser = _Parser()
+    parser = _PasteParser()
     for lexeme in lexemes.finditer(text):
         parser.take(lexeme)
     return parser.whole
 
 
-class _Parser:
+class _PasteParser:
     def __init__(self) -> None:
-        self.whole = Group(is_closed=True)
+        self.whole = Brackets(is_closed=True)
         self._open = [self.whole]
         # For the next value.
         self._key = ""
@@ -112,7 +113,7 @@ class _Parser:
                 self._add(source)
                 self._words.append(source)
             case "opening":
-                self._begin(Group(bracket=source[-1], callee=source[:-1]))
+                self._begin(Brackets(bracket=source[-1], callee=source[:-1]))
             case "closing":
                 self._end(lexeme)
             case "colon":
@@ -121,11 +122,11 @@ class _Parser:
                 self._open[-1].has_comma |= source == ","
                 self._words = []
 
-    def _add(self, value: Group | Numbers | Quoted | str) -> None:
+    def _add(self, value: Brackets | Numbers | Quoted | str) -> None:
         self._open[-1].items.append(Item(self._key, value))
         self._key = ""
 
-    def _begin(self, group: Group) -> None:
+    def _begin(self, group: Brackets) -> None:
         if len(self._open) > _DEEPEST:
             del self._open[1:]
         if not self._key and self._words:
@@ -144,9 +145,18 @@ class _Parser:
             group = self._open[depth]
             if group.bracket == _OPENING_OF[lexeme[0]]:
                 group.is_closed = True
-                group.ends_line = _ends_line(lexeme)
+                group.is_before_pause = _ends_line(lexeme) or lexeme.string.startswith(",", lexeme.end())
                 del self._open[depth:]
                 return
+        if lexeme[0] == "]":
+            self._keep_end_of_list()
+
+    def _keep_end_of_list(self) -> None:
+        """A paste may start in the middle of a list. One number before a stray bracket is just a log's prefix."""
+        items = self._open[-1].items
+        if items and isinstance(items[-1].value, Numbers) and len(items[-1].value.values) > 1:
+            key, numbers = items.pop()
+            items.append(Item(key, Brackets(bracket="[", items=[Item("", numbers)])))
 
     def _turn_words_into_key(self) -> None:
         if not self._words:
@@ -166,7 +176,7 @@ def _name_of(words: list[str]) -> str:
     >>> _name_of(["10:15:00", "INFO", "prompt", "token", "ids"]), _name_of(["got", "batch['input_ids'][0]"])
     ('prompt token ids', 'input_ids')
     """
-    names = []
+    names: list[str] = []
     for word in words[-_WORDS_IN_A_NAME:]:
         if word not in _LOG_LEVELS and not word[:1].isdigit():
             names += _IDENTIFIER.findall(word)[-1:]

@@ -22,6 +22,7 @@ _COMPRESSION_LEVEL = 9
 
 def file_name(spec: Spec) -> str:
     """A hash of all in a Spec that bears on its ids, so that copies of a tokenizer share one audit."""
+    spec = msgspec.structs.replace(spec, embedding_rows=msgspec.UNSET)
     model = spec.model.without_shortcuts()
     behaviour = msgspec.structs.replace(spec, model=model, source=Source(), chat_templates={}, roles={}, rivals=())
     digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
