@@ -19,9 +19,6 @@ class IdRow(NamedTuple):
     name: str = ""
 
 
-Row = IdRow
-
-
 class Paste(NamedTuple):
     rows: list[IdRow]
     # Which list was taken, as a sentence. Empty if there was nothing to choose.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import compress
 from typing import NamedTuple
 
-from inspector.analysis.decode.paste import Paste, Row
+from inspector.analysis.decode.paste import IdRow, Paste
 from inspector.formats.common import lines_of
 
 
@@ -40,7 +40,7 @@ def pair_rows(text: str, paste: Paste, encode: Callable[[str], list[int]]) -> Pa
     return Pairing(paired, notes)
 
 
-def _attended(row: Row) -> list[int]:
+def _attended(row: IdRow) -> list[int]:
     if row.mask is None:
         return row.ids
     return list(compress(row.ids, row.mask))

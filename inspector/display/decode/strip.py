@@ -19,7 +19,7 @@ _NO_TOKEN = "∅"
 _FLAG = "▲"
 
 
-class _Cell(NamedTuple):
+class _StripCell(NamedTuple):
     text: str
     style: Style
 
@@ -49,40 +49,40 @@ class TokenStrip:
                     yield Segment(name.ljust(_GUTTER), self._muted)
                     yield from self._drawn(cells, widths, span)
 
-    def _drawn(self, cells: list[_Cell], widths: list[int], span: range) -> Iterator[Segment]:
+    def _drawn(self, cells: list[_StripCell], widths: list[int], span: range) -> Iterator[Segment]:
         for at in span:
             if at != span.start:
                 yield Segment(" ")
             yield Segment(set_cell_size(cells[at].text, widths[at]), cells[at].style)
         yield Segment.line()
 
-    def _lines(self) -> dict[str, list[_Cell]]:
+    def _lines(self) -> dict[str, list[_StripCell]]:
         given = self._row.given
         entries = self._row.decoded.by_id
         lines = {
             "token": [self._token(at, entry) for at, entry in enumerate(entries)],
-            "id": [_Cell(str(id), self._muted) for id in given.ids],
+            "id": [_StripCell(str(id), self._muted) for id in given.ids],
         }
         if given.labels is not None:
             lines["label"] = [self._number(value, is_off=value == IGNORE_INDEX) for value in given.labels]
         if given.mask is not None:
             lines["mask"] = [self._number(value, is_off=value == 0) for value in given.mask]
         # Most ids emit just their token, so this line shows only those that take part in a character.
-        lines["emits"] = [_Cell(_emitted_otherwise(entry), Style()) for entry in entries]
-        lines["held"] = [_Cell(entry.held.hex(" "), self._muted) for entry in entries]
+        lines["emits"] = [_StripCell(_emitted_otherwise(entry), Style()) for entry in entries]
+        lines["held"] = [_StripCell(entry.held.hex(" "), self._muted) for entry in entries]
         warning = Style(color=self._palette.bad)
-        lines[""] = [_Cell(_FLAG if at in self._flagged else "", warning) for at in range(len(entries))]
+        lines[""] = [_StripCell(_FLAG if at in self._flagged else "", warning) for at in range(len(entries))]
         return lines
 
-    def _number(self, value: int, *, is_off: bool) -> _Cell:
-        return _Cell(str(value), self._muted if is_off else Style())
+    def _number(self, value: int, *, is_off: bool) -> _StripCell:
+        return _StripCell(str(value), self._muted if is_off else Style())
 
-    def _token(self, at: int, entry: DecodedId) -> _Cell:
+    def _token(self, at: int, entry: DecodedId) -> _StripCell:
         labels = self._row.given.labels
         is_trained = labels is not None and labels[at] != IGNORE_INDEX
         text = label(entry.bytes) or _NO_TOKEN
         if entry.kind in (IdKind.PADDING, IdKind.IGNORED):
-            return _Cell(text, self._muted)
+            return _StripCell(text, self._muted)
         inks: tuple[int, ...] = QUIET_INKS
         if not entry.bytes:
             inks = UNKNOWN_INKS
@@ -90,7 +90,7 @@ class TokenStrip:
             inks = STRONG_INKS
         elif entry.kind is IdKind.SPECIAL:
             inks = SPECIAL_INKS
-        return _Cell(text, self._palette.style(inks[at % 2]))
+        return _StripCell(text, self._palette.style(inks[at % 2]))
 
 
 def _emitted_otherwise(entry: DecodedId) -> str:
