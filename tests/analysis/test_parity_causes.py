@@ -1,6 +1,7 @@
 """Causes outside the tokenizer: another text, a part of the ids, another family. And what engines have really done."""
 
 import pytest
+import tokenizers
 
 from inspector.analysis.parity.check import check_text
 from inspector.analysis.parity.reasons import Cause
@@ -40,6 +41,7 @@ def reasons_for(name, text, theirs, *, add_special=False):
         ("mistral-v3", "Answer: hi", "Answer: ", Cause.CUT_SHORT, "after a trailing space"),
         ("gpt2", "a strawberry", "a strawb", Cause.CUT_SHORT, "at character 8"),
         ("gpt2", "Hi there", "Hi", Cause.CUT_SHORT, "the first 1 of 2"),
+        ("gpt2", "\u3000\t  ", "\u3000", Cause.CUT_SHORT, "truncated"),
         ("gpt2", "one two three", " two three", Cause.CUT_SHORT, "the last 2 of 3"),
     ],
 )
@@ -125,6 +127,21 @@ def test_a_prompt_pasted_into_a_web_page_with_its_escapes():
     """github.com/dqbd/tiktokenizer/issues/15, between its special tokens."""
     (reason,) = reasons_for("cl100k", "user\nhello", [882, 1734, 15339])
     assert reason.cause is Cause.ESCAPES
+
+
+def test_ollama_not_stripping_berts_accents():
+    """github.com/ollama/ollama/pull/15627"""
+    library = tokenizers.Tokenizer.from_file(str(sources.hub_file("bert")))
+    library.normalizer = tokenizers.normalizers.BertNormalizer(strip_accents=False)
+    text = "Hokkaidō and Éire"
+    (reason,) = reasons_for("bert", text, library.encode(text, add_special_tokens=False).ids)
+    assert "does not strip accents" in reason.detail and reason.smallest.text in ("ō", "É")
+
+
+def test_llama_cpp_dropping_berts_accented_letters():
+    """github.com/ggml-org/llama.cpp/issues/5496"""
+    (reason,) = reasons_for("bert", "Filipović, likewise", [10882, 15000, 4492, 2072, 1010, 10655])
+    assert "drops the characters outside ASCII" in reason.detail
 
 
 # Several rows.

@@ -30,8 +30,8 @@ def cut_short(
     if not goes_on:
         kept += f" of {len(ours) + framing_ids:,}"
     if at == len(theirs):
-        # Where only whitespace is gone, it was hardly a limit that took it.
-        if not _spelled(vocabulary, ours[at:]).strip():
+        # Where just the trailing whitespace is gone, it was hardly a limit that took it.
+        if tokenizer.encode(text.rstrip(), specials=specials) == theirs:
             return None
         return Reason(Cause.CUT_SHORT, f"the other side is truncated: it has the first {kept} ids")
     is_our_end = not goes_on and ours[-len(theirs) :] == theirs

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from inspector.analysis.decode.difference import first_difference
 from inspector.analysis.parity.added_tokens import other_added_tokens
 from inspector.analysis.parity.cut_short import cut_short
-from inspector.analysis.parity.dropped_bytes import dropped_bytes
+from inspector.analysis.parity.dropped_bytes import dropped_bytes, dropped_outside_ascii
 from inspector.analysis.parity.frames import Unframed, unframings, without_padding
 from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_ascii_whitespace, with_other_splits
 from inspector.analysis.parity.other_families import UNSETTLED_IDS, OtherFamilies
@@ -155,9 +155,10 @@ class Diagnoser:
 
     def _inferred(self, text: str, theirs: list[int]) -> Reason | None:
         """These are fitted to the ids at hand, and so would also fit much that has a plainer cause."""
-        tokenizer = self._tokenizer
-        added = other_added_tokens(tokenizer, text, theirs, self._specials)
-        return added or dropped_bytes(tokenizer, text, theirs, self._specials)
+        for infer in (other_added_tokens, dropped_bytes, dropped_outside_ascii):
+            if reason := infer(self._tokenizer, text, theirs, self._specials):
+                return reason
+        return None
 
     def _other_specials(self, text: str, theirs: list[int]) -> _Fit | None:
         for specials, detail in _OTHER_SPECIALS.items():

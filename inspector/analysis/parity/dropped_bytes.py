@@ -27,6 +27,14 @@ def dropped_bytes(tokenizer: Tokenizer, text: str, theirs: list[int], specials: 
     return None
 
 
+def dropped_outside_ascii(tokenizer: Tokenizer, text: str, theirs: list[int], specials: Specials) -> Reason | None:
+    """These go before the normaliser, which could have made ASCII of them, so the ids need not show a lost byte."""
+    in_ascii = text.encode("ascii", errors="ignore").decode()
+    if in_ascii != text and tokenizer.encode(in_ascii, specials=specials) == theirs:
+        return Reason(Cause.DROPPED_BYTES, "the other side drops the characters outside ASCII")
+    return None
+
+
 def _lost_bytes(vocabulary: Vocabulary, ours: list[int], theirs: list[int]) -> bytes:
     """The bytes that their ids never spell, if these are all that sets their text apart from ours."""
     if not all(0 <= id < vocabulary.size for id in theirs):

@@ -10,7 +10,7 @@ from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.catalog.families import vocabularies
 from inspector.catalog.rules import split_steps
 from inspector.engine.patterns.known import PATTERNS
-from inspector.engine.spec import Pattern, Prepend, Split, Step, Strip, Unicode
+from inspector.engine.spec import Pattern, Prepend, Split, Step, Strip, Translate, Unicode
 from inspector.engine.tables import digit_class
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.common import UNMARK_SPACES
@@ -23,6 +23,12 @@ _DUMMY_PREFIXES = {
     "a dummy prefix at the start only, and not before a space": (
         Prepend(" ", unless_present=True, only_at_start=True),
     ),
+}
+_SKIPPED_STEPS: dict[str, tuple[Step, ...]] = {
+    "does not strip accents": (Unicode("NFD"), Translate("strip-accents")),
+    "does not lowercase": (Translate("lowercase"),),
+    "does not set Chinese characters apart": (Translate("space-ideographs"),),
+    "does not remove control characters": (Translate("clean-controls"),),
 }
 _STRIPS_THAT_KEEP = {
     "a trailing space": Strip(left=True, right=False),
@@ -48,6 +54,7 @@ def usual_mistakes(tokenizer: Tokenizer) -> list[Mistake]:
     """The more specific come first."""
     return [
         *_keeping_whitespace(tokenizer),
+        *_skipping_a_normaliser(tokenizer),
         *_other_normaliser(tokenizer),
         *_other_lookup(tokenizer),
         *_other_dummy_prefix(tokenizer),
@@ -108,6 +115,14 @@ def _in_ascii(found: re.Match[str]) -> str:
     if found[0] == r"\S":
         return f"[^{_ASCII_WHITESPACE}]"
     return re.sub(r"\\.", lambda escape: _ASCII_WHITESPACE if escape[0] == r"\s" else escape[0], found[0])
+
+
+def _skipping_a_normaliser(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    own = tokenizer.spec.normalizers
+    for what, skipped in _SKIPPED_STEPS.items():
+        if all(step in own for step in skipped):
+            kept = tuple(step for step in own if step not in skipped)
+            yield Mistake(Reason(Cause.NORMALISER, f"the other side {what}"), tokenizer.variant(normalizers=kept))
 
 
 def _other_normaliser(tokenizer: Tokenizer) -> Iterator[Mistake]:

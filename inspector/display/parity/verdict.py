@@ -9,6 +9,9 @@ from inspector.display.palette import Palette
 from inspector.display.parity.reports import NOT_SOUGHT, example_line
 from inspector.display.text import grid, plural, say
 
+# So that the values start where the tokens below them do.
+_LABEL_WIDTH = len("smallest")
+
 
 def outcome(result: SideBySide) -> str:
     if result.at is None:
@@ -27,4 +30,4 @@ def causes(result: SideBySide, palette: Palette) -> RenderableType:
         rows.append(("cause", say(NOT_SOUGHT)))
     for note in result.notes:
         rows.append(("note", say(note, palette.muted)))
-    return grid(rows, palette)
+    return grid([(name.ljust(_LABEL_WIDTH), value) for name, value in rows], palette)
