@@ -30,6 +30,7 @@ SHOTS = {
     "dead-slot": ([DEAD, "-m", "qwen3", "-m", "tekken"], ["alt+j"], (120, 20), DARK),
     "vocabulary": ([], ["f4", *"文", "down", "down"], SIZE, DARK),
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
+    "chat": (["-m", "smollm2,tekken,mistral-v3"], ["f6"], (120, 32), DARK),
     "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
     "parity": (PARITY, [], (100, 11), DARK),
 }

@@ -4,6 +4,7 @@ import os
 
 from inspector.errors import TokviewError
 
+LOCAL_COPY_ADVICE = "or give a local copy with `tokview fetch FAMILY --from PATH` or `-m PATH`"
 _TIMEOUT_VARIABLES = ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")
 
 
@@ -13,6 +14,8 @@ class DownloadFailed(TokviewError):
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause}. {advice}." if advice else cause)
         self.cause = cause
+        # Without the advice to give a local copy, which is only for a vocabulary.
+        self.brief = str(self).partition(f", {LOCAL_COPY_ADVICE}")[0].removesuffix(".")
 
 
 def check_timeouts() -> None:

@@ -57,6 +57,10 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # A file of the maker's package, which saves the download if the package is installed.
     installed: str = ""
 
+    # For a vocabulary that comes without a fitting chat template: a file in data/templates, or the maker's repo.
+    template: str = ""
+    template_repo: str = ""
+
     # What a download must be: the very file, or else this vocabulary, with these added tokens.
     sha256: str = ""
     vocabulary: str = ""

@@ -17,6 +17,7 @@ from inspector.errors import TokviewError
 from inspector.formats.common import noted, with_source
 from inspector.formats.gguf.programs import Program
 from inspector.progress import Progress, no_progress
+from inspector.storage import DATA
 
 _GENERIC_STEMS = ("tokenizer", "vocab", "spiece", "sentencepiece", "tekken", "tiktoken", "encoder")
 
@@ -30,6 +31,7 @@ def load_tokenizer(
         label = target.name
         spec = _open_family(target, progress)
         spec = _with_template_note(spec, _whose_template(name, target))
+        spec = _with_bundled_template(spec, target)
     elif isinstance(target, HubAddress):
         from inspector.catalog.hub.repos import open_repo
 
@@ -93,6 +95,14 @@ def _program_keeping(path: Path) -> Program | None:
     if path.absolute().parent.name == "blobs" and path.name.startswith("sha256-"):
         return Program.OLLAMA
     return None
+
+
+def _with_bundled_template(spec: Spec, family: Family) -> Spec:
+    if not family.template:
+        return spec
+    template = (DATA / "templates" / family.template).read_text("utf-8")
+    spec = replace(spec, chat_templates={"default": template})
+    return _with_template_note(spec, "this is Mistral's v3 template, from mistral-common")
 
 
 def _whose_template(name: str, family: Family) -> str:

@@ -14,11 +14,10 @@ import httpx2
 from huggingface_hub import constants, get_session, is_offline_mode
 from huggingface_hub.utils import http_stream_backoff
 
-from inspector.catalog.downloads import DownloadFailed
+from inspector.catalog.downloads import LOCAL_COPY_ADVICE, DownloadFailed
 from inspector.formats.common import check_file_size
 from inspector.progress import Progress
 
-LOCAL_COPY_ADVICE = "or give a local copy with `tokview fetch FAMILY --from PATH` or `-m PATH`"
 _SECONDS_TO_CONNECT = 3
 
 

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -61,7 +62,20 @@ def command(
     session.limit = limit
     if given.text and _LIKE_A_FILE_NAME.fullmatch(given.text):
         session.notices.append(f"No file is called {given.text}, so it is shown as text.")
-    return launch(session)
+    return launch(session, _first_screen(session))
+
+
+def _first_screen(session: Session) -> ScreenName:
+    """A JSON file of one conversation opens on Chat. Compare has it too."""
+    file = session.document.file
+    if not file or file.path.suffix.lower() not in (".json", ".jsonl"):
+        return ScreenName.COMPARE
+    from inspector.analysis.chat.conversation import MAX_EDITED_BYTES, choose_row
+
+    with suppress(TokviewError):
+        if len(session.buffer) <= MAX_EDITED_BYTES and choose_row(session.buffer.text()).row_count == 1:
+            return ScreenName.CHAT
+    return ScreenName.COMPARE
 
 
 def _print_as_encode(given: Given, named: Named, specials: Specials, *, add_special: bool) -> None:

@@ -67,6 +67,10 @@ class Document:
         elif self.is_edited and not self.is_replaced:
             self._depth_of_replacement = self.buffer.undo_depth
 
+    def forget_replacement(self) -> None:
+        """The text is the file's own again."""
+        self._depth_of_replacement = None
+
     def with_own_line_ends(self, text: str) -> str:
         return _BARE_LINE_FEED.sub("\r\n", text) if self.keeps_crlf else text
 

@@ -24,7 +24,7 @@ def new_screen(name: ScreenName, session: Session) -> ToolScreen:
 
             return DecodeScreen(session)
         case ScreenName.CHAT:
-            from inspector.ui.chat import ChatScreen
+            from inspector.ui.chat.screen import ChatScreen
 
             return ChatScreen(session)
         case ScreenName.TRAIN:

@@ -16,7 +16,7 @@ from tests.ui.driver import app_with, running, settled
 
 WITH_A_BUG_IN_CHAT = """
 from inspector.cli import main
-from inspector.ui.chat import ChatScreen
+from inspector.ui.chat.screen import ChatScreen
 ChatScreen.action_toggle_prompt = lambda screen, text="ab" * 3: 1 / 0
 main()
 """
@@ -31,7 +31,7 @@ def crash_with_text_on_three_screens(terminal):
     terminal.press("f6")
     terminal.wait_for("Messages")
     terminal.send("dear")
-    terminal.wait_for("dear[")
+    terminal.wait_for("dear@")
     terminal.press("alt+p")
     terminal.wait_for("Press Enter to go back")
 
@@ -59,7 +59,7 @@ class TestInATerminal:
         buggy_app.press("f5")
         buggy_app.wait_for("Hello world")
         buggy_app.press("f6")
-        buggy_app.wait_for("dear[")
+        buggy_app.wait_for("dear@")
         buggy_app.press("ctrl+q")
         assert buggy_app.exit_status() == 0 and not list(tmp_path.glob("tokview-texts-*"))
 
@@ -70,7 +70,7 @@ class TestInATerminal:
         buggy_app.send("save\r\r")
         assert buggy_app.exit_status() == 2
         saved = {path.name: path.read_text("utf-8") for path in tmp_path.glob("tokview-texts-*/*")}
-        assert saved.pop("chat.txt").startswith("dear[")
+        assert saved.pop("chat.txt").startswith("dear@")
         assert saved == {"compare.txt": "precious", "decode.txt": "15496 995"}
 
     def test_a_typo_in_the_styles_is_printed_once(self, tmp_path):

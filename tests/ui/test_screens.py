@@ -65,27 +65,6 @@ async def test_decode_shows_labels_and_lets_the_user_choose_a_list():
         assert "Read rejected_ids" in app.shown and "The cat" in app.shown
 
 
-async def test_chat_flags_an_injected_token_and_survives_broken_json():
-    async with running(families=["gpt2", "smollm2"], screen="chat") as app:
-        assert "No problems" in app.shown
-        await app.press("ctrl+n")
-        assert "control token in content" in app.shown
-        await app.press("shift+tab")
-        assert "split marker" in app.shown
-        await app.press("]")
-        assert "JSON is broken" in app.shown
-
-
-async def test_chat_adds_a_generation_prompt_by_the_commands_rule_until_told_otherwise():
-    async with running(families=["smollm2"], screen="chat") as app:
-        assert "prompt on" in app.shown
-        await app.press("ctrl+n", "ctrl+n")
-        assert '"assistant"' in app.shown and "prompt off" in app.shown
-        turns = app.shown.count("◆<|im_start|>")
-        await app.press("alt+p")
-        assert "prompt on" in app.shown and app.shown.count("◆<|im_start|>") == turns + 1
-
-
 @pytest.mark.slow
 async def test_train_steps_back_saves_and_joins_compare(tmp_path):
     async with running("aaabdaaabac", screen="train") as app:

@@ -13,6 +13,7 @@ STORIES = {
     "stepping_through_merges": ("explain", ["right"] * 3),
     "searching_the_vocabulary": ("vocabulary", [*"straw"]),
     "decoding_ids": ("decode", []),
+    "a_chat_in_two_families": ("chat", []),
     "an_injected_control_token": ("chat", ["ctrl+n"]),
     "where_another_engine_parts": ("parity", []),
     "training": ("train", ["m"]),
@@ -29,4 +30,6 @@ def test_story(snap_compare, story):
             await pilot.press(*filter(None, [key]))
             await settled(pilot)
 
-    assert snap_compare(app_with(None, sources.BUNDLED[:4], screen), terminal_size=(80, 24), run_before=act)
+    # On Chat the others would show why their templates cannot be fetched, with a port that differs each time.
+    families = ["smollm2", "tekken"] if screen == "chat" else sources.BUNDLED[:4]
+    assert snap_compare(app_with(None, families, screen), terminal_size=(80, 24), run_before=act)

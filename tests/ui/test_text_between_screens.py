@@ -13,12 +13,11 @@ MESSAGES = json.dumps([{"role": "user", "content": "my own words"}])
 async def test_a_visit_to_chat_keeps_the_active_family():
     async with running("text", ["gpt2", "smollm2"]) as app:
         await app.press("f6")
-        chat = app.app.screen
-        assert chat.family.name == "smollm2"
+        assert app.shown.index("─ smollm2") < app.shown.index("─ gpt2")
         await app.press("escape")
         assert app.app.session.active.name == "gpt2"
         await app.press("f6", "shift+tab")
-        assert chat.family.name == "gpt2"
+        assert app.app.session.active.name == "smollm2"
 
 
 async def test_chat_takes_messages_from_compare_but_not_over_its_own_edits():

@@ -1,11 +1,17 @@
-"""The messages file: a list of messages, or an object with `messages` and perhaps `tools`."""
+"""A conversation, from any of the usual layouts: messages, ShareGPT, Alpaca, or a prompt and its completion."""
 
 from typing import Any, NamedTuple
 
+from inspector.analysis.chat.rows import read_rows
 from inspector.errors import TokviewError
 from inspector.formats.common import parse_json
 
 Message = dict[str, Any]
+
+# The most that the app renders again after every key.
+MAX_EDITED_BYTES = 200_000
+_EXPECTED = 'expected a list of messages such as [{"role": "user", "content": "Hi"}]'
+_SHAREGPT_ROLES = {"human": "user", "gpt": "assistant", "observation": "tool"}
 
 
 class Conversation(NamedTuple):
@@ -20,20 +26,105 @@ class Conversation(NamedTuple):
         return last_role != "assistant"
 
 
+class ChosenRow(NamedTuple):
+    """One conversation of a text, and what else was there."""
+
+    conversation: Conversation
+    # Rows count from 1.
+    row: int
+    row_count: int
+    unused_keys: list[str]
+
+    @property
+    def left_out(self) -> list[str]:
+        notes = []
+        if self.unused_keys:
+            notes.append(f"these keys are left out: {', '.join(self.unused_keys)}")
+        if self.row_count > 1:
+            notes.append(f"only row {self.row:,} of {self.row_count:,} is used")
+        return notes
+
+
+def choose_row(text: str, row: int = 1) -> ChosenRow:
+    rows = read_rows(text)
+    if row > len(rows):
+        raise TokviewError(f"there is no row {row:,}; the last is row {len(rows):,}")
+    document = rows[row - 1]
+    fields = dict(document) if isinstance(document, dict) else {"messages": document}
+    try:
+        conversation = _take_conversation(fields)
+    except TokviewError as error:
+        if len(rows) == 1:
+            raise
+        raise TokviewError(f"row {row:,}: {error}") from None
+    return ChosenRow(conversation, row, len(rows), list(fields))
+
+
 def read_conversation(text: str) -> Conversation:
-    document = parse_json(text)
-    if not isinstance(document, dict):
-        document = {"messages": document}
-    messages = document.get("messages")
-    if not isinstance(messages, list) or not messages:
-        raise TokviewError('expected a list of messages such as [{"role": "user", "content": "Hi"}]')
-    for number, message in enumerate(messages, 1):
-        if not isinstance(message, dict) or not isinstance(message.get("role"), str):
-            raise TokviewError(f'message {number} needs a "role"')
-    tools = document.get("tools")
-    variables = document.get("chat_template_kwargs", {})
+    """The first, if there are several."""
+    return choose_row(text).conversation
+
+
+def _take_conversation(fields: dict[str, Any]) -> Conversation:
+    """This removes from `fields` each one that it uses."""
+    listed = _take_messages(fields)
+    if not isinstance(listed, list) or not listed:
+        raise TokviewError(_EXPECTED)
+    messages = [_message(number, message) for number, message in enumerate(listed, 1)]
+    if fields.get("system") and messages[0]["role"] != "system":
+        messages.insert(0, {"role": "system", "content": fields.pop("system")})
+    tools = fields.pop("tools", None)
+    # Data sets keep them as a string, so that every row has the same type.
+    if isinstance(tools, str):
+        tools = _parsed('"tools"', tools or "null")
+    variables = fields.pop("chat_template_kwargs", {})
     if not isinstance(tools, list | None) or not isinstance(variables, dict):
         raise TokviewError('"tools" must be a list, and "chat_template_kwargs" an object')
-    if "documents" in document:
-        variables = {"documents": document["documents"], **variables}
+    if "documents" in fields:
+        variables = {"documents": fields.pop("documents"), **variables}
     return Conversation(messages, tools, variables)
+
+
+def _take_messages(fields: dict[str, Any]) -> Any:
+    for key in ("messages", "conversations", "conversation"):
+        if key in fields:
+            return fields.pop(key)
+    if isinstance(fields.get("prompt"), list):
+        messages = fields.pop("prompt")
+        if isinstance(fields.get("completion"), list):
+            messages = messages + fields.pop("completion")
+        return messages
+    if isinstance(fields.get("instruction"), str) and "output" in fields:
+        question = fields.pop("instruction")
+        if details := fields.pop("input", ""):
+            question += f"\n{details}"
+        return [{"role": "user", "content": question}, {"role": "assistant", "content": fields.pop("output")}]
+    return None
+
+
+def _message(number: int, message: Any) -> Message:
+    if isinstance(message, dict) and isinstance(message.get("role"), str):
+        return message
+    if isinstance(message, dict) and isinstance(message.get("from"), str) and "value" in message:
+        return _from_sharegpt(number, message)
+    raise TokviewError(f'message {number} needs a "role"')
+
+
+def _from_sharegpt(number: int, turn: dict[str, Any]) -> Message:
+    others = dict(turn)
+    speaker = others.pop("from")
+    value = others.pop("value")
+    if speaker != "function_call":
+        return {"role": _SHAREGPT_ROLES.get(speaker, speaker), "content": value} | others
+    if isinstance(value, str):
+        value = _parsed(f"message {number}", value)
+    functions = value if isinstance(value, list) else [value]
+    calls = [{"type": "function", "function": function} for function in functions]
+    return {"role": "assistant", "content": "", "tool_calls": calls} | others
+
+
+def _parsed(place: str, text: str) -> Any:
+    try:
+        return parse_json(text)
+    except TokviewError as error:
+        raise TokviewError(f"{place}: {error}") from None

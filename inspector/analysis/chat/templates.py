@@ -13,9 +13,14 @@ class ChatTemplate(NamedTuple):
     note: str = ""
 
 
-def borrowed_template(borrower: Tokenizer, lender: Tokenizer) -> ChatTemplate:
-    note = f"{borrower.name} comes with no template, so this is {lender.name}'s."
-    return ChatTemplate(lender.spec.chat_templates["default"], note)
+# For a family whose own cannot be had, and only if the user asks for it.
+CHATML = ChatTemplate(
+    "{% for message in messages %}"
+    "{{ '<|im_start|>' + message.role + '\\n' + message.content + '<|im_end|>\\n' }}"
+    "{% endfor %}"
+    "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}",
+    "this is generic ChatML, not the model's own template",
+)
 
 
 def own_template(tokenizer: Tokenizer, conversation: Conversation) -> ChatTemplate:
@@ -24,6 +29,5 @@ def own_template(tokenizer: Tokenizer, conversation: Conversation) -> ChatTempla
     if conversation.tools is not None and templates.get("tool_use"):
         source = templates["tool_use"]
     if not source:
-        advice = "Open the model's folder, repo or GGUF, or give --template."
-        raise TokviewError(f"{tokenizer.name} comes with no chat template. {advice}")
+        raise TokviewError("it comes with no chat template")
     return ChatTemplate(source, tokenizer.spec.source.template_note)

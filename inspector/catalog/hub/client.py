@@ -15,9 +15,9 @@ from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_down
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_stream_backoff, paginate
 from tqdm import tqdm
 
-from inspector.catalog.downloads import DownloadFailed
+from inspector.catalog.downloads import LOCAL_COPY_ADVICE, DownloadFailed
 from inspector.catalog.hub.address import HubAddress
-from inspector.catalog.network import LOCAL_COPY_ADVICE, check_connection, explaining_failures
+from inspector.catalog.network import check_connection, explaining_failures
 from inspector.formats.common import check_file_size
 from inspector.formats.folder.layout import MAIN_FILES, SIDECAR_FILES, companions
 from inspector.progress import Progress
