@@ -26,9 +26,9 @@ async def test_an_injected_token_is_flagged_and_broken_json_is_survived():
         assert "No problems" in app.shown
         await app.press("ctrl+n")
         assert "control token in content" in app.shown
-        await app.press("alt+t", "]")
+        await app.press("alt+v", "]")
         assert "JSON is broken" in app.shown
-        await app.press("alt+t")
+        await app.press("alt+v")
         assert "stay as they are" in app.notices
 
 
@@ -44,7 +44,7 @@ async def test_a_generation_prompt_is_added_by_the_commands_rule_until_told_othe
 async def test_the_generic_template_waits_for_its_key_and_is_labelled(home):
     async with chat("qwen3", "tekken") as app:
         assert "Qwen/Qwen3-8B" in app.shown and "<|im_start|>" not in app.shown
-        await app.press("alt+g")
+        await app.press("alt+x")
         assert "This is generic ChatML" in app.shown and "<|im_start|>" in app.shown and "[INST]" in app.shown
 
 
@@ -52,7 +52,7 @@ async def test_the_generic_template_waits_for_its_key_and_is_labelled(home):
 async def test_the_makers_template_is_fetched_and_named(server):
     server.add_repo("Qwen/Qwen3-8B", {"tokenizer_config.json": {"chat_template": "fetched"}})
     async with chat("qwen3") as app:
-        assert "This is the template of Qwen/Qwen3-8B" in app.shown, print(app.shown)
+        assert "fetched" in app.shown.replace("│", "") and "This is the template of Qwen/Qwen3-8B" in app.shown
 
 
 @pytest.mark.slow
@@ -60,11 +60,11 @@ async def test_a_json_file_is_edited_as_text_and_saved_as_json():
     async with chat() as app:
         path = await open_file(app, json.dumps(MESSAGES))
         editor = app.app.screen.editor
-        await app.press("alt+t")
+        await app.press("alt+v")
         assert editor.buffer.text() == "@user\nmy own words\n"
-        await app.press("alt+t")
+        await app.press("alt+v")
         assert not editor.document.is_edited
-        await app.press("alt+t", "ctrl+end", "left", "s", "ctrl+s")
+        await app.press("alt+v", "ctrl+end", "left", "s", "ctrl+s")
         assert json.loads(path.read_text()) == [{"role": "user", "content": "my own wordss"}]
 
 

@@ -61,12 +61,12 @@ class ChatScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "turn(1)", "next", tooltip="Next conversation of a file that has several, or next example"),
         Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous conversation or example"),
-        Binding("alt+t", "switch_form", "JSON/text", tooltip="Edit the messages as JSON, or as roles and text"),
+        Binding("alt+v", "switch_form", "JSON/text", tooltip="Edit the messages as JSON, or as roles and text"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the messages and the result"),
         Binding("alt+p", "toggle_prompt", "prompt", tooltip="Generation prompt on or off"),
-        Binding("alt+c", "toggle_continuing", show=False, tooltip="Continue the final message, or close it"),
+        Binding("alt+y", "toggle_continuing", show=False, tooltip="Continue the final message, or close it"),
         Binding("shift+tab", "next_family", "family", tooltip="Put the next family first"),
-        Binding("alt+g", "toggle_generic", show=False, tooltip="Generic ChatML for the families with no template"),
+        Binding("alt+x", "toggle_generic", show=False, tooltip="Generic ChatML for the families with no template"),
         Binding("alt+i", "load_template", "template", priority=True, tooltip="Use a template from a file"),
     ]
 

@@ -11,7 +11,7 @@ from inspector.errors import TokviewError
 from inspector.ui.background import Background
 from inspector.ui.families import OpenFamily
 
-_ADVICE = "Alt+G uses generic ChatML; Alt+I opens a template file."
+_ADVICE = "Alt+X uses generic ChatML; Alt+I opens a template file."
 
 
 class TemplateSupply:
