@@ -12,11 +12,14 @@ from inspector.errors import TokviewError
 from inspector.formats.common import lines_of, parse_json
 
 _ASSIGNMENT = re.compile(r"\A\w+ *= *")
+_FENCED = re.compile(r"\s*```\w*\r?\n(.*)\n```\s*", re.DOTALL)
 # Python's parser takes about a hundred times a text's size in memory.
 _LONGEST_PYTHON = 5_000_000
 
 
 def read_rows(text: str) -> list[Any]:
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1].removesuffix("\r")
     if not text.strip():
         raise TokviewError("there are no messages")
     if is_transcript(text):

@@ -13,6 +13,7 @@ MESSAGES = [{"role": "user", "content": "It's\né\u2028"}, {"role": "assistant",
 SHAREGPT = [{"from": "human", "value": "It's\né\u2028"}, {"from": "gpt", "value": " Yes"}]
 LAYOUTS = {
     "a list": json.dumps(MESSAGES, indent=1),
+    "a Markdown block": f"```json\n{json.dumps(MESSAGES)}\n```\n",
     "one row": json.dumps({"messages": MESSAGES}) + "\n",
     "a message to a line": "\r\n".join(json.dumps(message, ensure_ascii=False) for message in MESSAGES),
     "ShareGPT": json.dumps([{"conversations": SHAREGPT}]),
