@@ -32,7 +32,6 @@ TEXT = "It's 1234567 o'clock,\n\n  NaOH's  "
         ("--add-special", "parity -m gpt2 corpus.tsv ref.tsv --add-special"),
         ("-f", "parity -m gpt2 --write out -f text.txt"),
         ("--encoding", "parity -m gpt2 --write out --encoding utf-16"),
-        ("--ids", "parity -m gpt2 a --ids [[64],[65]]"),
         ("--split", "train a --split qwen3 --no-split"),
         ("--split", "train a --split cl100"),
         ("--split", "encode a --split qwen9"),
