@@ -144,6 +144,15 @@ def test_llama_cpp_dropping_berts_accented_letters():
     assert "drops the characters outside ASCII" in reason.detail
 
 
+@pytest.mark.slow
+def test_transformers_js_leaving_out_clips_word_ends():
+    """github.com/huggingface/transformers.js/issues/74"""
+    theirs = "49406,4340,595,64,7738,25512,684,18169,49407"
+    text = "this is a test string of text"
+    result = tokview("parity", "-m", sources.model("clip"), text, "--add-special", "--ids", theirs)
+    assert "does not put </w>" in result.out
+
+
 # Several rows.
 
 

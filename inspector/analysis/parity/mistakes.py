@@ -56,6 +56,7 @@ def usual_mistakes(tokenizer: Tokenizer) -> list[Mistake]:
         *_keeping_whitespace(tokenizer),
         *_skipping_a_normaliser(tokenizer),
         *_other_normaliser(tokenizer),
+        *_no_word_end(tokenizer),
         *_other_lookup(tokenizer),
         *_other_dummy_prefix(tokenizer),
         *_dropping_at_another_time(tokenizer),
@@ -136,6 +137,13 @@ def _other_normaliser(tokenizer: Tokenizer) -> Iterator[Mistake]:
         if step not in own:
             reason = Reason(Cause.NORMALISER, f"the other side applies {step.form}")
             yield Mistake(reason, tokenizer.variant(normalizers=(step, *kept)))
+
+
+def _no_word_end(tokenizer: Tokenizer) -> Iterator[Mistake]:
+    model = tokenizer.spec.model
+    if model.word_end:
+        reason = Reason(Cause.WORD_END, f"the other side does not put {model.word_end} at the end of a word")
+        yield Mistake(reason, tokenizer.variant(model=replace(model, word_end="")))
 
 
 def _other_lookup(tokenizer: Tokenizer) -> Iterator[Mistake]:

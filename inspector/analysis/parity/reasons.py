@@ -12,6 +12,7 @@ class Cause(StrEnum):
     BOS = "BOS"
     EOS = "EOS"
     DUMMY_PREFIX = "dummy prefix"
+    WORD_END = "word-end mark"
     DROPPED_BYTES = "dropped bytes"
     TRANSFORMERS = "transformers version"
     WHITESPACE = "whitespace"
