@@ -56,6 +56,14 @@ def problems(pasted, family="gpt2"):
         "[ChatCompletionTokenLogprob(token='Hi', bytes=[72, 105], logprob=-0.1, top_logprobs=[]), "
         "ChatCompletionTokenLogprob(token=' there', bytes=None, logprob=-0.2, top_logprobs=[])]",
         "['Hi', 'Ġthere']",
+        "[{17250: Logprob(logprob=-1, decoded_token='Hi'), 5: Logprob(rank=1)}, {612: Logprob(decoded_token=None)}]",
+        '{"output_token_logprobs":[[0,17250,"Hi"],[-0.2,612,null]],"output_top_logprobs":[[[-0.1,5,"&"]]]}',
+        "[(17250, 'Hi'), (612, ' there')]",
+        "[('Hi', 17250), ('Ġthere', 612)]",
+        " 17250 'Hi'\n   612 ' there'",
+        '{"input_ids": ["17250", "612"]}',
+        '{"input_ids": [17250.0, 612.0], "attention_mask": [1., 1.]}',
+        '{"input_ids": {"0": [17250, 612]}}',
         '["Hi", "\\u0120there"]',
         "[b'Hi', b' there']",
         "{'input_ids': <tf.Tensor: shape=(1, 2), dtype=int32, numpy=\narray([[17250,   612]], dtype=int32)>}",
@@ -141,6 +149,7 @@ def test_what_cannot_be_read_is_refused(pasted, words):
 
 def test_what_does_not_fit_is_said():
     assert "labels (does not line up" in decoded("{'input_ids': [17250, 612], 'labels': [612]}")["note"]
+    assert "Left out: labels" in decoded('{"input_ids": [17250], "labels": ["n/a"]}')["note"]
     assert "lacks a bracket" in decoded("input_ids=[17250, 612")["note"]
 
 

@@ -194,9 +194,12 @@ class _Companions:
         if has_numbers and role in (Role.LABELS, Role.ATTENTION_MASK, Role.LOSS_MASK) and role not in self._numbers:
             self._numbers[role] = beside
             self.names.append(name)
-        elif not has_numbers and not self._pieces:
+        elif not self._pieces and all(self._spells(at, each) for at, each in beside.items()):
             self._pieces = beside
             self.names.append(name)
+
+    def _spells(self, at: int, found: FoundList) -> bool:
+        return bool(found.pieces) and found.numbers in ([], self._rows[at].numbers)
 
     def row(self, at: int) -> PastedRow:
         found = self._rows[at]

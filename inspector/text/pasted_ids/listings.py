@@ -17,6 +17,8 @@ _LLAMA_CPP = (
     re.compile(rf"(?<![\w.]){_ID} -> '(?:{_PIECE}'(?=,? *$|,? +[0-9]+ -> '| \(utf-8))?", re.DOTALL | re.MULTILINE),
     # The server:  prompt token   0:  17250 'Hi'
     re.compile(rf"token +[0-9]+: +{_ID} '{_PIECE}' *$", re.DOTALL | re.MULTILINE),
+    # A line a token, with no arrow:  17250 'Hi'
+    re.compile(rf"^ *+{_ID} ++'{_PIECE}' *$", re.DOTALL | re.MULTILINE),
     # The debug log:  [ 'Hi':17250, ' there':612 ]
     re.compile(rf"(?:\[|(?<=[0-9]),) '{_PIECE}':{_ID}(?=, '| \])"),
 )

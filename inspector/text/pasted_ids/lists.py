@@ -8,7 +8,8 @@ from inspector.text.pasted_ids.syntax import Brackets, Item, Numbers, Quoted
 
 _SHORTENED = "the list was shortened with ... when it was printed; print it whole, with .tolist()"
 _ELLIPSES = ("...", "…")
-_TRUTHS = {"True": 1, "true": 1, "1.": 1, "1.0": 1, "False": 0, "false": 0, "0.": 0, "0.0": 0}
+_TRUTHS = {"True": 1, "true": 1, "False": 0, "false": 0}
+_NOTHING = ("None", "null")
 _MASKS = (Role.ATTENTION_MASK, Role.LOSS_MASK)
 _PER_TOKEN = (Role.IDS, Role.LABELS, *_MASKS)
 _CHARACTERS_QUOTED = 40
@@ -21,6 +22,9 @@ _SIGNS_OF_A_TOKEN = ("piece", "logprob", "prob", "probs", "special")
 # vLLM's --return-tokens-as-token-ids, and how OpenAI's completions write part of a character.
 _ID_AS_TEXT = re.compile(r"token_id:([0-9]{1,18})")
 _BYTES_AS_TEXT = re.compile(r"bytes:((?:\\x[0-9a-f]{2}|[ -~])+)")
+_ALTERNATIVES = re.compile(r"(^|_)top_")
+# An id that went through a float or a string on its way to the log.
+_WHOLE_NUMBER = re.compile(r"""["']?(-?[0-9]{1,18})(?:\.0*)?["']?""")
 # Each event of a streamed reply starts with this key.
 _EVENT = "data"
 
@@ -68,14 +72,15 @@ def _is_log_tag(item: Item) -> bool:
 
 
 def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
-    name = item.key or outer_name
+    # A number as a key is a row's index.
+    name = item.key if item.key and not item.key.isdecimal() else outer_name
     value = item.value
     if isinstance(value, Numbers):
         # With no brackets, as in `labels: -100 995`. One number alone is more likely a count.
         if role_of(item.key) in _PER_TOKEN and value.ends_line and len(value.values) > 1:
             yield FoundList(name, value.values, [])
         return
-    if not isinstance(value, Brackets) or value.callee.endswith("Size") or name.startswith("top_"):
+    if not isinstance(value, Brackets) or value.callee.endswith("Size") or _ALTERNATIVES.search(name):
         return
     if token := _described_token(value):
         yield _of_pieces("tokens", [token])
@@ -98,7 +103,9 @@ def _as_list(group: Brackets, name: str) -> FoundList | None:
         return _of_records(values, name)
     if any(item.key for item in group.items):
         return None
-    if isinstance(values[0], Quoted):
+    # Under a name such as `input_ids`, "15" is an id, and not the token that spells 15.
+    is_numeric = role in _PER_TOKEN and (role is not Role.IDS or name.lower().endswith("ids"))
+    if isinstance(values[0], Quoted) and not is_numeric:
         return _of_strings(values, name)
     starts_with_ids = isinstance(values[0], Numbers) and (len(values) == 1 or group.has_comma)
     if starts_with_ids or role in _PER_TOKEN or any(value in _ELLIPSES for value in values[1:]):
@@ -113,6 +120,8 @@ def _of_numbers(values: list[Brackets | Numbers | Quoted | str], name: str) -> F
             numbers += value.values
         elif isinstance(value, str) and value in _TRUTHS and role_of(name) in _MASKS:
             numbers.append(_TRUTHS[value])
+        elif whole := _WHOLE_NUMBER.fullmatch(_source_of(value)):
+            numbers.append(int(whole[1]))
         else:
             return FoundList(name, numbers, [], _flaw_of(value))
     return FoundList(name, numbers, [])
@@ -121,9 +130,11 @@ def _of_numbers(values: list[Brackets | Numbers | Quoted | str], name: str) -> F
 def _flaw_of(value: object) -> str:
     if value in _ELLIPSES:
         return _SHORTENED
-    if isinstance(value, Quoted):
-        return not_an_id(value.source)
-    return not_an_id(str(value))
+    return not_an_id(_source_of(value))
+
+
+def _source_of(value: object) -> str:
+    return value.source if isinstance(value, Quoted) else str(value)
 
 
 def _of_strings(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList | None:
@@ -142,7 +153,12 @@ def _of_records(values: list[Brackets | Numbers | Quoted | str], name: str) -> F
         return FoundList(name, [], [], _SHORTENED)
     pieces = []
     for value in values:
-        token = _described_token(value) if isinstance(value, Brackets) else None
+        if value in _NOTHING:
+            # A prompt's first token has no logprob.
+            continue
+        if not isinstance(value, Brackets):
+            return None
+        token = _described_token(value) or _sampled_token(value) or _paired_token(value, name)
         if token is None:
             return None
         pieces.append(token)
@@ -174,6 +190,32 @@ def _described_token(group: Brackets) -> LoggedPiece | None:
         if written is not None:
             return LoggedPiece(written, id)
     return None if id is None else LoggedPiece("", id)
+
+
+def _sampled_token(group: Brackets) -> LoggedPiece | None:
+    """vLLM's {17250: Logprob(decoded_token='Hi'), …}, where the alternatives come after the token itself."""
+    if group.bracket != "{" or not group.items:
+        return None
+    key, logprob = group.items[0]
+    if not (key.isascii() and key.isdecimal()) or not isinstance(logprob, Brackets) or logprob.callee != "Logprob":
+        return None
+    return LoggedPiece(_written(dict(logprob.items).get("decoded_token")) or "", int(key))
+
+
+def _paired_token(group: Brackets, name: str) -> LoggedPiece | None:
+    """(17250, 'Hi') in either order, or SGLang's [logprob, id, text]."""
+    if group.bracket == "{" or group.callee:
+        return None
+    values = [item.value for item in group.items]
+    runs = [value.values for value in values if isinstance(value, Numbers)]
+    texts = [value.value() for value in values if isinstance(value, Quoted)]
+    if len(runs) != 1 or len(texts) > 1:
+        return None
+    if name.endswith("token_logprobs"):
+        return LoggedPiece(texts[0] if texts else "", runs[0][-1])
+    if texts and len(runs[0]) == 1 and len(values) == len(runs) + len(texts):
+        return LoggedPiece(texts[0], runs[0][0])
+    return None
 
 
 def _written(value: object) -> str | bytes | None:

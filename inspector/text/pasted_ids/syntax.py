@@ -28,7 +28,7 @@ _OTHER_LEXEMES = (
 )
 _LEXEME = re.compile("|".join([f"(?P<string>{_STRING})", *_OTHER_LEXEMES]))
 _LEXEME_BUT_STRINGS = re.compile("|".join(_OTHER_LEXEMES))
-_DIGITS = re.compile(r"-?[0-9]+")
+_DIGITS = re.compile(r"-?[0-9]{1,18}")
 _IDENTIFIER = re.compile(r"[^\W\d][\w.]*")
 _END_OF_LINE = re.compile(r"[ ,.]*+(?:\n|\Z)")
 _OPENING_OF = {"]": "[", ")": "(", "}": "{"}
@@ -163,6 +163,8 @@ class _PasteParser:
             return
         self._open[-1].items.pop()
         self._key = _name_of(self._words)
+        if self._open[-1].bracket == "{" and _DIGITS.fullmatch(self._words[-1]):
+            self._key = self._words[-1]
         self._words = []
 
 
