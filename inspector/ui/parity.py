@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from inspector import jobs
-from inspector.analysis.parity.side_by_side import BYTES_CHECKED, Question, SideBySide, side_by_side
+from inspector.analysis.parity.side_by_side import BYTES_CHECKED, ParityQuestion, SideBySide, side_by_side
 from inspector.display.parity.aligned import BAND_LINES, bands
 from inspector.display.parity.verdict import causes, outcome
 from inspector.display.text import say
@@ -54,7 +54,7 @@ class ParityScreen(ToolScreen):
         self._causes.can_focus = False
         self._checking = self.new_background()
         self._row = 0
-        self._question: Question | None = None
+        self._question: ParityQuestion | None = None
         self._is_due = True
         self._is_checking = False
         self._result: SideBySide | None = None
@@ -104,7 +104,9 @@ class ParityScreen(ToolScreen):
         else:
             text = buffer.text(0, buffer.character_start(min(len(buffer), BYTES_CHECKED)))
         goes_on = len(buffer) > BYTES_CHECKED
-        question = Question(session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row)
+        question = ParityQuestion(
+            session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row
+        )
         if question == self._question and not self._is_due:
             return
         self._question = question
@@ -117,7 +119,7 @@ class ParityScreen(ToolScreen):
             self._result = None
             self._problem = ""
 
-    async def _check(self, question: Question) -> None:
+    async def _check(self, question: ParityQuestion) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         pasted = self.ids_editor.document.snapshot()
         if self._shows_example:

@@ -22,7 +22,7 @@ _TOKENS_BEFORE = 200
 _TOKENS_AFTER = 400
 
 
-class Question(NamedTuple):
+class ParityQuestion(NamedTuple):
     tokenizer: Tokenizer
     text: str
     # Whether the text is only the head of a longer one.
@@ -48,7 +48,7 @@ class SideBySide(NamedTuple):
     has_more: bool
 
 
-def side_by_side(question: Question, pasted: bytes) -> SideBySide:
+def side_by_side(question: ParityQuestion, pasted: bytes) -> SideBySide:
     tokenizer = question.tokenizer
     encode = partial(tokenizer.encode, specials=question.specials, add_special=question.add_special)
     rows, notes = pair_rows(question.text, read_paste(pasted.decode(), tokenizer), encode)
@@ -85,7 +85,7 @@ def side_by_side(question: Question, pasted: bytes) -> SideBySide:
     return SideBySide(number, len(rows), len(ours), len(theirs), at, reasons, notes, columns, start, has_more)
 
 
-def _diagnosis(question: Question, row: PairedRow, *, goes_on: bool) -> Diagnosis:
+def _diagnosis(question: ParityQuestion, row: PairedRow, *, goes_on: bool) -> Diagnosis:
     diagnoser = Diagnoser(question.tokenizer, question.specials)
     if len(row.text) > _CHARACTERS_DIAGNOSED_WHOLE:
         return diagnoser.diagnose_in_part(row.text, row.ids, add_special=question.add_special, goes_on=goes_on)
