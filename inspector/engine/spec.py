@@ -197,6 +197,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     # The text of "bos_token", "eos_token" and the like, as chat templates name them.
     roles: dict[str, str] = {}
     chat_templates: dict[str, str] = {}
+    # The most tokens that the model takes. While it is unset, it is in no pack and no hash.
+    context_length: int | UnsetType = UNSET
     source: Source = Source()
     rivals: tuple[Rival, ...] = ()
     # The model's `vocab_size`, often rounded up past the last slot. While unset, it is in no pack and no hash.

@@ -16,6 +16,7 @@ from inspector.errors import TokviewError
 from inspector.formats import utok
 from inspector.formats.checks import check_types
 from inspector.formats.common import Reading, decode_text, noted, parse_json, read_limited, refuse_lfs_pointer
+from inspector.formats.context_length import with_context_length
 from inspector.formats.folder.conversion import read_sentencepiece_folder
 from inspector.formats.folder.documents import read_with_config
 from inspector.formats.folder.layout import merges_names
@@ -97,6 +98,7 @@ def _read_with_sidecars(data: bytes, path: Path, *, whole_folder: bool) -> Readi
     # The chat templates, and the names that they use, change no id.
     roles = reading.spec.roles | sidecars.roles
     spec = replace(reading.spec, roles=roles, chat_templates=sidecars.chat_templates())
+    spec = with_context_length(spec, sidecars.context_lengths())
     if whole_folder and sidecars.config.get("split_special_tokens"):
         spec = noted(spec, "its config has transformers read special tokens as text; --specials text does the same")
     if embedding_rows := sidecars.embedding_rows():

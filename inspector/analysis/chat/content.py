@@ -1,103 +1,154 @@
-"""Finds which parts of a rendered conversation are the messages' own content.
+"""Finds where each message's own text went in a rendered conversation.
 
-The conversation is rendered a second time with brackets around each content. If that text is the real one but for
-the brackets, they show exactly where the content went.
+The conversation is rendered a second time with numbered brackets around each passage. If that text is the real one but
+for the brackets, they show exactly where every passage went, and which ones the template left out.
 """
 
 import re
-from collections.abc import Callable
-from itertools import accumulate
-from typing import Any
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from inspector.analysis.chat.conversation import Message
 from inspector.text.buffer import Span
 
 # Noncharacters, which no text should hold.
 _OPEN = "\ufdd0"
-_CLOSE = "\ufdd1"
-_BRACKET = re.compile(f"[{_OPEN}{_CLOSE}]")
-_BRACKETED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
-_CONTENT_KEYS = ("content", "reasoning_content")
-_LINE_OR_THOUGHT_END = re.compile(r"\n|</?think>")
+_NUMBER_END = "\ufdd1"
+_CLOSE = "\ufdd2"
+_BRACKET = re.compile(f"{_OPEN}([0-9]+){_NUMBER_END}|{_CLOSE}")
+# The first is the one that most templates read.
+REASONING_FIELDS = ("reasoning_content", "thinking", "reasoning")
+# Templates cut content at these, or test whether it starts or ends with one. So they stay outside the brackets.
+_SWITCH = re.compile(r"(</?think>|</?tool_response>|<\|channel>|<channel\|>|\[/?THINK\]|/no_?think|/think)")
+_THOUGHT_END = re.compile(r"</think>|<channel\|>|\[/THINK\]")
 
 
-def with_brackets(messages: list[Message]) -> list[Message]:
-    return [_with_content_changed(message, _in_brackets) for message in messages]
+class Kind(Enum):
+    TEXT = auto()
+    REASONING = auto()
+    TOOL_NAME = auto()
 
 
-def content_spans(text: str, bracketed_text: str | None, messages: list[Message]) -> list[Span]:
-    if bracketed_text is not None:
-        # Template, content, template, content, and so on.
-        parts = _BRACKETED.split(bracketed_text)
-        if "".join(parts) == text and not _BRACKET.search(text):
-            return _spans_of_every_second(parts)
-    return _spans_by_search(text.encode(), _contents(messages))
+class Passage(NamedTuple):
+    """A stretch of one field of a message, which a template is expected to keep whole."""
+
+    message: int
+    field: str
+    kind: Kind
+    text: str
+    # All of the field's text, and where in it the passage starts.
+    whole: str
+    offset: int
 
 
-def _spans_of_every_second(parts: list[str]) -> list[Span]:
-    sizes = [len(part.encode()) for part in parts]
-    ends = list(accumulate(sizes))
-    template_ends = ends[0::2]
-    content_ends = ends[1::2]
-    return list(zip(template_ends, content_ends))
+class Place(NamedTuple):
+    """Where a passage went, in characters."""
+
+    start: int
+    end: int
+    passage: int
 
 
-def _in_brackets(content: str) -> str:
-    """Inside any blanks at the ends, so that a template's `trim` still trims."""
-    core = content.strip()
-    if not core:
+class Bracketed:
+    """The messages with brackets around their passages."""
+
+    def __init__(self, messages: list[Message]) -> None:
+        self.passages: list[Passage] = []
+        self.messages = [self._message(index, message) for index, message in enumerate(messages)]
+
+    def _message(self, index: int, message: Message) -> Message:
+        result = message.copy()
+        fields = [field for field in REASONING_FIELDS if message.get(field) is not None]
+        if fields:
+            reasoning = message[fields[0]]
+            bracketed = self._content(index, fields[0], Kind.REASONING, reasoning)
+            result |= {field: bracketed for field in fields if message[field] == reasoning}
+        if "content" in message:
+            result["content"] = self._content(index, "content", Kind.TEXT, message["content"])
+        if isinstance(message.get("tool_calls"), list):
+            result["tool_calls"] = [self._call(index, call) for call in message["tool_calls"]]
+        return result
+
+    def _content(self, index: int, field: str, kind: Kind, content: Any) -> Any:
+        """Content is a string, or a list of parts such as {"type": "text", "text": "Hi"}."""
+        if isinstance(content, str):
+            return self._text(index, field, kind, content)
+        if isinstance(content, list):
+            return [self._content(index, field, kind, part) for part in content]
+        if isinstance(content, dict) and "text" in content:
+            return content | {"text": self._content(index, field, kind, content["text"])}
+        if isinstance(content, dict) and "thinking" in content:
+            return content | {"thinking": self._content(index, field, Kind.REASONING, content["thinking"])}
         return content
-    return content.replace(core, _OPEN + core + _CLOSE, 1)
+
+    def _call(self, index: int, call: Any) -> Any:
+        if not isinstance(call, dict):
+            return call
+        if "function" in call:
+            return call | {"function": self._call(index, call["function"])}
+        if isinstance(call.get("name"), str):
+            return call | {"name": self._text(index, "tool_calls", Kind.TOOL_NAME, call["name"])}
+        return call
+
+    def _text(self, index: int, field: str, kind: Kind, text: str) -> str:
+        """The brackets go inside any blanks at the ends, so that a template's `trim` still trims."""
+        whole = text.strip()
+        thought_end = max((found.start() for found in _THOUGHT_END.finditer(text)), default=0)
+        leading_blanks = len(text) - len(text.lstrip())
+        parts = []
+        at = 0
+        for part in _SWITCH.split(text):
+            core = part.strip()
+            if core and not _SWITCH.fullmatch(part):
+                number = len(self.passages)
+                offset = at + part.index(core) - leading_blanks
+                own_kind = Kind.REASONING if at < thought_end else kind
+                self.passages.append(Passage(index, field, own_kind, core, whole, offset))
+                parts.append(part.replace(core, f"{_OPEN}{number}{_NUMBER_END}{core}{_CLOSE}", 1))
+            else:
+                parts.append(part)
+            at += len(part)
+        return "".join(parts)
 
 
-def _with_content_changed(message: Message, change: Callable[[str], str]) -> Message:
-    result = message.copy()
-    for key, value in message.items():
-        if key in _CONTENT_KEYS:
-            result[key] = _changed(value, change)
-    return result
+def without_brackets(bracketed: str) -> tuple[str, list[Place]]:
+    """The plain text, and the places of the passages in it, in order."""
+    places = []
+    removed = 0
+    opened = None
+    for found in _BRACKET.finditer(bracketed):
+        at = found.start() - removed
+        removed += len(found[0])
+        if found[1]:
+            opened = Place(at, at, int(found[1]))
+        elif opened:
+            places.append(Place(opened.start, at, opened.passage))
+            opened = None
+    return _BRACKET.sub("", bracketed), places
 
 
-def _changed(content: Any, change: Callable[[str], str]) -> Any:
-    """Content is a string, or a list of parts such as {"type": "text", "text": "Hi"}."""
-    if isinstance(content, str):
-        return change(content)
-    if not isinstance(content, list):
-        return content
-    parts = []
-    for part in content:
-        if isinstance(part, dict) and "text" in part:
-            parts.append(part | {"text": _changed(part["text"], change)})
-        else:
-            parts.append(part)
-    return parts
-
-
-def _contents(messages: list[Message]) -> list[str]:
-    contents = []
-
-    def note(content: str) -> str:
-        contents.append(content.strip())
-        return content
-
-    for message in messages:
-        _with_content_changed(message, note)
-    return contents
-
-
-def _spans_by_search(data: bytes, contents: list[str]) -> list[Span]:
-    """For a template that takes content apart, as reasoning models' do: what it keeps is sought a line at a time."""
-    spans = []
+def places_by_search(text: str, passages: list[Passage]) -> list[Place]:
+    """For when the brackets changed what the template did. A short passage can be found in the wrong place."""
+    places = []
     searched_until = 0
-    for content in contents:
-        if data.find(content.encode(), searched_until) >= 0:
-            parts = [content]
+    for number, passage in enumerate(passages):
+        start = text.find(passage.text, searched_until)
+        if start >= 0:
+            searched_until = start + len(passage.text)
+            places.append(Place(start, searched_until, number))
+    return places
+
+
+def content_spans(text: str, places: list[Place], passages: list[Passage]) -> list[Span]:
+    """A field that was kept whole is one span, with any <think> and the like that it holds."""
+    spans: list[Span] = []
+    for start, end, number in places:
+        passage = passages[number]
+        if passage.kind is Kind.TOOL_NAME or (spans and start < spans[-1][1]):
+            continue
+        whole_start = start - passage.offset
+        if whole_start >= 0 and text.startswith(passage.whole, whole_start):
+            spans.append((whole_start, whole_start + len(passage.whole)))
         else:
-            parts = _LINE_OR_THOUGHT_END.split(content)
-        for part in parts:
-            wanted = part.strip().encode()
-            start = data.find(wanted, searched_until)
-            if wanted and start >= 0:
-                searched_until = start + len(wanted)
-                spans.append((start, searched_until))
+            spans.append((start, end))
     return spans

@@ -1,11 +1,10 @@
-"""The mistakes in a rendered conversation that fine-tuners trip over."""
+"""The mistakes in a conversation's tokens that fine-tuners trip over."""
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
-from typing import NamedTuple
 
-from inspector.analysis.chat.render import Origin, Rendering
+from inspector.analysis.chat.findings import Finding, Note, Problem, ProblemKind
+from inspector.analysis.chat.render import Origin, Rendering, Reply
 from inspector.analysis.compare.comparison import tokens_within
 from inspector.analysis.decode.difference import first_difference
 from inspector.engine.spec import Specials
@@ -22,29 +21,59 @@ _MARKER_FORMS = (
 )
 _MARKER = re.compile("|".join(_MARKER_FORMS).encode())
 _IDS_QUOTED = 4
+# Llama 2, the first Mistral and Zephyr were trained with these as plain text. All three end a reply with </s>.
+_TEXT_MARKERS = frozenset({"[INST]", "[/INST]", "<<SYS>>", "<</SYS>>", "<|system|>", "<|user|>", "<|assistant|>"})
+# A generation prompt may open a thought, or write an empty one, where a finished reply has none.
+_THOUGHT_AT_THE_END = re.compile(r"(?:</?think>|<\|channel>thought\s*<channel\|>)\s*\Z")
 
 
-class ProblemKind(StrEnum):
-    DOUBLED_BOS = "doubled BOS"
-    INJECTED = "control token in content"
-    SPLIT_MARKER = "split marker"
-    NOT_A_PREFIX = "not a prefix"
+def check_tokens(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials) -> Iterator[Finding]:
+    yield from _doubled_bos(tokenizer, tokens)
+    yield from _injected(tokenizer, rendering, tokens)
+    yield from _split_markers(tokenizer, rendering, tokens)
+    yield from _not_a_prefix(tokenizer, rendering, specials)
+    yield from _reply_ends(tokenizer, rendering)
+    if rendering.lacks_eos:
+        detail = f"the template writes eos_token, which {tokenizer.name} does not define, so nothing is written"
+        yield Problem(ProblemKind.UNDEFINED_EOS, detail)
 
 
-class Problem(NamedTuple):
-    kind: ProblemKind
-    detail: str
-    start: int = 0
-    end: int = 0
+def check_length(tokens: Tokens, trained: list[bool] | None, limit: int) -> Iterator[Problem]:
+    if len(tokens) <= limit:
+        return
+    detail = f"{len(tokens):,} tokens, where the limit is {limit:,}"
+    if trained and any(trained):
+        detail += f"; cutting there loses {sum(trained[limit:]):,} of the {sum(trained):,} that are trained"
+    yield Problem(ProblemKind.TOO_LONG, detail, tokens.starts[limit], tokens.ends[-1])
 
 
-def problems_in(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials) -> list[Problem]:
-    return [
-        *_doubled_bos(tokenizer, tokens),
-        *_injected(tokenizer, rendering, tokens),
-        *_split_markers(tokenizer, rendering, tokens),
-        *_not_a_prefix(tokenizer, rendering, specials),
-    ]
+def _reply_ends(tokenizer: Tokenizer, rendering: Rendering) -> Iterator[Finding]:
+    """A model that is never trained on an end token does not learn to stop."""
+    replies = rendering.replies or []
+    for reply in replies:
+        which = f"message {reply.message + 1} (assistant)"
+        if reply.end_marker == "":
+            detail = f"no end token follows {which}, so a model trained on it does not learn to stop"
+            yield Problem(ProblemKind.NO_END_TOKEN, detail, max(reply.start, reply.end - 1), reply.end)
+        elif reply.end_marker and _is_left_unmarked(rendering, reply):
+            detail = f"the {reply.end_marker} after {which} is outside {{% generation %}}, so it is not trained"
+            yield Problem(ProblemKind.NO_END_TOKEN, detail, reply.end - len(reply.end_marker.encode()), reply.end)
+    if not replies:
+        return
+    last = replies[-1]
+    eos = tokenizer.spec.roles.get("eos_token")
+    if last.end_marker is None and rendering.stops_at_next_turn:
+        yield Note("This model stops by opening the next turn, so a trainer must add <|user|> after the last reply.")
+    elif last.end_marker and eos and eos.encode() not in rendering.text.encode()[last.start : last.end]:
+        advice = "Generation stops there only if it is listed as a stop token."
+        yield Note(f"The last reply ends with {last.end_marker}, but eos_token is {eos}. {advice}")
+
+
+def _is_left_unmarked(rendering: Rendering, reply: Reply) -> bool:
+    """Whether `{% generation %}` covers no marker at the reply's end. Of two in a row, the first is enough."""
+    if rendering.generation is None:
+        return False
+    return not any(start < reply.end and end > reply.ending_start for start, end in rendering.generation)
 
 
 def _doubled_bos(tokenizer: Tokenizer, tokens: Tokens) -> Iterator[Problem]:
@@ -64,8 +93,11 @@ def _doubled_bos(tokenizer: Tokenizer, tokens: Tokens) -> Iterator[Problem]:
 
 
 def _injected(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -> Iterator[Problem]:
+    added = tokenizer.vocabulary.added
     for start, end in rendering.content:
         for index in tokens_within(tokens, start, end):
+            if tokens.ids[index] not in added:
+                continue
             token = tokens[index]
             if token.end > start and _is_control(tokenizer, token):
                 detail = f"a message contains {token.bytes.decode()}, which becomes control token {token.id}"
@@ -76,28 +108,33 @@ def _is_control(tokenizer: Tokenizer, token: Token) -> bool:
     added = tokenizer.vocabulary.added.get(token.id)
     if added is None or token.id == tokenizer.spec.model.unknown_id:
         return False
-    if added.special:
-        return True
     # A reasoning model's replies rightly hold <think>.
-    return bool(_MARKER.fullmatch(token.bytes)) and b"think" not in token.bytes
+    if token.bytes in (b"<think>", b"</think>"):
+        return False
+    return added.special or bool(_MARKER.fullmatch(token.bytes))
 
 
 def _split_markers(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -> Iterator[Problem]:
-    reported = set()
+    passed_over: set[str] = set()
+    if tokenizer.spec.roles.get("eos_token") == "</s>":
+        passed_over.update(_TEXT_MARKERS)
+    # Olmo 3, for one, was trained to spell these out.
+    if any("<think>" in source for source in tokenizer.spec.chat_templates.values()):
+        passed_over.update(("<think>", "</think>"))
     for found in _MARKER.finditer(rendering.text.encode()):
         marker = found[0].decode()
         start, end = found.span()
-        if marker in reported or rendering.origin(start, end) is Origin.CONTENT:
+        if marker in passed_over or rendering.origin(start, end) is Origin.CONTENT:
             continue
         indexes = tokens_within(tokens, start, end)
         pieces = [index for index in indexes if tokens.starts[index] < tokens.ends[index]]
         if len(pieces) > 1:
-            reported.add(marker)
+            passed_over.add(marker)
             detail = f"{tokenizer.name} has no token for {marker} and cuts it into {len(pieces)} pieces"
             yield Problem(ProblemKind.SPLIT_MARKER, detail, start, end)
 
 
-def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials) -> Iterator[Problem]:
+def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials) -> Iterator[Finding]:
     """A model is trained on prompt plus reply, and run on the prompt alone. It should see the same ids both times."""
     if not rendering.prompt_and_reply:
         return
@@ -106,6 +143,14 @@ def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials
     whole = tokenizer.encode(whole_text, specials=specials)
     at = first_difference(prompt, whole[: len(prompt)])
     if at is None:
+        return
+    if rendering.forgets_reasoning:
+        yield Note("The prompt for the last reply shows earlier reasoning, which the finished conversation leaves out.")
+        return
+    if _parts_at_a_thought(prompt_text, whole_text):
+        yield Note(
+            "The generation prompt opens or closes a thought, and the finished reply does not start the same way."
+        )
         return
     if whole_text.startswith(prompt_text):
         why = "the reply merges with the prompt's end"
@@ -116,3 +161,10 @@ def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials
     change = f"at index {at}, “{alone}” becomes “{with_reply}”"
     detail = f"the prompt's ids are not a prefix of prompt plus reply, since {why}: {change}"
     yield Problem(ProblemKind.NOT_A_PREFIX, detail)
+
+
+def _parts_at_a_thought(prompt: str, whole: str) -> bool:
+    before_thought = prompt
+    while found := _THOUGHT_AT_THE_END.search(before_thought):
+        before_thought = before_thought[: found.start()]
+    return before_thought != prompt and whole.startswith(before_thought)

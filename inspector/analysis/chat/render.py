@@ -1,20 +1,20 @@
-"""Renders a conversation with a chat template."""
+"""A rendered conversation, and the job that makes one within limits."""
 
 import json
 from bisect import bisect_right
 from enum import StrEnum
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from inspector import jobs
-from inspector.analysis.chat.content import content_spans, with_brackets
-from inspector.analysis.chat.conversation import Conversation, Message
+from inspector.analysis.chat.content import Passage
+from inspector.analysis.chat.conversation import Conversation
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 
 _SECONDS_ALLOWED = 3
 # A long conversation is allowed one more second for each this many characters.
-_CHARACTERS_A_SECOND = 2_000_000
-_SAMPLE_REPLY = {"role": "assistant", "content": "Hello there."}
+_CHARACTERS_A_SECOND = 500_000
 
 
 class Origin(StrEnum):
@@ -22,54 +22,74 @@ class Origin(StrEnum):
     CONTENT = "content"
 
 
+class Reply(NamedTuple):
+    message: int
+    start: int
+    end: int
+    # The marker that it ends with. Empty if that is missing, and None if none is due.
+    end_marker: str | None
+    # How many bytes at its end are end markers, and the blanks between them.
+    ending_size: int = 0
+
+    @property
+    def ending_start(self) -> int:
+        return self.end - self.ending_size
+
+
 class Rendering(NamedTuple):
+    """Offsets are in bytes."""
+
     text: str
     content: list[Span]
     # The prompt that asks for a reply, and the same with the reply written in; None if the template refuses either.
     prompt_and_reply: tuple[str, str] | None
+    # Whether that prompt shows earlier reasoning which is left out once the reply is written in.
+    forgets_reasoning: bool
+    # None if they cannot be found, for the reason in `why_unknown`.
+    replies: list[Reply] | None
+    why_unknown: str
+    # What `{% generation %}` encloses; None if the template has no such marks.
+    generation: list[Span] | None
+    dropped: list[Passage]
+    drops_tools: bool
+    # The indexes of the messages with a role that is neither usual nor tested for by the template.
+    unknown_roles: list[int]
+    # Whether the template writes `eos_token`, which is not defined.
+    lacks_eos: bool
+    # Whether the model ends a reply by opening the next turn, so that the last reply has no end token.
+    stops_at_next_turn: bool
 
     def origin(self, start: int, end: int) -> Origin:
         """A token that has any of the content in it counts as content."""
+        return Origin.CONTENT if self.has_content(start, end) else Origin.TEMPLATE
+
+    def has_content(self, start: int, end: int) -> bool:
         starting_earlier = bisect_right(self.content, (end, 0))
         if start == end or not starting_earlier:
-            return Origin.TEMPLATE
+            return False
         _, content_end = self.content[starting_earlier - 1]
-        return Origin.CONTENT if content_end > start else Origin.TEMPLATE
+        return content_end > start
 
 
 def start_rendering(
-    template: str, conversation: Conversation, roles: dict[str, str], *, generation_prompt: bool
+    template: str, conversation: Conversation, roles: dict[str, str], *, prompts: bool, continues: bool
 ) -> jobs.Job[Rendering]:
     """`roles` has the text of "bos_token" and the like."""
-    variables = {**roles, "tools": conversation.tools, "documents": None, **conversation.variables}
-
-    def context(messages: list[Message], *, prompts: bool) -> dict[str, Any]:
-        return variables | {"messages": messages, "add_generation_prompt": prompts}
-
-    answered = conversation.messages
-    if conversation.awaits_reply or len(answered) == 1:
-        answered = [*answered, _SAMPLE_REPLY]
-    contexts = [
-        context(conversation.messages, prompts=generation_prompt),
-        context(with_brackets(conversation.messages), prompts=generation_prompt),
-        context(answered[:-1], prompts=True),
-        context(answered, prompts=False),
-    ]
     # As JSON, because pickle cannot nest as deeply as the user's JSON may.
-    contexts_json = json.dumps(contexts)
-    seconds = _SECONDS_ALLOWED + (len(template) + len(contexts_json)) / _CHARACTERS_A_SECOND
-    job = jobs.start(_render, template, contexts_json)
+    conversation_json = json.dumps([conversation.messages, conversation.tools, conversation.variables])
+    seconds = _SECONDS_ALLOWED + (len(template) + len(conversation_json)) / _CHARACTERS_A_SECOND
+    job = jobs.start(partial(_render, prompts=prompts, continues=continues), template, conversation_json, roles)
     job.limit(seconds, TokviewError(f"the chat template was stopped after running for {seconds:.1f} seconds"))
     return job
 
 
-def _render(template: str, contexts_json: str) -> Rendering:
-    from inspector.analysis.chat.sandbox import render_each  # Only the job's process needs Jinja.
+def _render(
+    template: str, conversation_json: str, roles: dict[str, str], *, prompts: bool, continues: bool
+) -> Rendering:
+    # Only the job's process needs Jinja.
+    from inspector.analysis.chat.renderer import Renderer
+    from inspector.analysis.chat.sandbox import limit_this_process
 
-    contexts = json.loads(contexts_json)
-    text, bracketed, prompt, answered = render_each(template, contexts)
-    assert text is not None
-    content = content_spans(text, bracketed, contexts[0]["messages"])
-    if prompt is None or answered is None:
-        return Rendering(text, content, None)
-    return Rendering(text, content, (prompt, answered))
+    limit_this_process()
+    conversation = Conversation(*json.loads(conversation_json))
+    return Renderer(template).render(conversation, roles, prompts=prompts, continues=continues)

@@ -1,15 +1,21 @@
 """What a conversation becomes in one family: its text, its tokens and its problems."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.problems import Problem, ProblemKind, problems_in
+from inspector.analysis.chat.findings import Note, Problem, ProblemKind
+from inspector.analysis.chat.message_checks import check_messages
+from inspector.analysis.chat.problems import check_length, check_tokens
 from inspector.analysis.chat.render import Origin, Rendering, start_rendering
 from inspector.analysis.chat.templates import ChatTemplate, own_template
+from inspector.analysis.chat.trained import mask_of
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
+
+if TYPE_CHECKING:
+    from inspector.analysis.chat.renderer import Renderer
 
 
 class ChatOptions(NamedTuple):
@@ -43,6 +49,8 @@ class Review:
     trained_reason: str
     # The checks that ran, each named by the problem that it looks for.
     checked: list[ProblemKind]
+    # What is worth knowing, though it need not be wrong.
+    notes: list[str]
 
     @property
     def trained_count(self) -> int | None:
@@ -71,17 +79,61 @@ class PendingReview:
 
     def __init__(self, tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions) -> None:
         self._tokenizer = tokenizer
+        self._conversation = conversation
         self._options = options
         self._template = options.template or own_template(tokenizer, conversation)
         prompts = options.prompts_after(conversation)
-        self.job = start_rendering(self._template.source, conversation, tokenizer.spec.roles, generation_prompt=prompts)
+        self.job = start_rendering(
+            self._template.source,
+            conversation,
+            tokenizer.spec.roles,
+            prompts=prompts,
+            continues=options.continue_final_message,
+        )
 
     def result(self) -> Review:
-        rendering = self.job.result()
-        specials = self._options.specials
-        tokens = self._tokenizer.tokenize(rendering.text, specials=specials, add_special=self._options.add_special)
-        problems = problems_in(self._tokenizer, rendering, tokens, specials)
-        reason = "the replies cannot be told from the rest"
-        return Review(
-            self._tokenizer, rendering, tokens, problems, self._template.note, None, reason, list(ProblemKind)
-        )
+        return _reviewed(self._tokenizer, self._conversation, self._options, self.job.result(), self._template.note)
+
+
+def review_here(tokenizer: Tokenizer, renderer: "Renderer", conversation: Conversation, options: ChatOptions) -> Review:
+    """In this process and with no limits, for a job that has many conversations. `options.template` is not read."""
+    prompts = options.prompts_after(conversation)
+    continues = options.continue_final_message
+    rendering = renderer.render(conversation, tokenizer.spec.roles, prompts=prompts, continues=continues)
+    return _reviewed(tokenizer, conversation, options, rendering, template_note="")
+
+
+def _reviewed(
+    tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions, rendering: Rendering, template_note: str
+) -> Review:
+    tokens = tokenizer.tokenize(rendering.text, specials=options.specials, add_special=options.add_special)
+    mask = mask_of(rendering, tokens)
+    findings = [
+        *check_messages(conversation, rendering, continues=options.continue_final_message),
+        *check_tokens(tokenizer, rendering, tokens, options.specials),
+    ]
+    limit = options.limit or tokenizer.spec.context_length or None
+    if limit:
+        findings += check_length(tokens, mask.trained, limit)
+    return Review(
+        tokenizer=tokenizer,
+        rendering=rendering,
+        tokens=tokens,
+        problems=[finding for finding in findings if isinstance(finding, Problem)],
+        template_note=template_note,
+        trained=mask.trained,
+        trained_reason=mask.reason,
+        checked=_checks_run(rendering, limit),
+        notes=[finding.detail for finding in findings if isinstance(finding, Note)],
+    )
+
+
+def _checks_run(rendering: Rendering, limit: int | None) -> list[ProblemKind]:
+    checks = list(ProblemKind)
+    if not rendering.prompt_and_reply:
+        checks.remove(ProblemKind.NOT_A_PREFIX)
+    if not rendering.replies:
+        checks.remove(ProblemKind.NO_END_TOKEN)
+    if not limit:
+        checks.remove(ProblemKind.TOO_LONG)
+    return checks

@@ -1,6 +1,7 @@
 """The files beside a tokenizer: its config, its added tokens and its chat templates."""
 
 import json
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -199,6 +200,16 @@ class Sidecars:
         for content, id in _settings(self.folder / "added_tokens.json").items():
             tokens.append({"id": id, "content": content, "special": content in specials})
         return tokens
+
+    def context_lengths(self) -> list[object]:
+        """What the configs give as the most tokens, the most trusted first."""
+        lengths = []
+        # It changes no id, so a broken config.json is no reason to refuse the tokenizer.
+        with suppress(TokviewError):
+            for settings in (self._model_config.get("text_config"), self._model_config):
+                if isinstance(settings, dict):
+                    lengths.append(settings.get("max_position_embeddings"))
+        return [*lengths, self.config.get("model_max_length")]
 
     def chat_templates(self) -> dict[str, str]:
         """A Jinja file comes before a processor's chat_template.json, and that before the config."""

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from inspector.engine.spec import GGUF, Source, Spec
 from inspector.formats.common import Frame, Reading, framed
+from inspector.formats.context_length import with_context_length
 from inspector.formats.gguf.added_tokens import added_tokens
 from inspector.formats.gguf.kinds import spec_of_kind
 from inspector.formats.gguf.metadata import KEY_PREFIX, Metadata
@@ -45,6 +46,8 @@ def _spec(vocabulary: GgufVocabulary) -> Spec:
         chat_templates=_chat_templates(vocabulary.keys),
         source=Source(_format_name(vocabulary)),
     )
+    architecture = vocabulary.keys.get("general.architecture")
+    spec = with_context_length(spec, [vocabulary.keys.get(f"{architecture}.context_length")])
     return framed(spec, _frame(vocabulary))
 
 

@@ -25,6 +25,7 @@ def file_name(spec: Spec) -> str:
     spec = msgspec.structs.replace(spec, embedding_rows=msgspec.UNSET)
     model = spec.model.without_shortcuts()
     behaviour = msgspec.structs.replace(spec, model=model, source=Source(), chat_templates={}, roles={}, rivals=())
+    behaviour = msgspec.structs.replace(behaviour, context_length=msgspec.UNSET)
     digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
     return f"{digest.hexdigest()[:_DIGITS_IN_A_NAME]}.audit"
 
