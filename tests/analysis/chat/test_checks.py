@@ -180,9 +180,9 @@ def test_it_says_when_the_trained_tokens_cannot_be_known(source, messages, words
     assert "no end token" not in review.checked
 
 
-@pytest.mark.parametrize(("family", "template"), [("mistral-v1", "mistral"), ("mistral-v1", "tinyllama")])
-def test_markers_that_are_meant_to_be_text_raise_no_flag(family, template):
-    assert kinds(reviewed(real(template), TURNS, load(family))) == []
+@pytest.mark.parametrize("template", ["mistral", "tinyllama"])
+def test_markers_that_are_meant_to_be_text_raise_no_flag(template):
+    assert kinds(reviewed(real(template), TURNS, inspector.load(sources.packaged("mistral-v1")))) == []
 
 
 def test_the_job_gives_what_this_process_does():

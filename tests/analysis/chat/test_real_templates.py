@@ -92,8 +92,8 @@ def test_the_replies_are_those_that_trl_marks(case):
         # Its generation prompt lacks this header after a tool's result, so the model has to write it.
         if name == "diffusion_gemma":
             ours = ours.replace("<|turn>model", "")
-        # Its generation prompt closes the thought, so TRL trains no reasoning at all.
-        if name == "minicpmv4_7":
+        # Their generation prompt closes the thought, so TRL trains no reasoning at all.
+        if name in ("minicpmv4_7", "qwen3_5_nothink"):
             ours = re.sub(r"[^>]*</think>", "", ours)
         assert THOUGHT_MARKERS.sub("", ours) == THOUGHT_MARKERS.sub("", theirs), name
     assert compared > 20
