@@ -193,7 +193,7 @@ OWN_SEQUENCES = re.compile(r"\x1b\[[\d;]*m|\x1b\[\?25[lh]|\x1b\[(1A|2K)")
         (["probe", "-m", HOSTILE_NAME], 0, "[red]␛"),
         (["train", HOSTILE], 0, "·␛]"),
         (["parity", "-m", "gpt2", HOSTILE, "--ids", "215"], 1, "[/x]·␛]0;title␇␛[2J"),
-        (["chat", "-m", "smollm2", HOSTILE_CHAT], 0, "title│␇│␛"),
+        (["chat", "-m", "smollm2", HOSTILE_CHAT], 1, "title│␇│␛"),
         (["encode", "a", "-m", HOSTILE], 2, "[/x] ␛]0;title␇␛[2J"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",

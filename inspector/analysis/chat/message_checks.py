@@ -38,6 +38,8 @@ def _named(index: int, message: Message) -> str:
 
 
 def _short(text: str) -> str:
+    # A lone surrogate in a field that was left out cannot be printed.
+    text = text.encode(errors="backslashreplace").decode()
     if len(text) <= _CHARACTERS_QUOTED:
         return text
     return text[:_CHARACTERS_QUOTED] + "…"

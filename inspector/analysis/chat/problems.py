@@ -31,7 +31,7 @@ def check_tokens(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, spe
     yield from _doubled_bos(tokenizer, tokens)
     yield from _injected(tokenizer, rendering, tokens)
     yield from _split_markers(tokenizer, rendering, tokens)
-    yield from _not_a_prefix(tokenizer, rendering, specials)
+    yield from _not_a_prefix(tokenizer, rendering, tokens, specials)
     yield from _reply_ends(tokenizer, rendering)
     if rendering.lacks_eos:
         detail = f"the template writes eos_token, which {tokenizer.name} does not define, so nothing is written"
@@ -134,13 +134,21 @@ def _split_markers(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -
             yield Problem(ProblemKind.SPLIT_MARKER, detail, start, end)
 
 
-def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, specials: Specials) -> Iterator[Finding]:
+def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials) -> Iterator[Finding]:
     """A model is trained on prompt plus reply, and run on the prompt alone. It should see the same ids both times."""
     if not rendering.prompt_and_reply:
         return
     prompt_text, whole_text = rendering.prompt_and_reply
-    prompt = tokenizer.encode(prompt_text, specials=specials)
-    whole = tokenizer.encode(whole_text, specials=specials)
+    # A token that the tokenizer adds covers no text.
+    has_added = not tokens or tokens.ends[0] == 0 or tokens.starts[-1] == tokens.ends[-1]
+
+    def ids_of(text: str) -> list[int]:
+        if text == rendering.text and not has_added:
+            return tokens.ids.tolist()
+        return tokenizer.encode(text, specials=specials)
+
+    prompt = ids_of(prompt_text)
+    whole = ids_of(whole_text)
     at = first_difference(prompt, whole[: len(prompt)])
     if at is None:
         return

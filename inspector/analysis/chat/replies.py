@@ -24,6 +24,7 @@ _SAMPLE_ROLES = ("user", "assistant", "user", "assistant")
 # GLM writes nothing after a reply. The model ends its turn by opening the next one.
 _GLM_STOPS = ("<|user|>", "<|observation|>")
 _MOST_OPENINGS_KEPT = 1000
+_MOST_MESSAGES_UNABRIDGED = 12
 
 
 class Unknowable(Exception):
@@ -217,8 +218,9 @@ class ReplyFinder:
 
     def _shared_with_shorter(self, gap: _Gap, message_count: int, *, prompts: bool) -> int:
         """How much of the gap is written too when the conversation stops after this many messages."""
+        messages = self._abridged(gap, message_count)
         try:
-            shorter = self._habits.template.render(self._messages[:message_count], self._variables, prompts=prompts)
+            shorter = self._habits.template.render(messages, self._variables, prompts=prompts)
         except TemplateFailure:
             raise Unknowable(f"the template refuses the conversation up to message {message_count}") from None
         text, places = without_brackets(shorter)
@@ -228,6 +230,20 @@ class ReplyFinder:
             if place.passage == gap.passage:
                 return self._habits.shared_length(gap.text, text[place.end :])
         raise Unknowable(f"the template writes the messages in another order when they stop at message {message_count}")
+
+    def _abridged(self, gap: _Gap, message_count: int) -> list[Message]:
+        """The first messages. Of many, the middle is left out, or an agent's long run would take quadratic time."""
+        messages = self._messages[:message_count]
+        if message_count <= _MOST_MESSAGES_UNABRIDGED or gap.passage is None:
+            return messages
+        roles = [message["role"] for message in messages[: self._passages[gap.passage].message + 1]]
+        if "user" not in roles:
+            return messages
+        question = max(index for index, role in enumerate(roles) if role == "user")
+        replies = [index for index, role in enumerate(roles) if role == "assistant"]
+        kept_from = max([question + 1, *replies])
+        system = messages[:1] if roles[0] == "system" else []
+        return [*system, messages[question], *messages[kept_from:]]
 
 
 def _first_of_each(places: list[Place]) -> list[Place]:

@@ -159,6 +159,17 @@ def test_what_lies_between_the_replies():
     assert reviewed(chatml(), [ASKED]).trained_count == 0
 
 
+@pytest.mark.parametrize("template", ["gptoss", "gemma4", "llama3_1", "mistral_nemo", "glm4moe"])
+def test_an_agents_long_run_is_trained_as_a_short_one_is(template):
+    short = calling({"city": "Bern"}, answered=False)
+    question, *step = short.messages
+    long = short._replace(messages=[question, *step * 20])
+    [call] = trained_texts(reviewed(real(template), short))
+    review = reviewed(real(template), long)
+    assert trained_texts(review) == [call] * 20
+    assert kinds(review) == []
+
+
 def test_a_token_that_holds_some_of_a_question_is_not_trained():
     source = "{% for m in messages %}{{ m.content }}{% endfor %}"
     review = reviewed(source, [said("user", "I say hel"), said("assistant", "lo there")], load("gpt2"))
