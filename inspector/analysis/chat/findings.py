@@ -26,10 +26,10 @@ class Problem(NamedTuple):
     end: int = 0
 
 
-class Note(NamedTuple):
+class Remark(NamedTuple):
     """Worth knowing, but it is how the model is meant to work, or may be."""
 
     detail: str
 
 
-Finding = Problem | Note
+Finding = Problem | Remark

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from inspector.analysis.chat.content import Kind, Passage
+from inspector.analysis.chat.content import Snippet, SnippetKind
 from inspector.analysis.chat.conversation import Conversation, Message
-from inspector.analysis.chat.findings import Finding, Note, Problem, ProblemKind
+from inspector.analysis.chat.findings import Finding, Problem, ProblemKind, Remark
 from inspector.analysis.chat.render import Rendering
 
 _CHARACTERS_QUOTED = 40
@@ -28,7 +28,7 @@ def check_messages(conversation: Conversation, rendering: Rendering, *, continue
             yield Problem(ProblemKind.EMPTY_REPLY, f"{_named(index, message)} has no text and no tool call")
     for index in rendering.unknown_roles:
         yield _unknown_role(index, messages[index]["role"])
-    yield from _dropped(messages, [passage for passage in rendering.dropped if passage.message not in mangled])
+    yield from _dropped(messages, [snippet for snippet in rendering.dropped if snippet.message not in mangled])
     if rendering.drops_tools:
         yield Problem(ProblemKind.DROPPED, 'the template leaves out the "tools"')
 
@@ -118,22 +118,22 @@ def _unknown_role(index: int, role: str) -> Problem:
     return Problem(ProblemKind.UNKNOWN_ROLE, detail)
 
 
-def _dropped(messages: list[Message], passages: list[Passage]) -> Iterator[Finding]:
+def _dropped(messages: list[Message], snippets: list[Snippet]) -> Iterator[Finding]:
     reported = set()
     with_old_reasoning = set()
-    for passage in passages:
-        index = passage.message
+    for snippet in snippets:
+        index = snippet.message
         message = messages[index]
-        is_reasoning = passage.kind is Kind.REASONING and message["role"] == "assistant"
+        is_reasoning = snippet.kind is SnippetKind.REASONING and message["role"] == "assistant"
         if is_reasoning and index < len(messages) - 1:
             with_old_reasoning.add(index)
-        elif (index, passage.field) not in reported:
-            reported.add((index, passage.field))
-            what = f'the "{passage.field}"'
-            if is_reasoning and passage.field == "content":
+        elif (index, snippet.field) not in reported:
+            reported.add((index, snippet.field))
+            what = f'the "{snippet.field}"'
+            if is_reasoning and snippet.field == "content":
                 what = 'the reasoning in the "content"'
-            detail = f"the template leaves out {what} of {_named(index, message)}: “{_short(passage.text)}”"
+            detail = f"the template leaves out {what} of {_named(index, message)}: “{_short(snippet.text)}”"
             yield Problem(ProblemKind.DROPPED, detail)
     if with_old_reasoning:
         numbers = ", ".join(str(index + 1) for index in sorted(with_old_reasoning))
-        yield Note(f"The template leaves out the reasoning of earlier replies (message {numbers}).")
+        yield Remark(f"The template leaves out the reasoning of earlier replies (message {numbers}).")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.analysis.chat.findings import Finding, Note, Problem, ProblemKind
+from inspector.analysis.chat.findings import Finding, Problem, ProblemKind, Remark
 from inspector.analysis.chat.render import Origin, Rendering, Reply
 from inspector.analysis.compare.comparison import tokens_within
 from inspector.analysis.decode.difference import first_difference
@@ -63,10 +63,10 @@ def _reply_ends(tokenizer: Tokenizer, rendering: Rendering) -> Iterator[Finding]
     last = replies[-1]
     eos = tokenizer.spec.roles.get("eos_token")
     if last.end_marker is None and rendering.stops_at_next_turn:
-        yield Note("This model stops by opening the next turn, so a trainer must add <|user|> after the last reply.")
+        yield Remark("This model stops by opening the next turn, so a trainer must add <|user|> after the last reply.")
     elif last.end_marker and eos and eos.encode() not in rendering.text.encode()[last.start : last.end]:
         advice = "Generation stops there only if it is listed as a stop token."
-        yield Note(f"The last reply ends with {last.end_marker}, but eos_token is {eos}. {advice}")
+        yield Remark(f"The last reply ends with {last.end_marker}, but eos_token is {eos}. {advice}")
 
 
 def _is_left_unmarked(rendering: Rendering, reply: Reply) -> bool:
@@ -153,10 +153,12 @@ def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, sp
     if at is None:
         return
     if rendering.forgets_reasoning:
-        yield Note("The prompt for the last reply shows earlier reasoning, which the finished conversation leaves out.")
+        yield Remark(
+            "The prompt for the last reply shows earlier reasoning, which the finished conversation leaves out."
+        )
         return
     if _parts_at_a_thought(prompt_text, whole_text):
-        yield Note(
+        yield Remark(
             "The generation prompt opens or closes a thought, and the finished reply does not start the same way."
         )
         return

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from inspector import jobs
-from inspector.analysis.chat.content import Passage
+from inspector.analysis.chat.content import Snippet
 from inspector.analysis.chat.conversation import Conversation
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
@@ -50,7 +50,7 @@ class Rendering(NamedTuple):
     why_unknown: str
     # What `{% generation %}` encloses; None if the template has no such marks.
     generation: list[Span] | None
-    dropped: list[Passage]
+    dropped: list[Snippet]
     drops_tools: bool
     # The indexes of the messages with a role that is neither usual nor tested for by the template.
     unknown_roles: list[int]

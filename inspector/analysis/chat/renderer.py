@@ -6,9 +6,9 @@ from contextlib import suppress
 from inspector.analysis.chat.blame import blamed
 from inspector.analysis.chat.content import (
     Bracketed,
-    Kind,
-    Passage,
     Place,
+    Snippet,
+    SnippetKind,
     content_spans,
     places_by_search,
     without_brackets,
@@ -52,16 +52,17 @@ class Renderer:
             raise blamed(failure, self._template, messages, variables) from None
 
         bracketed = Bracketed(messages)
-        plain, places = None, list[Place]()
+        plain = None
+        places: list[Place] = []
         with suppress(TemplateFailure):
             with_brackets = self._template.render(bracketed.messages, variables, prompts=prompts, continues=continues)
             plain, places = without_brackets(with_brackets)
         # A message can hold what looks like a bracket, and then the texts differ.
         is_exact = plain == text
-        kept = {place.passage for place in places}
+        kept = {place.snippet for place in places}
         if not is_exact:
-            places = places_by_search(text, bracketed.passages)
-            kept |= {number for number, passage in enumerate(bracketed.passages) if passage.text in text}
+            places = places_by_search(text, bracketed.snippets)
+            kept |= {number for number, snippet in enumerate(bracketed.snippets) if snippet.text in text}
 
         unknown_roles = [index for index, message in enumerate(messages) if message["role"] not in self._known_roles]
         habits = self._habits_with(roles, conversation)
@@ -85,13 +86,13 @@ class Renderer:
         pair = self._prompt_and_reply(conversation, variables, text, prompts=prompts, continues=continues)
         return Rendering(
             text=text,
-            content=_in_bytes(text, content_spans(text, places, bracketed.passages)),
+            content=_in_bytes(text, content_spans(text, places, bracketed.snippets)),
             prompt_and_reply=pair,
-            forgets_reasoning=pair is not None and _forgets_reasoning(*pair, bracketed.passages),
+            forgets_reasoning=pair is not None and _forgets_reasoning(*pair, bracketed.snippets),
             replies=replies,
             why_unknown=why_unknown,
             generation=generation,
-            dropped=[passage for number, passage in enumerate(bracketed.passages) if number not in kept],
+            dropped=[snippet for number, snippet in enumerate(bracketed.snippets) if number not in kept],
             drops_tools=self._drops_tools(messages, variables, text, prompts=prompts, continues=continues),
             unknown_roles=unknown_roles,
             lacks_eos=self._lacks_eos(messages, variables),
@@ -143,10 +144,10 @@ class Renderer:
             return False
 
 
-def _forgets_reasoning(prompt: str, answered: str, passages: list[Passage]) -> bool:
+def _forgets_reasoning(prompt: str, answered: str, snippets: list[Snippet]) -> bool:
     if answered.startswith(prompt):
         return False
-    thoughts = [passage.text for passage in passages if passage.kind is Kind.REASONING]
+    thoughts = [snippet.text for snippet in snippets if snippet.kind is SnippetKind.REASONING]
     return any(prompt.count(thought) > answered.count(thought) for thought in thoughts)
 
 

@@ -2,7 +2,7 @@
 
 A reply is what the model must write itself: from where the generation prompt stops, through the end-of-turn marker.
 Templates rewrite earlier turns, so a shorter conversation need not render as a prefix of a longer one. Only the
-template's text between two passages is compared. With ChatML, after the user's passage:
+template's text between two snippets is compared. With ChatML, after the user's snippet:
 
     the whole conversation   <|im_end|> <|im_start|>assistant <think></think>Hello
     the prompt for the reply <|im_end|> <|im_start|>assistant
@@ -31,10 +31,10 @@ class Unknowable(Exception):
     """Says why the replies cannot be found."""
 
 
-class _Gap(NamedTuple):
-    """The template's own text after a passage, or at the very start, up to the next passage."""
+class _TemplateText(NamedTuple):
+    """The template's own text after a snippet, or at the very start, up to the next snippet."""
 
-    passage: int | None
+    snippet: int | None
     start: int
     text: str
 
@@ -120,13 +120,13 @@ class ReplyFinder:
         self._habits = habits
         self._variables = variables
         self._messages: list[Message] = bracketed.messages
-        self._passages = bracketed.passages
+        self._snippets = bracketed.snippets
         self._text = text
         self._places = _first_of_each(places)
         self._starts = [place.start for place in self._places]
         self._by_message: dict[int, list[Place]] = {}
         for place in self._places:
-            self._by_message.setdefault(self._passages[place.passage].message, []).append(place)
+            self._by_message.setdefault(self._snippets[place.snippet].message, []).append(place)
 
     def replies(self, *, continues: bool) -> list[Reply]:
         replies = []
@@ -154,14 +154,14 @@ class ReplyFinder:
                 start = following.start
         return parts
 
-    def _interrupted(self, index: int, start: int, gap: _Gap) -> Reply:
+    def _interrupted(self, index: int, start: int, gap: _TemplateText) -> Reply:
         """Gemma 4 writes a call, its result and then the reply's text. The model stops at the result's marker."""
         length = self._shared_with_shorter(gap, index + 1, prompts=False)
         if marker := self._habits.marker.match(gap.text, length):
             length = marker.end()
         return Reply(index, start, gap.start + length, None)
 
-    def _gap_before(self, index: int) -> _Gap:
+    def _gap_before(self, index: int) -> _TemplateText:
         if own := self._by_message.get(index):
             earlier = bisect_left(self._starts, own[0].start)
             return self._gap_after(self._places[earlier - 1] if earlier else None)
@@ -170,13 +170,13 @@ class ReplyFinder:
                 return self._gap_after(self._by_message[other][-1])
         return self._gap_after(None)
 
-    def _gap_after(self, place: Place | None) -> _Gap:
+    def _gap_after(self, place: Place | None) -> _TemplateText:
         start = place.end if place else 0
         following = bisect_left(self._starts, start)
         end = self._starts[following] if following < len(self._starts) else len(self._text)
-        return _Gap(place.passage if place else None, start, self._text[start:end])
+        return _TemplateText(place.snippet if place else None, start, self._text[start:end])
 
-    def _opening_length(self, index: int, gap: _Gap) -> int:
+    def _opening_length(self, index: int, gap: _TemplateText) -> int:
         if index == 0:
             raise Unknowable("the conversation starts with a reply, so no prompt shows where that begins")
         # Several messages lie in this gap, so its text does not say which opening is meant.
@@ -190,14 +190,14 @@ class ReplyFinder:
             openings[key] = self._shared_with_shorter(gap, index, prompts=True)
         return openings[key]
 
-    def _ended(self, index: int, start: int, gap: _Gap, *, skip: int, is_open: bool) -> Reply:
+    def _ended(self, index: int, start: int, gap: _TemplateText, *, skip: int, is_open: bool) -> Reply:
         """`skip` is how much of the gap comes before the reply."""
         if is_open:
             return Reply(index, start, len(self._text), None)
         habits = self._habits
         ending = habits.ending.search(gap.text, skip) if habits.ending else None
         is_last = index == len(self._messages) - 1
-        # A message with no passage lies in the gap too, and the marker may be that one's.
+        # A message with no snippet lies in the gap too, and the marker may be that one's.
         if ending and (is_last or index + 1 in self._by_message):
             return self._ended_by(index, start, gap, ending)
         length = max(skip, self._shared_with_shorter(gap, index + 1, prompts=False))
@@ -212,11 +212,11 @@ class ReplyFinder:
                 return self._ended_by(index, start, gap, marker)
         return Reply(index, start, gap.start + end, "")
 
-    def _ended_by(self, index: int, start: int, gap: _Gap, ending: re.Match[str]) -> Reply:
+    def _ended_by(self, index: int, start: int, gap: _TemplateText, ending: re.Match[str]) -> Reply:
         last_marker = self._habits.marker.findall(ending[0])[-1]
         return Reply(index, start, gap.start + ending.end(), last_marker, len(ending[0].encode()))
 
-    def _shared_with_shorter(self, gap: _Gap, message_count: int, *, prompts: bool) -> int:
+    def _shared_with_shorter(self, gap: _TemplateText, message_count: int, *, prompts: bool) -> int:
         """How much of the gap is written too when the conversation stops after this many messages."""
         messages = self._abridged(gap, message_count)
         try:
@@ -224,19 +224,19 @@ class ReplyFinder:
         except TemplateFailure:
             raise Unknowable(f"the template refuses the conversation up to message {message_count}") from None
         text, places = without_brackets(shorter)
-        if gap.passage is None:
+        if gap.snippet is None:
             return self._habits.shared_length(gap.text, text)
         for place in places:
-            if place.passage == gap.passage:
+            if place.snippet == gap.snippet:
                 return self._habits.shared_length(gap.text, text[place.end :])
         raise Unknowable(f"the template writes the messages in another order when they stop at message {message_count}")
 
-    def _abridged(self, gap: _Gap, message_count: int) -> list[Message]:
+    def _abridged(self, gap: _TemplateText, message_count: int) -> list[Message]:
         """The first messages. Of many, the middle is left out, or an agent's long run would take quadratic time."""
         messages = self._messages[:message_count]
-        if message_count <= _MOST_MESSAGES_UNABRIDGED or gap.passage is None:
+        if message_count <= _MOST_MESSAGES_UNABRIDGED or gap.snippet is None:
             return messages
-        roles = [message["role"] for message in messages[: self._passages[gap.passage].message + 1]]
+        roles = [message["role"] for message in messages[: self._snippets[gap.snippet].message + 1]]
         if "user" not in roles:
             return messages
         question = max(index for index, role in enumerate(roles) if role == "user")
@@ -250,5 +250,5 @@ def _first_of_each(places: list[Place]) -> list[Place]:
     """A tool's name is often written again, before its result."""
     first: dict[int, Place] = {}
     for place in places:
-        first.setdefault(place.passage, place)
+        first.setdefault(place.snippet, place)
     return list(first.values())

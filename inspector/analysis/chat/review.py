@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.findings import Note, Problem, ProblemKind
+from inspector.analysis.chat.findings import Problem, ProblemKind, Remark
 from inspector.analysis.chat.message_checks import check_messages
 from inspector.analysis.chat.problems import check_length, check_tokens
 from inspector.analysis.chat.render import Origin, Rendering, start_rendering
@@ -124,7 +124,7 @@ def _reviewed(
         trained=mask.trained,
         trained_reason=mask.reason,
         checked=_checks_run(rendering, limit),
-        notes=[finding.detail for finding in findings if isinstance(finding, Note)],
+        notes=[finding.detail for finding in findings if isinstance(finding, Remark)],
     )
 
 
