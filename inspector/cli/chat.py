@@ -175,6 +175,7 @@ def _as_json(outcome: ChatOutcome) -> dict[str, object]:
         "tokens": _tokens_as_json(outcome),
         "problems": [problem._asdict() for problem in outcome.problems],
         "checked": outcome.checked,
+        "notes": outcome.notes,
         "count": len(outcome.tokens),
         "template_count": len(outcome.tokens) - outcome.content_token_count,
         "content_count": outcome.content_token_count,

@@ -144,6 +144,7 @@ def _sentence(words: str) -> str:
 def _remarks(review: Review) -> Iterator[str]:
     if review.trained is None:
         yield _sentence(review.trained_reason)
+    yield from review.notes
     if review.would_double_bos:
         yield _BOS_ADVICE
 
@@ -157,6 +158,8 @@ def chat_report(review: Review, look: Look) -> RenderableType:
     lines = list(_problems(review, palette))
     if not review.problems:
         lines.append(say("✓ No problems found. ", palette.good) + say(_checked([review]), palette.muted))
+    if review.trained_count:
+        lines.append(say(f"Trained tokens are {review.trained_reason}.", palette.muted))
     lines += [say(remark, palette.muted) for remark in _remarks(review)]
     return Group(heading(review.tokenizer.name, palette, details), ChatTokens(review, look), Text(), *lines)
 
