@@ -16,14 +16,14 @@ from inspector.display.cells import Annotations, Cell, Look, token_cells
 from inspector.display.compare.costs import brief_cost, cost_text
 from inspector.display.faces import plain_face
 from inspector.display.painting import paint
-from inspector.display.palette import TOKEN_COLOURS, UNKNOWN_INKS, Ink, Palette
+from inspector.display.palette import UNKNOWN_INKS, Ink, Palette
 from inspector.display.rows import wrapped
 from inspector.display.text import heading, plural, say, table
 
 _BOS_ADVICE = "The template writes BOS itself, so encode it without added specials, or BOS is doubled."
 _LEGEND = "⟦trained⟧ · content is underlined"
-_TRAINED_FROM = plain_face("⟦", Ink.FLAG)
-_TRAINED_TO = plain_face("⟧", Ink.FLAG)
+_TRAINED_FROM = plain_face("⟦", Ink.PLAIN)
+_TRAINED_TO = plain_face("⟧", Ink.PLAIN)
 _NEVER_DIMMED = (Ink.FLAG, Ink.LIMIT, Ink.DROPPED, *UNKNOWN_INKS)
 _NARROWEST_COLUMN = 38
 _COLUMN_GAP = 2
@@ -102,11 +102,11 @@ class ChatTokens:
 
 
 def _dimmed(cell: Cell) -> Cell:
-    """The template's own words are the faintest."""
+    """The template's own tokens are the faintest."""
     face = cell.face
     if face.ink in _NEVER_DIMMED:
         return cell
-    if face.ink < TOKEN_COLOURS and not cell.underlined:
+    if not cell.underlined:
         face = face._replace(parts=tuple(part._replace(faint=True) for part in face.parts))
     return cell._replace(face=face._replace(ink=Ink.PLAIN))
 

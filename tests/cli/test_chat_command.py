@@ -43,3 +43,23 @@ def test_the_rows_that_are_left_out_are_named():
 )
 def test_options_that_cannot_be_honoured_are_refused(options, words):
     assert tokview("chat", CHAT, *options).is_refusal(words)
+
+
+def test_the_reply_and_its_end_are_trained_and_stand_in_brackets():
+    tokens = tokview("chat", "-m", "tekken", CHAT, "--format", "json").json["tokens"]
+    trained = [bytes.fromhex(token["bytes"]) for token in tokens if token["trained"]]
+    assert b"".join(trained) == b"It is 85.</s>"
+    shown = tokview("chat", "-m", "tekken", CHAT).out
+    assert f"{len(trained)} of {len(tokens)} trained" in shown
+    assert "[/INST]⟦It·is·85.◆</s>⟧" in shown.replace("│", "")
+
+
+def test_the_final_message_can_be_left_open():
+    result = tokview("chat", "-m", "tekken", CHAT, "--continue-final-message", "--format", "text")
+    assert result.out == "<s>[INST]What is 47 + 38?[/INST]It is 85."
+
+
+def test_a_conversation_over_the_limit_fails_the_check():
+    count = tokview("chat", "-m", "tekken", CHAT, "--format", "json").json["count"]
+    assert tokview("chat", "-m", "tekken", CHAT, "--limit", count).status == 0
+    assert tokview("chat", "-m", "tekken", CHAT, "--limit", count - 1).status == 1
