@@ -2,12 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from inspector import TokviewError
 from inspector import load as load_path
 from inspector.analysis.decode.paste import read_paste
 from inspector.analysis.vocab.audit.store import file_name
+from inspector.formats.gguf.reader import read_gguf
 from tests.support import oracles
 from tests.support.command import tokview
 from tests.support.sources import load
@@ -273,3 +275,47 @@ def test_labels_named_by_a_sentence_among_tagged_lines():
         "[tokenize_prompt:318] Labels after processing turn 1: [-100, 17250, -100]\n"
     )
     assert [row.ids for row in read_paste(pasted, load("gpt2")).rows] == [[-100, 17250, -100]]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    ["[rank0]: ", "2027-01-02 10:15:0{},123 INFO ", "(Worker pid=7) ", "{}: ", "web-1  | ", "{} | ", "I [a.py:39] "],
+)
+@pytest.mark.parametrize("printed", [repr, str, lambda batch: json.dumps(batch.tolist(), indent=1)])
+def test_a_list_may_wrap_over_lines_that_each_have_a_prefix(prefix, printed):
+    ids = reference_ids("Hello world, this is a test. " * 4)
+    batch = np.array([ids, ids[::-1]])
+    lines = f"input_ids:\n{printed(batch)}\nlabels:\n{printed(batch)}".splitlines()
+    pasted = "\r\n".join(prefix.format(number) + line for number, line in enumerate(lines))
+    rows = decoded(pasted)["sequences"]
+    assert [row["ids"] for row in rows] == [row["labels"] for row in rows] == batch.tolist()
+
+
+@pytest.mark.parametrize(
+    ("pasted", "rows"),
+    [
+        ("ids: 15496 995\nids: 318", [[15496, 995], [318]]),
+        ('{"input_ids":[1,2]}\n{"input_ids":[3,4\n{"input_ids":[5,6]}', [[1, 2], [3, 4], [5, 6]]),
+        ("ids: [1, 2,\nids: [3, 4]", [[1, 2], [3, 4]]),
+        ("[1 2] [[3 4]\n [5 6]\n [7 8]]", [[1, 2], [3, 4], [5, 6], [7, 8]]),
+        ("step 5 [1 2\n 3 4]", [[1, 2, 3, 4]]),
+        ("15496\t'Hello'\n995\t' world'", [[15496, 995]]),
+    ],
+)
+def test_no_row_and_no_id_is_dropped(pasted, rows):
+    assert [row["ids"] for row in decoded(pasted)["sequences"]] == rows
+
+
+def test_a_row_that_is_cut_short_among_others_is_said_to_be():
+    assert "lacks a bracket" in decoded("[1, 2]\n[3, 4\n[5, 6]")["note"]
+
+
+@pytest.mark.parametrize(("size", "rows"), [(8, 8), (3, None), ("8", None)])
+def test_a_gguf_has_embedding_padding_if_its_vocab_size_is_past_its_tokens(size, rows):
+    metadata = {
+        "general.architecture": "llama",
+        "llama.vocab_size": size,
+        "tokenizer.ggml.model": "llama",
+        "tokenizer.ggml.tokens": ["<unk>", "<s>", "</s>"],
+    }
+    assert (read_gguf(metadata).spec.embedding_rows or None) == rows

@@ -48,6 +48,9 @@ def _spec(vocabulary: GgufVocabulary) -> Spec:
     )
     architecture = vocabulary.keys.get("general.architecture")
     spec = with_context_length(spec, [vocabulary.keys.get(f"{architecture}.context_length")])
+    embedding_rows = vocabulary.keys.get(f"{architecture}.vocab_size")
+    if isinstance(embedding_rows, int) and embedding_rows > len(vocabulary.tokens):
+        spec = replace(spec, embedding_rows=embedding_rows)
     return framed(spec, _frame(vocabulary))
 
 

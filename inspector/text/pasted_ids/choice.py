@@ -8,6 +8,7 @@ from inspector.errors import TokviewError
 from inspector.text.pasted_ids.found import IGNORE_INDEX, UNNAMED, FoundList, LoggedPiece, Role, role_of
 from inspector.text.pasted_ids.listings import LISTING, listings_in
 from inspector.text.pasted_ids.lists import lists_in, not_an_id
+from inspector.text.pasted_ids.prefixes import without_repeated_prefixes
 from inspector.text.pasted_ids.syntax import parse
 
 # Colours, with or without the ESC that a paste may lose, and the head of TensorFlow's repr.
@@ -93,7 +94,7 @@ def parse_paste(text: str, wanted: str | None = None) -> Pasted:
 
 def _all_lists(text: str) -> list[FoundList]:
     listed, rest = listings_in(text)
-    rest = _WRAPPED_NUMBER.sub(r"\1", rest)
+    rest = _WRAPPED_NUMBER.sub(r"\1", without_repeated_prefixes(rest))
     found = lists_in(parse(rest))
     if listed:
         # llama.cpp's log also has the start of the whole vocabulary, and other lists with no name.
@@ -239,9 +240,13 @@ def _note(lists: _Lists, taken: list[str], companions: list[str]) -> str:
     left_out = [_with_reason(name) for name in lists if name not in taken and name not in beside]
     if left_out:
         sentences.append(f"Left out: {_listed(left_out)}.")
-    if any(lists[name][0].is_cut_short or lists[name][-1].is_cut_short for name in taken):
+    if any(_is_cut_short(lists[name]) for name in taken):
         sentences.append("A list lacks a bracket, so part of it may be missing.")
     return " ".join(sentences)
+
+
+def _is_cut_short(rows: list[FoundList]) -> bool:
+    return any(row.is_cut_short for row in rows)
 
 
 def _with_reason(name: str) -> str:

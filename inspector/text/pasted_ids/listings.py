@@ -18,7 +18,7 @@ _LLAMA_CPP = (
     # The server:  prompt token   0:  17250 'Hi'
     re.compile(rf"token +[0-9]+: +{_ID} '{_PIECE}' *$", re.DOTALL | re.MULTILINE),
     # A line a token, with no arrow:  17250 'Hi'
-    re.compile(rf"^ *+{_ID} ++'{_PIECE}' *$", re.DOTALL | re.MULTILINE),
+    re.compile(rf"^ *+{_ID}[ \t]++'{_PIECE}' *$", re.DOTALL | re.MULTILINE),
     # The debug log:  [ 'Hi':17250, ' there':612 ]
     re.compile(rf"(?:\[|(?<=[0-9]),) '{_PIECE}':{_ID}(?=, '| \])"),
 )

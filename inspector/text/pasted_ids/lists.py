@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from inspector.text.pasted_ids.found import UNNAMED, FoundList, LoggedPiece, Role, role_of
-from inspector.text.pasted_ids.syntax import Brackets, Item, Numbers, Quoted
+from inspector.text.pasted_ids.syntax import Brackets, Item, Numbers, Quoted, Value
 
 _SHORTENED = "the list was shortened with ... when it was printed; print it whole, with .tolist()"
 _ELLIPSES = ("...", "…")
@@ -41,7 +41,7 @@ def lists_in(whole: Brackets) -> list[FoundList]:
 def _lists_among(items: list[Item]) -> list[FoundList]:
     found = []
     streamed: dict[str, FoundList] = {}
-    for item in items:
+    for item in _with_single_ids_as_lists(items):
         is_part_of_a_row = isinstance(item.value, Brackets) and _is_streamed(item.key, item.value)
         for each in _lists_under(item, UNNAMED):
             if is_part_of_a_row and each.name in streamed:
@@ -52,6 +52,22 @@ def _lists_among(items: list[Item]) -> list[FoundList]:
             if is_part_of_a_row:
                 streamed[each.name] = each
     return found
+
+
+def _with_single_ids_as_lists(items: list[Item]) -> Iterator[Item]:
+    """`ids: 318` alone is more likely a count, but beside `ids: 15496 995` it is a row."""
+    names_of_rows = {item.key for item in items if _is_bare_row(item)}
+    for key, value in items:
+        if key in names_of_rows and isinstance(value, Numbers) and value.ends_line:
+            yield Item(key, Brackets(bracket="[", items=[Item("", value)], is_closed=True))
+        else:
+            yield Item(key, value)
+
+
+def _is_bare_row(item: Item) -> bool:
+    """One with no brackets, as in `labels: -100 995`."""
+    key, value = item
+    return isinstance(value, Numbers) and role_of(key) in _PER_TOKEN and value.ends_line and len(value.values) > 1
 
 
 def not_an_id(word: str) -> str:
@@ -76,8 +92,7 @@ def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
     name = item.key if item.key and not item.key.isdecimal() else outer_name
     value = item.value
     if isinstance(value, Numbers):
-        # With no brackets, as in `labels: -100 995`. One number alone is more likely a count.
-        if role_of(item.key) in _PER_TOKEN and value.ends_line and len(value.values) > 1:
+        if _is_bare_row(item):
             yield FoundList(name, value.values, [])
         return
     if not isinstance(value, Brackets) or value.callee.endswith("Size") or _ALTERNATIVES.search(name):
@@ -87,8 +102,20 @@ def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
     elif found := _as_list(value, name):
         yield found._replace(is_cut_short=not value.is_closed)
     else:
+        if numbers := _numbers_before_cut(value):
+            yield FoundList(name, numbers, [], is_cut_short=True)
         for inner in value.items:
             yield from _lists_under(inner, name)
+
+
+def _numbers_before_cut(group: Brackets) -> list[int]:
+    """A log may cut a long line short. The list then stays open, and seems to hold all the lines after it."""
+    if group.bracket != "[" or group.is_closed or not group.items:
+        return []
+    first = group.items[0].value
+    if isinstance(first, Numbers) and first.ends_line:
+        return first.values
+    return []
 
 
 def _as_list(group: Brackets, name: str) -> FoundList | None:
@@ -113,7 +140,7 @@ def _as_list(group: Brackets, name: str) -> FoundList | None:
     return None
 
 
-def _of_numbers(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList:
+def _of_numbers(values: list[Value], name: str) -> FoundList:
     numbers = []
     for value in values:
         if isinstance(value, Numbers):
@@ -137,7 +164,7 @@ def _source_of(value: object) -> str:
     return value.source if isinstance(value, Quoted) else str(value)
 
 
-def _of_strings(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList | None:
+def _of_strings(values: list[Value], name: str) -> FoundList | None:
     if name != UNNAMED and role_of(name) is not Role.IDS and "token" not in name.lower():
         return None
     pieces: list[LoggedPiece] = []
@@ -148,7 +175,7 @@ def _of_strings(values: list[Brackets | Numbers | Quoted | str], name: str) -> F
     return _of_pieces(name, pieces)
 
 
-def _of_records(values: list[Brackets | Numbers | Quoted | str], name: str) -> FoundList | None:
+def _of_records(values: list[Value], name: str) -> FoundList | None:
     if any(value in _ELLIPSES for value in values):
         return FoundList(name, [], [], _SHORTENED)
     pieces = []

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from inspector.text.pasted_ids.found import Role, role_of
 
 _NUMBER = r"-?[0-9]{1,18}(?![\w:]|[./-][0-9])"
-_STRING = r"""(?<![\w\\])b?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+STRING = r"""(?<![\w\\])b?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 # With its subscripts, as in batch["labels"][0].
 _WORD = r"""-?\w(?:[\w./-]|:(?=[0-9][0-9]:)|(?<=[0-9]):(?=[0-9]))*+(?:\[(?:'\w+'|"\w+"|[0-9]{1,2})\])*+"""
 _OTHER_LEXEMES = (
@@ -26,7 +26,7 @@ _OTHER_LEXEMES = (
     r"(?P<colon>[:=])",
     r"(?P<pause>[,\n])",
 )
-_LEXEME = re.compile("|".join([f"(?P<string>{_STRING})", *_OTHER_LEXEMES]))
+_LEXEME = re.compile("|".join([f"(?P<string>{STRING})", *_OTHER_LEXEMES]))
 _LEXEME_BUT_STRINGS = re.compile("|".join(_OTHER_LEXEMES))
 _DIGITS = re.compile(r"-?[0-9]{1,18}")
 _IDENTIFIER = re.compile(r"[^\W\d][\w.]*")
@@ -63,8 +63,7 @@ class Quoted(NamedTuple):
 class Item(NamedTuple):
     # What stands before its `:` or `=`, if anything does.
     key: str
-    # A str is a bare word.
-    value: "Brackets | Numbers | Quoted | str"
+    value: "Value"
 
 
 @dataclass(slots=True)
@@ -80,6 +79,10 @@ class Brackets:
     is_closed: bool = False
     # A comma or the end of the line follows it.
     is_before_pause: bool = False
+
+
+# A str is a bare word.
+Value = Brackets | Numbers | Quoted | str
 
 
 def parse(text: str, *, with_strings: bool = True) -> Brackets:
@@ -122,7 +125,7 @@ class _PasteParser:
                 self._open[-1].has_comma |= source == ","
                 self._words = []
 
-    def _add(self, value: Brackets | Numbers | Quoted | str) -> None:
+    def _add(self, value: Value) -> None:
         self._open[-1].items.append(Item(self._key, value))
         self._key = ""
 
