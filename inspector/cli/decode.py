@@ -10,6 +10,7 @@ from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import LONG_INPUT, Format, hint, palette, print_json, show, waiting_bar
+from inspector.cli.pastes import list_option, suggesting_list_option
 from inspector.display.decode.report import (
     findings,
     guess_table,
@@ -21,8 +22,7 @@ from inspector.display.decode.report import (
 from inspector.display.decode.strip import TokenStrip
 from inspector.display.escape import safe
 from inspector.display.text import heading, say
-from inspector.errors import TokviewError
-from inspector.text.pasted_ids.choice import Pasted, UnclearPaste, parse_paste
+from inspector.text.pasted_ids.choice import Pasted, parse_paste
 from inspector.text.reading import NotDecodable, decoded
 
 
@@ -31,7 +31,7 @@ from inspector.text.reading import NotDecodable, decoded
 @click.argument("ids", nargs=-1)
 @options.file
 @options.families
-@click.option("--list", "wanted", metavar="NAME", help="Which list to read, where the paste has several.")
+@list_option
 @click.option("--stream", is_flag=True, help="Show what each id emits, and what is still held.")
 @options.output_format(Format.TEXT)
 def command(
@@ -56,8 +56,8 @@ def command(
     given = given._replace(text=" ".join(ids) if ids else None)
     text = _read(given)
     is_long = len(text) > LONG_INPUT
-    with waiting_bar("reading", is_long=is_long):
-        pasted = _parsed(text, wanted)
+    with waiting_bar("reading", is_long=is_long), suggesting_list_option():
+        pasted = parse_paste(text, wanted)
     tokenizers = named.load(installed_families())
     with waiting_bar("decoding", is_long=is_long):
         batch = decode_batch(pasted.rows, tokenizers, guess_family=not named.names)
@@ -82,13 +82,6 @@ def _read(given: Given) -> str:
         if b" -> '" not in data:
             raise
         return data.decode(errors="replace")
-
-
-def _parsed(text: str, wanted: str | None) -> Pasted:
-    try:
-        return parse_paste(text, wanted)
-    except UnclearPaste as unclear:
-        raise TokviewError(f"{unclear}; choose one with --list NAME") from None
 
 
 def _hint_at_findings(pasted: Pasted, batch: DecodedBatch) -> None:

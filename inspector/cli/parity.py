@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from inspector.analysis.decode.paste import read_paste
 from inspector.analysis.parity.check import Mismatch, ParityCheck, check_cases, check_paste
 from inspector.analysis.parity.corpus import write_cases
 from inspector.analysis.parity.files import read_cases
@@ -11,6 +12,7 @@ from inspector.analysis.parity.twins import TwinComparison, compare_twins
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, refuse_unused
 from inspector.cli.output import Format, palette, print_json, progress_bar, show
+from inspector.cli.pastes import list_option, suggesting_list_option
 from inspector.display.parity.reports import check_report, twins_report
 from inspector.display.text import say
 from inspector.engine.spec import Specials
@@ -28,6 +30,7 @@ _TWINS = 2
 @click.command("parity", cls=options.StrictCommand)
 @click.argument("arguments", nargs=-1, metavar="[CORPUS.tsv REF.tsv | TEXT]")
 @click.option("--ids", help="The other side's ids for one TEXT, or a row for each of its lines.")
+@list_option
 @click.option(
     "--write",
     "folder",
@@ -43,6 +46,7 @@ def command(
     *,
     arguments: tuple[str, ...],
     ids: str | None,
+    wanted: str | None,
     folder: Path | None,
     given: Given,
     named: Named,
@@ -64,8 +68,13 @@ def command(
             raise TokviewError(_USAGE)
         # With no argument, the text comes from a file or a pipe.
         text = given._replace(text=arguments[0] if arguments else None).read()
-        return _check_text(named, text, ids, specials, output_format, add_special=add_special)
+        tokenizer = named.load_one()
+        with suggesting_list_option():
+            paste = read_paste(ids, tokenizer, wanted)
+        check = check_paste(tokenizer, text, paste, specials, add_special=add_special)
+        return _report_check(tokenizer, check, output_format)
 
+    refuse_unused("without --ids", {"--list": wanted})
     match arguments:
         case [corpus, reference] if not folder:
             _refuse_text_options(given.file, encoding=None, add_special=add_special)
@@ -82,14 +91,6 @@ def command(
 def _refuse_text_options(file: Path | None, encoding: str | None, *, add_special: bool) -> None:
     refuse_unused("here: both ways are tried", {"--add-special": add_special})
     refuse_unused("without --ids", {"-f": file, "--encoding": encoding})
-
-
-def _check_text(
-    named: Named, text: str, pasted_ids: str, specials: Specials, output_format: Format, *, add_special: bool
-) -> int:
-    tokenizer = named.load_one()
-    check = check_paste(tokenizer, text, pasted_ids, specials, add_special=add_special)
-    return _report_check(tokenizer, check, output_format)
 
 
 def _check_corpus(

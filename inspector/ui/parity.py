@@ -16,6 +16,8 @@ from inspector.display.parity.verdict import causes, outcome
 from inspector.display.text import say
 from inspector.errors import TokviewError
 from inspector.text.buffer import Change
+from inspector.text.pasted_ids.choice import UnclearPaste
+from inspector.ui.choices import next_of
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import SAMPLE, Session
@@ -38,6 +40,7 @@ class ParityScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "ids, tokens, text", tooltip="Move between the ids, the tokens and the text"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
+        Binding("alt+l", "next_list", "list", tooltip="Read the next of the paste's lists"),
         Binding("ctrl+n", "turn(1)", "next row", tooltip="Next row of the pasted ids"),
         Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous row of the pasted ids"),
     ]
@@ -54,6 +57,9 @@ class ParityScreen(ToolScreen):
         self._causes.can_focus = False
         self._checking = self.new_background()
         self._row = 0
+        # The names of the paste's lists, and the one that the user chose.
+        self._names: list[str] = []
+        self._wanted: str | None = None
         self._question: ParityQuestion | None = None
         self._is_due = True
         self._is_checking = False
@@ -62,11 +68,16 @@ class ParityScreen(ToolScreen):
         # What the panes below the editors were last drawn from. Drawing them again would lose the reader's place.
         self._drawn: tuple[object, ...] = ()
         session.buffer.listeners.append(self._follow)
-        self.ids_editor.buffer.listeners.append(self._follow)
+        self.ids_editor.buffer.listeners.append(self._follow_ids)
 
     def _follow(self, _change: Change) -> None:
         self._checking.cancel()
         self._is_due = True
+
+    def _follow_ids(self, change: Change) -> None:
+        self._names = []
+        self._wanted = None
+        self._follow(change)
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.text_editor, self.ids_editor, id="inputs")
@@ -75,6 +86,8 @@ class ParityScreen(ToolScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action.startswith("turn"):
             return self._result is not None and self._result.row_count > 1
+        if action == "next_list":
+            return len(self._names) > 1
         return True
 
     @property
@@ -88,6 +101,11 @@ class ParityScreen(ToolScreen):
 
     def action_turn(self, direction: int) -> None:
         self._row += direction
+        self.update()
+
+    def action_next_list(self) -> None:
+        self._wanted = next_of([None, *self._names], self._wanted)
+        self._row = 0
         self.update()
 
     # Checking
@@ -105,7 +123,7 @@ class ParityScreen(ToolScreen):
             text = buffer.text(0, buffer.character_start(min(len(buffer), BYTES_CHECKED)))
         goes_on = len(buffer) > BYTES_CHECKED
         question = ParityQuestion(
-            session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row
+            session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row, self._wanted
         )
         if question == self._question and not self._is_due:
             return
@@ -126,7 +144,12 @@ class ParityScreen(ToolScreen):
             pasted = str(question.tokenizer.encode(_MISREAD_SAMPLE, add_special=question.add_special)).encode()
         try:
             self._result = await jobs.start(side_by_side, question, pasted)
+            self._names = self._result.list_names
             self._problem = ""
+        except UnclearPaste as unclear:
+            self._result = None
+            self._names = unclear.names
+            self._problem = f"{unclear}; choose one with alt+l"
         except TokviewError as error:
             self._result = None
             self._problem = str(error)

@@ -164,3 +164,20 @@ def test_every_pasted_row_is_checked_against_its_line_or_else_the_whole_text():
     rows = [reference("gpt2", "Hello\nworld"), reference("gpt2", r"Hello\nworld")]
     whole = tokview("parity", "-m", "gpt2", "Hello\nworld", "--ids", str(rows))
     assert whole.status == 1 and "the whole text" in whole.out and "1/2 cases identical" in whole.out
+
+
+@pytest.mark.parametrize(
+    ("their_text", "cause"), [(r"one\ntwo three four", Cause.ESCAPES), (" one\ntwo three four", Cause.WHITESPACE)]
+)
+def test_a_changed_text_that_is_also_truncated_has_both_causes(their_text, cause):
+    reasons = reasons_for("gpt2", "one\ntwo three four", reference("gpt2", their_text)[:-1])
+    assert [reason.cause for reason in reasons] == [cause, Cause.CUT_SHORT]
+
+
+def test_list_chooses_among_the_lists_of_a_paste():
+    pasted = f"chosen_ids={reference('gpt2', 'Hi there')}, rejected_ids={reference('gpt2', 'Go away')}"
+    command = ("parity", "-m", "gpt2", "Hi there", "--format", "json", "--ids", pasted)
+    assert tokview(*command).is_refusal("--list NAME")
+    assert tokview(*command, "--list", "chosen_ids").json["identical"] == 1
+    assert tokview(*command, "--list", "rejected_ids").json["identical"] == 0
+    assert tokview("parity", "-m", "gpt2", "-m", "qwen3", "--list", "ids").is_refusal("--list")

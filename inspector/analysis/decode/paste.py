@@ -23,12 +23,14 @@ class Paste(NamedTuple):
     rows: list[IdRow]
     # Which list was taken, as a sentence. Empty if there was nothing to choose.
     note: str = ""
+    # Of all the lists that could be asked for.
+    names: Sequence[str] = ()
 
 
 def read_paste(text: str, tokenizer: Tokenizer, wanted: str | None = None) -> Paste:
     """Every row of ids in a paste. `wanted` names the list to take, and without it an `UnclearPaste` may be raised."""
     pasted = parse_paste(text, wanted)
-    return Paste([row_of(row, tokenizer) for row in pasted.rows], pasted.note)
+    return Paste([row_of(row, tokenizer) for row in pasted.rows], pasted.note, pasted.names)
 
 
 def row_of(pasted: PastedRow, tokenizer: Tokenizer) -> IdRow:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from inspector.analysis.decode.difference import first_difference
-from inspector.analysis.decode.paste import read_paste
+from inspector.analysis.decode.paste import Paste
 from inspector.analysis.parity.diagnosis import Diagnoser
 from inspector.analysis.parity.files import Case
 from inspector.analysis.parity.reasons import Cause, Reason
@@ -82,11 +82,11 @@ def check_text(
 
 
 def check_paste(
-    tokenizer: Tokenizer, text: str, pasted: str, specials: Specials = "parse", *, add_special: bool = False
+    tokenizer: Tokenizer, text: str, paste: Paste, specials: Specials = "parse", *, add_special: bool = False
 ) -> ParityCheck:
     """Each row of the pasted ids is a case."""
     encode = partial(tokenizer.encode, specials=specials, add_special=add_special)
-    rows, notes = pair_rows(text, read_paste(pasted, tokenizer), encode)
+    rows, notes = pair_rows(text, paste, encode)
     checker = _Checker(tokenizer, specials)
     for row in rows:
         checker.check(row.name, row.text, row.ids, add_special=add_special)

@@ -12,7 +12,7 @@ from inspector.analysis.parity.dropped_bytes import dropped_bytes, dropped_outsi
 from inspector.analysis.parity.frames import Unframed, unframings, without_padding
 from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_ascii_whitespace, with_other_splits
 from inspector.analysis.parity.other_families import UNSETTLED_IDS, OtherFamilies
-from inspector.analysis.parity.other_texts import REWRITINGS, Rewriting
+from inspector.analysis.parity.other_texts import Rewriting, other_texts
 from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.analysis.parity.smallest import Replay, smallest_example
 from inspector.analysis.parity.stages import first_stage_against
@@ -72,7 +72,9 @@ class Diagnoser:
                 return [*candidate.reasons, self._first_of(text, [*fits, *family])]
         if family:
             return [self._first_of(text, family)]
-        if reasons := self._cut_short(text, their_ids, candidates):
+        reasons = self._cut_short(text, their_ids, candidates)
+        reasons = reasons or self._other_text_cut_short(text, their_ids, candidates)
+        if reasons:
             return reasons
         for candidate in candidates:
             if reason := self._inferred(text, candidate.body):
@@ -197,12 +199,9 @@ class Diagnoser:
     def _other_text(self, text: str, theirs: list[int]) -> _Fit | None:
         if self._is_twin:
             return None
-        tried = {text}
-        for rewriting in REWRITINGS:
-            rewritten = rewriting.apply(text)
-            if rewritten not in tried and self._encode(self._tokenizer, rewritten) == theirs:
+        for rewriting, rewritten in other_texts(text):
+            if self._encode(self._tokenizer, rewritten) == theirs:
                 return _Fit(rewriting.reason, partial(self._encode_rewritten, rewriting))
-            tried.add(rewritten)
         return None
 
     def _encode_rewritten(self, rewriting: Rewriting, text: str) -> list[int]:
@@ -226,6 +225,14 @@ class Diagnoser:
             framing_ids = len(theirs) - len(body)
             if reason := cut_short(self._tokenizer, text, body, self._specials, framing_ids, goes_on=goes_on):
                 return [*reasons, reason]
+        return []
+
+    def _other_text_cut_short(self, text: str, theirs: list[int], candidates: list[Unframed]) -> list[Reason]:
+        """Two mistakes at once. A single id is the start or the end of too many texts to show that."""
+        telling = [candidate for candidate in candidates if len(candidate.body) > 1]
+        for rewriting, rewritten in other_texts(text):
+            if reasons := self._cut_short(rewritten, theirs, telling):
+                return [rewriting.reason, *reasons]
         return []
 
     def _unexplained(self, text: str, theirs: list[int]) -> Reason:

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -115,3 +115,13 @@ REWRITINGS = [
     *(_rewriting(Cause.ENCODING, what, apply) for what, apply in _ENCODINGS.items()),
     _rewriting(Cause.NORMALISER, "lowercases the text", str.lower),
 ]
+
+
+def other_texts(text: str) -> Iterator[tuple[Rewriting, str]]:
+    """Each text that this one may have become, with the first rewriting that makes it."""
+    seen = {text}
+    for rewriting in REWRITINGS:
+        rewritten = rewriting.apply(text)
+        if rewritten not in seen:
+            seen.add(rewritten)
+            yield rewriting, rewritten

@@ -31,6 +31,8 @@ class ParityQuestion(NamedTuple):
     add_special: bool
     # Which of the pasted rows. It wraps around.
     row: int
+    # The name of the paste's list that the user chose.
+    wanted: str | None = None
 
 
 class SideBySide(NamedTuple):
@@ -46,12 +48,15 @@ class SideBySide(NamedTuple):
     # The index of the first column's tokens, and whether there are tokens behind the last column.
     start: int
     has_more: bool
+    # Of all the paste's lists.
+    list_names: list[str]
 
 
 def side_by_side(question: ParityQuestion, pasted: bytes) -> SideBySide:
     tokenizer = question.tokenizer
     encode = partial(tokenizer.encode, specials=question.specials, add_special=question.add_special)
-    rows, notes = pair_rows(question.text, read_paste(pasted.decode(), tokenizer), encode)
+    paste = read_paste(pasted.decode(), tokenizer, question.wanted)
+    rows, notes = pair_rows(question.text, paste, encode)
     number = question.row % len(rows)
     row = rows[number]
     ours = encode(row.text)
@@ -82,7 +87,9 @@ def side_by_side(question: ParityQuestion, pasted: bytes) -> SideBySide:
     has_more = end < max(len(ours), len(theirs))
     if end < min(len(ours), len(theirs)):
         columns = _without_ragged_end(columns)
-    return SideBySide(number, len(rows), len(ours), len(theirs), at, reasons, notes, columns, start, has_more)
+    return SideBySide(
+        number, len(rows), len(ours), len(theirs), at, reasons, notes, columns, start, has_more, list(paste.names)
+    )
 
 
 def _diagnosis(question: ParityQuestion, row: PairedRow, *, goes_on: bool) -> Diagnosis:
