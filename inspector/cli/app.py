@@ -4,7 +4,6 @@ import io
 import os
 import re
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -18,7 +17,7 @@ from inspector.errors import TokviewError
 from inspector.text.buffer import check_size
 from inspector.text.files import STDIN
 from inspector.text.text_file import open_text_file
-from inspector.ui.navigation import ScreenName
+from inspector.ui.navigation import SCREENS, ScreenName
 
 if TYPE_CHECKING:
     from inspector.ui.session import Session
@@ -62,20 +61,24 @@ def command(
     session.limit = limit
     if given.text and _LIKE_A_FILE_NAME.fullmatch(given.text):
         session.notices.append(f"No file is called {given.text}, so it is shown as text.")
-    return launch(session, _first_screen(session))
+    if _has_one_conversation(session):
+        key = SCREENS[ScreenName.CHAT].key.upper()
+        session.tips.append(f"This file holds messages. {key} shows it as a chat.")
+    return launch(session)
 
 
-def _first_screen(session: Session) -> ScreenName:
-    """A JSON file of one conversation opens on Chat. Compare has it too."""
+def _has_one_conversation(session: Session) -> bool:
     file = session.document.file
     if not file or file.path.suffix.lower() not in (".json", ".jsonl"):
-        return ScreenName.COMPARE
+        return False
     from inspector.analysis.chat.conversation import MAX_EDITED_BYTES, choose_row
 
-    with suppress(TokviewError):
-        if len(session.buffer) <= MAX_EDITED_BYTES and choose_row(session.buffer.text()).row_count == 1:
-            return ScreenName.CHAT
-    return ScreenName.COMPARE
+    if len(session.buffer) > MAX_EDITED_BYTES:
+        return False
+    try:
+        return choose_row(session.buffer.text()).row_count == 1
+    except TokviewError:
+        return False
 
 
 def _print_as_encode(given: Given, named: Named, specials: Specials, *, add_special: bool) -> None:

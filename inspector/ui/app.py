@@ -22,7 +22,7 @@ from inspector.ui.clipboard import ClipboardApp
 from inspector.ui.key_order import OrderlyApp
 from inspector.ui.messages import FamiliesChanged, FamilyPicked, QuitAsked, ScreenChosen, SessionChanged, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
-from inspector.ui.notices import complain, warn
+from inspector.ui.notices import complain, tell, warn
 from inspector.ui.screen import ToolScreen
 from inspector.ui.screens import new_screen
 from inspector.ui.session import Session
@@ -232,6 +232,8 @@ class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
             self._remember(families=[family.reference for family in families if family.reference])
         while self.session.notices:
             warn(self, self.session.notices.pop())
+        while self.session.tips:
+            tell(self, self.session.tips.pop())
         self._audits.follow(families)
         self._update_screens()
 

@@ -59,6 +59,8 @@ class Session:
         self.loading: dict[str, str] = {}
         # To be shown once the app is up.
         self.notices: list[str] = []
+        # As notices, but nothing is amiss.
+        self.tips: list[str] = []
 
         self.lessons: list[Lesson] | None = None
         self.lesson_number = 0

@@ -7,6 +7,7 @@ from tests.support.command import TOKVIEW
 from tests.support.terminal import Terminal
 from tests.ui.driver import running
 
+F6 = "\x1b[17~"
 MESSAGES = [{"role": "user", "content": "my own words"}]
 
 
@@ -82,8 +83,11 @@ async def test_the_rows_of_a_file_are_stepped_through():
 
 @pytest.mark.slow
 @pytest.mark.posix
-def test_a_messages_file_opens_on_chat():
+def test_a_messages_file_opens_on_compare_and_names_the_key_for_chat():
     Path("talk.json").write_text(json.dumps(MESSAGES))
     with Terminal([*TOKVIEW, "talk.json", "-m", "tekken"]) as terminal:
+        terminal.wait_for("This file holds messages. F6")
+        assert "Overhead" not in terminal.text
+        terminal.send(F6)
         terminal.wait_for("[INST]")
         assert "talk.json" in terminal.text and "Overhead" in terminal.text
