@@ -10,6 +10,8 @@ Message = dict[str, Any]
 
 # The most that the app renders again after every key.
 MAX_EDITED_BYTES = 200_000
+# With these, some trainers take a message out of the loss or put it in. Each has its own rule.
+MASK_FIELDS = ("weight", "loss_mask", "loss", "mask", "masked", "train", "training", "train_detail")
 _EXPECTED = 'expected a list of messages such as [{"role": "user", "content": "Hi"}]'
 _SHAREGPT_ROLES = {"human": "user", "gpt": "assistant", "observation": "tool"}
 
@@ -43,6 +45,16 @@ class ChosenRow(NamedTuple):
         if self.row_count > 1:
             notes.append(f"only row {self.row:,} of {self.row_count:,} is used")
         return notes
+
+
+def is_blank(content: Any) -> bool:
+    if isinstance(content, list):
+        return all(map(is_blank, content))
+    if isinstance(content, dict) and "text" in content:
+        return is_blank(content["text"])
+    if isinstance(content, str):
+        return not content.strip()
+    return content is None
 
 
 def choose_row(text: str, row: int = 1) -> ChosenRow:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from inspector.analysis.chat.content import Snippet, SnippetKind
-from inspector.analysis.chat.conversation import Conversation, Message
+from inspector.analysis.chat.conversation import MASK_FIELDS, Conversation, Message, is_blank
 from inspector.analysis.chat.findings import Finding, Problem, ProblemKind, Remark
 from inspector.analysis.chat.render import Rendering
 
@@ -26,11 +26,36 @@ def check_messages(conversation: Conversation, rendering: Rendering, *, continue
         is_left_open = continues and index == len(messages) - 1
         if _is_empty_reply(message) and not is_left_open:
             yield Problem(ProblemKind.EMPTY_REPLY, f"{_named(index, message)} has no text and no tool call")
+        if message["role"] == "user" and "content" in message and is_blank(message["content"]):
+            yield Remark(f"There is no text in {_named(index, message)}.")
     for index in rendering.unknown_roles:
         yield _unknown_role(index, messages[index]["role"])
     yield from _dropped(messages, [snippet for snippet in rendering.dropped if snippet.message not in mangled])
+    for index, field in rendering.unread_fields:
+        yield _unread(index, messages[index], field)
     if rendering.drops_tools:
         yield Problem(ProblemKind.DROPPED, 'the template leaves out the "tools"')
+    yield from _mask_fields(messages)
+
+
+def _unread(index: int, message: Message, field: str) -> Problem:
+    detail = f'the template leaves out the "{_short(field)}" of {_named(index, message)}'
+    return Problem(ProblemKind.DROPPED, f"{detail}: “{_short(str(message[field]))}”")
+
+
+def _mask_fields(messages: list[Message]) -> Iterator[Remark]:
+    for field in MASK_FIELDS:
+        numbers = [str(number) for number, message in enumerate(messages, 1) if _has_field(message, field)]
+        if numbers:
+            which = f'The "{field}" of message {_short(", ".join(numbers))}'
+            yield Remark(f"{which} is left out: the trained tokens are those of a trainer that does not read it.")
+
+
+def _has_field(message: Message, field: str) -> bool:
+    """In the message itself, or in a part of its content."""
+    content = message.get("content")
+    parts = content if isinstance(content, list) else []
+    return any(isinstance(holder, dict) and holder.get(field) is not None for holder in [message, *parts])
 
 
 def _named(index: int, message: Message) -> str:
@@ -95,19 +120,9 @@ def _bad_arguments(index: int, message: Message, text: str) -> Iterator[Problem]
 
 
 def _is_empty_reply(message: Message) -> bool:
-    if message["role"] != "assistant" or message.get("tool_calls"):
+    if message["role"] != "assistant" or message.get("tool_calls") or message.get("function_call"):
         return False
-    return _is_blank(message.get("content"))
-
-
-def _is_blank(content: Any) -> bool:
-    if isinstance(content, list):
-        return all(map(_is_blank, content))
-    if isinstance(content, dict) and content.get("type") == "text":
-        return _is_blank(content.get("text"))
-    if isinstance(content, str):
-        return not content.strip()
-    return content is None
+    return is_blank(message.get("content"))
 
 
 def _unknown_role(index: int, role: str) -> Problem:

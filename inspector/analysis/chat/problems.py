@@ -111,6 +111,9 @@ def _is_control(tokenizer: Tokenizer, token: Token) -> bool:
     # A reasoning model's replies rightly hold <think>.
     if token.bytes in (b"<think>", b"</think>"):
         return False
+    # Gemma has a token for each HTML tag, and these two are among them.
+    if token.bytes in (b"<s>", b"</s>") and token.bytes.decode() not in tokenizer.spec.roles.values():
+        return added.special
     return added.special or bool(_MARKER.fullmatch(token.bytes))
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inspector import jobs
 from inspector.analysis.chat.content import Snippet
 from inspector.analysis.chat.conversation import Conversation
+from inspector.analysis.chat.unread import UnreadField
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 
@@ -51,6 +52,8 @@ class Rendering(NamedTuple):
     # What `{% generation %}` encloses; None if the template has no such marks.
     generation: list[Span] | None
     dropped: list[Snippet]
+    # What is left out too, though it holds no snippet.
+    unread_fields: list[UnreadField]
     drops_tools: bool
     # The indexes of the messages with a role that is neither usual nor tested for by the template.
     unknown_roles: list[int]

@@ -17,6 +17,7 @@ from inspector.analysis.chat.conversation import Conversation, Message
 from inspector.analysis.chat.render import Rendering, Reply
 from inspector.analysis.chat.replies import Habits, ReplyFinder, Unknowable
 from inspector.analysis.chat.sandbox import CompiledTemplate, TemplateFailure, Variables
+from inspector.analysis.chat.unread import unread_fields
 from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 
@@ -50,6 +51,13 @@ class Renderer:
             text = self._template.render(messages, variables, prompts=prompts, continues=continues)
         except TemplateFailure as failure:
             raise blamed(failure, self._template, messages, variables) from None
+
+        def renders_the_same(other_messages: list[Message], other_variables: Variables = variables) -> bool:
+            try:
+                other = self._template.render(other_messages, other_variables, prompts=prompts, continues=continues)
+            except TokviewError:
+                return False
+            return other == text
 
         bracketed = Bracketed(messages)
         plain = None
@@ -93,7 +101,8 @@ class Renderer:
             why_unknown=why_unknown,
             generation=generation,
             dropped=[snippet for number, snippet in enumerate(bracketed.snippets) if number not in kept],
-            drops_tools=self._drops_tools(messages, variables, text, prompts=prompts, continues=continues),
+            unread_fields=unread_fields(messages, bracketed.snippets, renders_the_same),
+            drops_tools=bool(variables["tools"]) and renders_the_same(messages, variables | {"tools": None}),
             unknown_roles=unknown_roles,
             lacks_eos=self._lacks_eos(messages, variables),
             stops_at_next_turn=habits.stops_at_next_turn and not continues,
@@ -122,17 +131,6 @@ class Renderer:
             return render(messages[:-1], variables, prompts=True), answered
         except TemplateFailure:
             return None
-
-    def _drops_tools(
-        self, messages: list[Message], variables: Variables, text: str, *, prompts: bool, continues: bool
-    ) -> bool:
-        if not variables["tools"]:
-            return False
-        without_tools = variables | {"tools": None}
-        try:
-            return text == self._template.render(messages, without_tools, prompts=prompts, continues=continues)
-        except TemplateFailure:
-            return False
 
     def _lacks_eos(self, messages: list[Message], variables: Variables) -> bool:
         """Jinja prints an undefined name as nothing at all."""

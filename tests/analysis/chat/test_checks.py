@@ -57,6 +57,11 @@ def kinds(review):
         ("llama3", in_parts([ASKED]), "mangled content", "message 1 (user) is printed as a Python list"),
         ("smollm2", calling({})._replace(tools=None), "dropped content", '"tool_calls" of message 2'),
         ("smollm2", calling({})._replace(messages=[ASKED]), "dropped content", '"tools"'),
+        ("llama3", [{"role": "user", "text": "Hi"}], "dropped content", '"text" of message 1 (user): “Hi”'),
+        ("qwen3", [ASKED, said("assistant", 42)], "dropped content", '"content" of message 2 (assistant): “42”'),
+        ("gemma3", [said("user", [{"type": "text", "content": "Hi"}])], "dropped content", '"content" of message 1'),
+        ("qwen3", [ASKED, ANSWERED | {"function_call": {"name": "f"}}], "dropped content", '"function_call"'),
+        ("gemma3", [ASKED, ANSWERED | {"tool_calls": '[{"name": "f"}]'}], "dropped content", '"tool_calls"'),
         ("qwen2_5", calling('{"city": "Bern"}'), "arguments encoded twice", "call 1 in message 2"),
         ("qwen3", calling(json.dumps('{"city": "Bern"}')), "arguments encoded twice", "JSON inside a JSON string"),
         ("smollm2", [ASKED, said("assistant", " ")], "empty reply", "message 2"),
@@ -69,6 +74,24 @@ def test_a_fault_in_the_messages_raises_one_flag(template, conversation, kind, w
     [problem] = reviewed(real(template), conversation).problems
     assert problem.kind == kind
     assert words in problem.detail
+
+
+@pytest.mark.parametrize("field", ["weight", "loss_mask", "train"])
+def test_a_field_that_masks_a_message_is_named_as_left_out(field):
+    review = reviewed(chatml(), [ASKED, ANSWERED | {field: 0}])
+    assert not review.problems
+    assert any(f'The "{field}" of message 2 is left out' in note for note in review.notes)
+
+
+def test_an_empty_question_gets_a_note():
+    assert "There is no text in message 1 (user)." in reviewed(chatml(), [said("user", " ")]).notes
+
+
+@pytest.mark.slow
+def test_gemmas_html_tags_are_not_control_tokens():
+    struck_out = [said("user", "<s>old</s>")]
+    assert kinds(reviewed(real("gemma3"), struck_out, load(sources.npm_copy("gemma3")))) == []
+    assert kinds(reviewed("{{ messages[0].content }}", struck_out, load("tekken"))) == ["control token in content"] * 2
 
 
 def test_a_dropped_message_is_seen_though_its_words_are_elsewhere():

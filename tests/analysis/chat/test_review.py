@@ -107,6 +107,21 @@ def test_templates_come_from_a_folder_or_a_gguf(tmp_path):
     assert rendered(llama_cpp.write_gguf(keys, chat_template="{{ bos_token }}!")) == "<s>!"
 
 
+@pytest.mark.slow
+def test_extra_special_tokens_are_variables_as_in_transformers(tmp_path):
+    (tmp_path / "tokenizer.json").write_bytes(sources.hub_file("gpt2").read_bytes())
+    config = {
+        "extra_special_tokens": {"image_token": "<image>"},
+        "chat_template": "{{ image_token }}{{ messages[0].content }}",
+    }
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+    library = PreTrainedTokenizerFast.from_pretrained(tmp_path)
+    result = tokview("chat", "-m", tmp_path, json.dumps([USER]), "--format", "json").json
+    assert result["text"].startswith("<image>")
+    assert result["text"] == library.apply_chat_template([USER], tokenize=False)
+    assert result["ids"] == library.apply_chat_template([USER])["input_ids"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_command_reads_messages_as_people_save_them(tmp_path, encoding):
     (path := tmp_path / "messages.json").write_bytes(
