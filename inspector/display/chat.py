@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import groupby, zip_longest
+from math import ceil
 from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -129,7 +130,7 @@ def _problems(review: Review, palette: Palette) -> Iterator[Text]:
 
 
 def _checked(reviews: Iterable[Review]) -> str:
-    """The checks that all of these passed through."""
+    """The checks that all of these went through."""
     first, *others = reviews
     kinds = list(first.checked)
     for review in others:
@@ -242,8 +243,8 @@ class ChatBoard:
 def _column_count(panes: int, width: int) -> int:
     """Rows are evenly filled: four panes stand two and two, not three and one."""
     most = max((width + _COLUMN_GAP) // (_NARROWEST_COLUMN + _COLUMN_GAP), 1)
-    rows = -(-panes // most)
-    return -(-panes // rows)
+    rows = ceil(panes / most)
+    return ceil(panes / rows)
 
 
 def _title(name: str, detail: str, width: int, palette: Palette) -> Text:

@@ -42,7 +42,10 @@ class Renderer:
     def render(
         self, conversation: Conversation, roles: dict[str, str], *, prompts: bool, continues: bool = False
     ) -> Rendering:
-        """`roles` has the text of "bos_token" and the like."""
+        """`roles` has the text of "bos_token" and the like.
+
+        `prompts` and `continues` are transformers' `add_generation_prompt` and `continue_final_message`.
+        """
         if prompts and continues:
             raise TokviewError("the last message cannot both be continued and be followed by a generation prompt")
         messages = conversation.messages

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.analysis.chat.conversation import Conversation
 from inspector.analysis.chat.findings import Problem, ProblemKind, Remark
 from inspector.analysis.chat.message_checks import check_messages
-from inspector.analysis.chat.problems import check_length, check_tokens
 from inspector.analysis.chat.render import Origin, Rendering, start_rendering
 from inspector.analysis.chat.templates import ChatTemplate, own_template
+from inspector.analysis.chat.token_checks import check_length, check_tokens
 from inspector.analysis.chat.trained import mask_of
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
