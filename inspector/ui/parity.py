@@ -178,6 +178,8 @@ class ParityScreen(ToolScreen):
         colour = palette.muted
         if self._is_checking:
             detail = "checking…"
+        elif self._problem:
+            detail = "ids not read"
         elif result:
             detail = outcome(result)
             colour = palette.good if result.at is None else palette.bad

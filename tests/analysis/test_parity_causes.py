@@ -181,3 +181,11 @@ def test_list_chooses_among_the_lists_of_a_paste():
     assert tokview(*command, "--list", "chosen_ids").json["identical"] == 1
     assert tokview(*command, "--list", "rejected_ids").json["identical"] == 0
     assert tokview("parity", "-m", "gpt2", "-m", "qwen3", "--list", "ids").is_refusal("--list")
+
+
+@pytest.mark.parametrize(("text", "is_cut"), [("x\ny", False), ("x\ny and z", True)])
+def test_a_literal_escape_is_named_even_if_its_letter_does_not_merge_with_the_next(text, is_cut):
+    theirs = reference("gpt2", r"x\n") + reference("gpt2", "y")
+    (reason,) = reasons_for("gpt2", text, theirs)
+    assert reason.cause is Cause.ESCAPES and r"a literal \n" in reason.detail
+    assert ("cut short" in reason.detail) == is_cut

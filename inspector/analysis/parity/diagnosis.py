@@ -12,7 +12,7 @@ from inspector.analysis.parity.dropped_bytes import dropped_bytes, dropped_outsi
 from inspector.analysis.parity.frames import Unframed, unframings, without_padding
 from inspector.analysis.parity.mistakes import Mistake, usual_mistakes, with_ascii_whitespace, with_other_splits
 from inspector.analysis.parity.other_families import UNSETTLED_IDS, OtherFamilies
-from inspector.analysis.parity.other_texts import Rewriting, other_texts
+from inspector.analysis.parity.other_texts import Rewriting, escapes_in, other_texts
 from inspector.analysis.parity.reasons import Cause, Reason
 from inspector.analysis.parity.smallest import Replay, smallest_example
 from inspector.analysis.parity.stages import first_stage_against
@@ -81,7 +81,7 @@ class Diagnoser:
                 return [*candidate.reasons, reason]
 
         likeliest = _starting_like(ours, candidates)
-        return [*likeliest.reasons, self._unexplained(text, likeliest.body)]
+        return [*likeliest.reasons, self._last_resort(text, likeliest.body)]
 
     def diagnose_in_part(
         self, text: str, theirs: list[int], *, add_special: bool = False, goes_on: bool = False
@@ -112,7 +112,7 @@ class Diagnoser:
             return reason
         if fits := self._replayed(window.text, window.theirs):
             return self._first_of(window.text, fits)
-        return self._inferred(window.text, window.theirs) or self._unexplained(window.text, window.theirs)
+        return self._inferred(window.text, window.theirs) or self._last_resort(window.text, window.theirs)
 
     def _unframings(self, theirs: list[int], ours: list[int], *, add_special: bool) -> list[Unframed]:
         spec = self._tokenizer.spec
@@ -235,7 +235,10 @@ class Diagnoser:
                 return [rewriting.reason, *reasons]
         return []
 
-    def _unexplained(self, text: str, theirs: list[int]) -> Reason:
+    def _last_resort(self, text: str, theirs: list[int]) -> Reason:
+        is_spellable = all(0 <= id < self._tokenizer.vocabulary.size for id in theirs)
+        if is_spellable and not self._is_twin and (reason := escapes_in(self._tokenizer.decode(theirs), text)):
+            return reason
         phase, evidence = first_stage_against(self._tokenizer, text, theirs, self._specials)
         return Reason(Cause.UNEXPLAINED, f"the first stage that differs is the {phase}; {evidence}")
 

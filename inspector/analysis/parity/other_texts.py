@@ -125,3 +125,17 @@ def other_texts(text: str) -> Iterator[tuple[Rewriting, str]]:
         if rewritten not in seen:
             seen.add(rewritten)
             yield rewriting, rewritten
+
+
+def escapes_in(their_text: str, text: str) -> Reason | None:
+    """For ids that spell the text with other escapes, but are not what that encodes to: `n`, `y` where we have `ny`."""
+    if text.startswith(their_text):
+        return None
+    for (reason, _apply), rewritten in other_texts(text):
+        if reason.cause is not Cause.ESCAPES:
+            continue
+        if their_text == rewritten:
+            return reason._replace(detail=f"{reason.detail}; it also splits that text otherwise")
+        if "\\" in their_text and rewritten.startswith(their_text):
+            return reason._replace(detail=f"{reason.detail}; it also splits that text otherwise, and is cut short")
+    return None
