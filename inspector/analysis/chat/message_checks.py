@@ -9,6 +9,7 @@ from inspector.analysis.chat.content import Snippet, SnippetKind
 from inspector.analysis.chat.conversation import MASK_FIELDS, Conversation, Message, is_blank
 from inspector.analysis.chat.findings import Finding, Problem, ProblemKind, Remark
 from inspector.analysis.chat.render import Rendering
+from inspector.analysis.chat.unread import other_parts
 
 _CHARACTERS_QUOTED = 40
 _ROLES_TO_SUGGEST = ("system", "user", "assistant", "tool")
@@ -39,6 +40,9 @@ def check_messages(conversation: Conversation, rendering: Rendering, *, continue
 
 
 def _unread(index: int, message: Message, field: str) -> Problem:
+    if field == "content" and (parts := other_parts(message)):
+        detail = f"the template leaves out a part of {_named(index, message)}: “{_short(str(parts[0]))}”"
+        return Problem(ProblemKind.DROPPED, detail)
     detail = f'the template leaves out the "{_short(field)}" of {_named(index, message)}'
     return Problem(ProblemKind.DROPPED, f"{detail}: “{_short(str(message[field]))}”")
 

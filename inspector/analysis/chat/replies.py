@@ -12,6 +12,7 @@ They part at <think>, so the reply starts there.
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from inspector.analysis.chat.content import Bracketed, Place, without_brackets
@@ -57,6 +58,7 @@ class Habits:
         self.ending = re.compile(rf"(?:{any_end})(?:\s*(?:{any_end}))*") if any_end else None
         # How much of a gap is the generation prompt, by the role before it and its text.
         self.openings: dict[tuple[str, str], int] = {}
+        self.unprompted_header = self._unprompted_header(variables)
 
     def shared_length(self, one: str, other: str) -> int:
         length = 0
@@ -65,6 +67,16 @@ class Habits:
                 break
             length = atom.end()
         return length
+
+    def _unprompted_header(self, variables: Variables) -> str:
+        """What opens a reply, such as `assistant: `, in a template that has no generation prompt to write it."""
+        if "add_generation_prompt" in self.template.source:
+            return ""
+        gaps = self._sample_gaps(variables, "Hi")
+        question_alone = self._sample_gaps(variables, "Hi", roles=_SAMPLE_ROLES[:1])
+        if not gaps or not question_alone:
+            return ""
+        return gaps[0][self.shared_length(gaps[0], question_alone[0]) :]
 
     def _end_markers(self, variables: Variables) -> tuple[str, ...]:
         """Those of a reply in the middle and of the last one, which can differ."""
@@ -99,13 +111,13 @@ class Habits:
         after = text[places[0].end :]
         return "".join(marker for marker in self.marker.findall(text[: places[0].start]) if marker not in after)
 
-    def _sample_gaps(self, variables: Variables, content: object) -> list[str]:
-        sample = Bracketed([{"role": role, "content": content} for role in _SAMPLE_ROLES])
+    def _sample_gaps(self, variables: Variables, content: object, roles: Sequence[str] = _SAMPLE_ROLES) -> list[str]:
+        sample = Bracketed([{"role": role, "content": content} for role in roles])
         try:
             text, places = without_brackets(self.template.render(sample.messages, variables))
         except TemplateFailure:
             return []
-        if len(places) != len(_SAMPLE_ROLES):
+        if len(places) != len(roles):
             return []
         next_starts = [place.start for place in places[1:]] + [len(text)]
         return [text[place.end : next_start] for place, next_start in zip(places, next_starts)]
@@ -140,6 +152,9 @@ class ReplyFinder:
         """There is one, unless the template puts a tool's result in the middle of the reply."""
         before = self._gap_before(index)
         opening = self._opening_length(index, before)
+        header = self._habits.unprompted_header
+        if before.text.startswith(header, opening):
+            opening += len(header)
         start = before.start + opening
         places = self._by_message.get(index)
         if not places:

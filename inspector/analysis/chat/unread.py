@@ -25,7 +25,8 @@ def unread_fields(
     groups: dict[tuple[str, str], set[int]] = {}
     for index, message in enumerate(messages):
         for field in _fields_with_substance(message):
-            if (index, field) not in followed:
+            has_more_than_text = field == "content" and other_parts(message)
+            if (index, field) not in followed or has_more_than_text:
                 groups.setdefault((message["role"], field), set()).add(index)
     unread = []
     for (_, field), indexes in groups.items():
@@ -33,6 +34,18 @@ def unread_fields(
         if renders_the_same(changed):
             unread += [UnreadField(index, field) for index in indexes]
     return sorted(unread)
+
+
+def other_parts(message: Message) -> list[object]:
+    """Those that stand beside parts of text, such as an image."""
+    content = message.get("content")
+    if not isinstance(content, list) or not any(map(_is_text, content)):
+        return []
+    return [part for part in content if not _is_text(part)]
+
+
+def _is_text(part: object) -> bool:
+    return isinstance(part, dict) and "text" in part
 
 
 def _fields_with_substance(message: Message) -> list[str]:
@@ -48,6 +61,8 @@ def _fields_with_substance(message: Message) -> list[str]:
 
 
 def _without(message: Message, field: str) -> Message:
+    if field == "content" and other_parts(message):
+        return message | {"content": list(filter(_is_text, message["content"]))}
     if field == "content":
         return message | {"content": ""}
     return message | {field: None}
