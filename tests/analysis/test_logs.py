@@ -319,3 +319,16 @@ def test_a_gguf_has_embedding_padding_if_its_vocab_size_is_past_its_tokens(size,
         "tokenizer.ggml.tokens": ["<unk>", "<s>", "</s>"],
     }
     assert (read_gguf(metadata).spec.embedding_rows or None) == rows
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "      input_ids       labels\n0  [15496, 995]  [-100, 995]\n1    [318, 257]  [-100, 257]\n",
+        'text,input_ids,labels\r\nHello world,"[15496, 995]","[-100, 995]"\r\n is a,"[318, 257]","[-100, 257]"\r\n',
+    ],
+)
+def test_the_head_of_a_table_names_the_lists_in_its_cells(pasted):
+    rows = read_paste(pasted, load("gpt2")).rows
+    assert [row.ids for row in rows] == [reference_ids("Hello world"), reference_ids(" is a")]
+    assert [row.labels for row in rows] == [[-100, 995], [-100, 257]]

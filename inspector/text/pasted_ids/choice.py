@@ -10,6 +10,7 @@ from inspector.text.pasted_ids.listings import LISTING, listings_in
 from inspector.text.pasted_ids.lists import lists_in, not_an_id
 from inspector.text.pasted_ids.prefixes import without_repeated_prefixes
 from inspector.text.pasted_ids.syntax import parse
+from inspector.text.pasted_ids.tables import with_cells_named
 
 # Colours, with or without the ESC that a paste may lose, and the head of TensorFlow's repr.
 _NOISE = re.compile(r"[\x1b␛]\[[0-9;]*m|<tf\.Tensor: shape=\([0-9, ]*\), dtype=\w+, numpy=")
@@ -94,7 +95,7 @@ def parse_paste(text: str, wanted: str | None = None) -> Pasted:
 
 def _all_lists(text: str) -> list[FoundList]:
     listed, rest = listings_in(text)
-    rest = _WRAPPED_NUMBER.sub(r"\1", without_repeated_prefixes(rest))
+    rest = _WRAPPED_NUMBER.sub(r"\1", without_repeated_prefixes(with_cells_named(rest)))
     found = lists_in(parse(rest))
     if listed:
         # llama.cpp's log also has the start of the whole vocabulary, and other lists with no name.
