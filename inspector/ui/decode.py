@@ -41,7 +41,7 @@ class DecodeScreen(ToolScreen):
     NAME = ScreenName.DECODE
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", "family", tooltip="Next family, or the most plausible one"),
-        Binding("alt+l", "next_list", "list", tooltip="Read the next of the paste's lists"),
+        Binding("alt+z", "next_list", "list", tooltip="Read the next of the paste's lists"),
         Binding("alt+c", "compare", "compare", tooltip="Send the text to Compare"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the text's first piece"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the ids and the result"),
@@ -150,7 +150,7 @@ class DecodeScreen(ToolScreen):
         message = str(error)
         if isinstance(error, UnclearPaste):
             self._names = error.names
-            message += "; choose one with alt+l"
+            message += "; choose one with alt+z"
         self.report.update(say(message, self.palette.warning), self.palette)
 
     def action_next_list(self) -> None:

@@ -40,7 +40,7 @@ class ParityScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "ids, tokens, text", tooltip="Move between the ids, the tokens and the text"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
-        Binding("alt+l", "next_list", "list", tooltip="Read the next of the paste's lists"),
+        Binding("alt+z", "next_list", "list", tooltip="Read the next of the paste's lists"),
         Binding("ctrl+n", "turn(1)", "next row", tooltip="Next row of the pasted ids"),
         Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous row of the pasted ids"),
     ]
@@ -149,7 +149,7 @@ class ParityScreen(ToolScreen):
         except UnclearPaste as unclear:
             self._result = None
             self._names = unclear.names
-            self._problem = f"{unclear}; choose one with alt+l"
+            self._problem = f"{unclear}; choose one with alt+z"
         except TokviewError as error:
             self._result = None
             self._problem = str(error)

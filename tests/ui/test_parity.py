@@ -70,8 +70,8 @@ async def test_only_the_head_of_a_long_text_is_checked_and_the_screen_says_so(li
 async def test_alt_l_chooses_among_the_lists_of_a_paste():
     async with running("Hello world", ["gpt2"], "parity") as app:
         await paste(app, {"chosen_ids": reference("Hello world"), "rejected_ids": reference("Go away")})
-        assert "choose one with alt+l" in " ".join(app.shown.split())
-        await app.press("alt+l")
+        assert "choose one with alt+z" in " ".join(app.shown.split())
+        await app.press("alt+z")
         assert "✓ identical" in app.shown and "Read chosen_ids" in app.shown
-        await app.press("alt+l")
+        await app.press("alt+z")
         assert "✓ identical" not in app.shown and "Read rejected_ids" in app.shown

@@ -61,7 +61,7 @@ async def test_decode_shows_labels_and_lets_the_user_choose_a_list():
         app.app.screen.editor.set_text("chosen_ids=[15496, 995] rejected_ids=[464, 3797]")
         await app.press()
         assert "could be the ids: chosen_ids, rejected_ids" in app.shown
-        await app.press("alt+l", "alt+l")
+        await app.press("alt+z", "alt+z")
         assert "Read rejected_ids" in app.shown and "The cat" in app.shown
 
 
