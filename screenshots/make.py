@@ -32,7 +32,7 @@ SHOTS = {
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
     "chat": (["-m", "smollm2,tekken,mistral-v3"], ["f6"], (120, 32), DARK),
     "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
-    "parity": (PARITY, [], (100, 11), DARK),
+    "parity": (PARITY, [], (100, 13), DARK),
 }
 
 

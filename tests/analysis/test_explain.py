@@ -104,6 +104,7 @@ def test_a_walkthrough_traces_each_piece_once_and_counts_what_it_leaves_out():
     assert walkthrough.left_out == 5
 
 
+@pytest.mark.slow
 def test_long_pieces_are_fewer_and_their_rows_show_only_what_is_near_each_merge():
     text = " ".join(letter * 4000 for letter in "aexo")
     shown = tokview("explain", "-m", "gpt2", text).out

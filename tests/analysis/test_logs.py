@@ -155,6 +155,7 @@ def test_what_does_not_fit_is_said():
     assert "lacks a bracket" in decoded("input_ids=[17250, 612")["note"]
 
 
+@pytest.mark.slow
 def test_pieces_from_another_tokenizer_are_flagged_and_pick_the_family():
     (id,) = reference_ids("Hi", "qwen3")
     assert problems(f"{id} -> 'Hi'") == ["piece differs"]

@@ -150,6 +150,7 @@ def any_ids(tokenizer):
     return st.lists(st.integers(0, last) | st.integers(0, min(1300, last)), max_size=20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["qwen3", "gpt2", "smollm2", "t5", "bert", "whitespace"])
 @given(data=st.data())
 def test_streaming_any_ids_gives_the_text_of_tokenizers(name, data):

@@ -118,6 +118,7 @@ def ids(*arguments):
     return tokview("encode", "--format", "ids", "-m", *arguments)
 
 
+@pytest.mark.slow
 def test_albert_and_phi_3():
     assert ids(sources.model("albert-without-json"), "Hello", "--add-special").out == "2,10975,3\n"
     assert ids(sources.model("phi-3-without-json"), "<|user|>Hi").out == "32010,18567\n"
@@ -187,6 +188,7 @@ def test_with_no_class_the_model_file_is_followed_and_the_config_adds_tokens(tmp
     assert ids(folder, "a").is_refusal("several", "any-name.model", "other.model")
 
 
+@pytest.mark.slow
 def test_tekken_json_comes_before_a_tokenizer_json_with_a_wrong_split(tmp_path):
     files = {"tekken.json": sources.packaged("tekken"), "tokenizer.json": sources.hub_file("gpt2")}
     tokenizer = inspector.load(make_folder(tmp_path, files))

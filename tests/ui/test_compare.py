@@ -103,6 +103,7 @@ async def test_a_long_text_scrolls_together_and_is_counted_behind(keys):
         assert all(0 <= screen.board.views[0].top - view.top < 300 for view in (screen.editor, *screen.board.views))
 
 
+@pytest.mark.slow
 async def test_panes_follow_one_very_long_piece_at_a_pause():
     async with running("ab" * 20_000, ["gpt2"]) as app:
         await app.pilot.press("x")

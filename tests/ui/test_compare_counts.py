@@ -52,6 +52,7 @@ async def test_the_aligned_view_counts_a_selection_in_its_labels():
         assert "selection" in app.shown
 
 
+@pytest.mark.slow
 async def test_the_gutter_gives_each_lines_cost():
     async with running(LINES) as app:
         await app.press("alt+g")
@@ -89,6 +90,7 @@ async def test_a_limit_marks_each_familys_cut_and_jumps_there():
         assert count("gpt2", LINES[: screen.editor.cursor]) == limit and gpt2.plain_text.count("✂") == 2
 
 
+@pytest.mark.slow
 async def test_the_limit_is_set_and_cleared_in_the_app():
     async with running("one two three four") as app:
         await app.press("alt+l", *"4k", "enter")
@@ -142,6 +144,7 @@ async def test_a_text_that_shows_whole_has_no_scrollbar():
         assert not app.app.screen.board.scrollbar.plain_text
 
 
+@pytest.mark.slow
 async def test_the_aligned_view_says_how_the_costliest_family_stands_until_the_limit_is_emptied():
     async with running("47 + 38", size=(80, 24)) as app:
         await app.press("alt+l", "4", "enter")

@@ -77,6 +77,7 @@ async def test_nothing_moves_while_a_sentence_is_typed(text, size):
             assert places(app) == before
 
 
+@pytest.mark.slow
 async def test_the_disagreements_fill_the_room_that_the_tokens_leave():
     async with running("47 cats", FOUR, size=(80, 24)) as app:
         panel = app.app.screen.query_one("DisagreementPanel")

@@ -21,6 +21,7 @@ async def click_on(app, widget, words):
     await settled(app.pilot)
 
 
+@pytest.mark.slow
 async def test_the_list_goes_to_each_occurrence_and_keeps_its_place():
     async with running(TEXT, size=(80, 24)) as app:
         editor = app.app.screen.editor
