@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
-from inspector.engine.bulk import is_bulk
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -84,25 +83,21 @@ class Lineup:
 
     def bare_costs(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[Cost]:
         """Without the tokens that `add_special` puts around a text. Many short passages are encoded as one batch."""
-        texts = [passage.text for passage in passages]
-        if len(texts) > 1 and is_bulk(sum(map(len, texts))):
-            continued = [not passage.is_first for passage in passages]
-            records = tokenizer.records_of_all(texts, self.specials, continued=continued)
-        else:
-            records = [self._records(tokenizer, passage) for passage in passages]
-        return [cost_of(tokenizer, text.encode(), own) for text, own in zip(texts, records)]
-
-    def _records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
-        return tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
+        all_records = self._bare_records_of_all(tokenizer, passages)
+        return [cost_of(tokenizer, passage.text.encode(), records) for passage, records in zip(passages, all_records)]
 
     def records(self, tokenizer: Tokenizer, passage: Passage) -> bytes:
-        return self._framed(tokenizer, passage, self._records(tokenizer, passage))
+        records = tokenizer.records(passage.text, self.specials, continued=not passage.is_first)
+        return self._framed(tokenizer, passage, records)
 
     def records_of_all(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[bytes]:
+        all_records = self._bare_records_of_all(tokenizer, passages)
+        return [self._framed(tokenizer, passage, records) for passage, records in zip(passages, all_records)]
+
+    def _bare_records_of_all(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[bytes]:
         texts = [passage.text for passage in passages]
         continued = [not passage.is_first for passage in passages]
-        all_records = tokenizer.records_of_all(texts, self.specials, continued=continued)
-        return [self._framed(tokenizer, passage, records) for passage, records in zip(passages, all_records)]
+        return tokenizer.records_of_all(texts, self.specials, continued=continued)
 
     def _framed(self, tokenizer: Tokenizer, passage: Passage, records: bytes) -> bytes:
         if self.add_special:
