@@ -1,6 +1,6 @@
 """GPT-2's spelling of bytes as printable characters, in which a space is `Ġ`."""
 
-_BYTE_COUNT = 256
+BYTE_COUNT = 256
 # These bytes are spelled as the characters that they are in Latin-1. The one left out, 0xAD, is the soft hyphen.
 _PRINTABLE = [
     *range(ord("!"), ord("~") + 1),
@@ -8,10 +8,10 @@ _PRINTABLE = [
     *range(ord("®"), ord("ÿ") + 1),
 ]
 # The others take the letters after Latin-1, in order: byte 0 is Ā, and the space, byte 32, is Ġ.
-_UNPRINTABLE = sorted(set(range(_BYTE_COUNT)) - set(_PRINTABLE))
+_UNPRINTABLE = sorted(set(range(BYTE_COUNT)) - set(_PRINTABLE))
 
 LETTER_OF_BYTE = {byte: chr(byte) for byte in _PRINTABLE}
-LETTER_OF_BYTE |= {byte: chr(code) for code, byte in enumerate(_UNPRINTABLE, _BYTE_COUNT)}
+LETTER_OF_BYTE |= {byte: chr(code) for code, byte in enumerate(_UNPRINTABLE, BYTE_COUNT)}
 BYTE_OF_LETTER = {letter: byte for byte, letter in LETTER_OF_BYTE.items()}
 
 

@@ -41,7 +41,6 @@ class Standing(NamedTuple):
 
 class Labels:
     def __init__(self, standings: Sequence[Standing], look: Look) -> None:
-        self._standings = standings
         self._look = look
         self._name_width = min(max(cell_len(standing.name) for standing in standings), _LONGEST_NAME)
         self._largest_count = max(standing.shown_count for standing in standings)

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from inspector.engine.alphabet import BYTE_COUNT
 from inspector.engine.bpe import NO_MERGE, Merge, merge
 from inspector.engine.merge_table import WORD_START, MergeTable
 from inspector.engine.models.base import PieceEncoder, Run
 from inspector.engine.records import record, width
 from inspector.engine.spec import Bpe
 from inspector.engine.traces import MergeTrace
-
-_BYTE_COUNT = 256
 
 
 class BpeEncoder(PieceEncoder[Bpe]):
@@ -71,7 +70,7 @@ class BpeEncoder(PieceEncoder[Bpe]):
         return super().keeps_apart(left, right) and "\n" not in (left, right)
 
     def _may_fuse(self, last: str, first: str) -> bool:
-        always_falls_back = len(self.byte_ids) == _BYTE_COUNT
+        always_falls_back = len(self.byte_ids) == BYTE_COUNT
         return not always_falls_back and super()._may_fuse(last, first)
 
     def encode(self, piece: str) -> bytes:

@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from inspector.engine.alphabet import BYTE_COUNT
 from inspector.engine.batch.characters import Characters
 from inspector.engine.batch.pieces import Pieces, run_in_slices, texts_of
 from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
@@ -15,7 +16,6 @@ from inspector.engine.records import DROPPED
 
 Plain = TypeVar("Plain", bound=Encoder)
 
-_BYTE_COUNT = 256
 _BYTES_AT_ONCE = 1 << 18
 
 
@@ -37,7 +37,7 @@ class BatchModel(ABC, Generic[Plain]):
         self.encoder = encoder
         self._model = encoder.model
         self._unknown = DROPPED if self._model.unknown_id is None else self._model.unknown_id
-        self._byte_ids = np.array([encoder.byte_ids.get(byte, NO_ENTRY) for byte in range(_BYTE_COUNT)], np.int32)
+        self._byte_ids = np.array([encoder.byte_ids.get(byte, NO_ENTRY) for byte in range(BYTE_COUNT)], np.int32)
 
     @abstractmethod
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:

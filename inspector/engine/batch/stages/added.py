@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from inspector.engine.alphabet import BYTE_COUNT
 from inspector.engine.batch.characters import Characters, byte_pairs, looked_up, starts_character
 from inspector.engine.batch.distinct import distinct
 from inspector.engine.batch.pieces import OPEN, Pieces, Run, run_open, texts_of
@@ -15,7 +16,6 @@ from inspector.engine.records import width
 from inspector.engine.stages.added import AddedTokens
 from inspector.engine.stages.stage import Position
 
-_BYTE_COUNT = 256
 # The id, the start and the end.
 _NUMBERS_A_TOKEN = 3
 
@@ -26,10 +26,10 @@ class BatchAddedTokens:
         texts = Ragged.from_bytes(list(map(str.encode, stage.tokens)))
         pairs = byte_pairs(texts.values)
         # For each two bytes: whether a token can start with them, and whether one can hold them.
-        self._opens = np.zeros(_BYTE_COUNT * _BYTE_COUNT, bool)
+        self._opens = np.zeros(BYTE_COUNT * BYTE_COUNT, bool)
         self._opens[pairs[texts.starts]] = True
         # A token of one byte starts whatever follows it.
-        self._opens.reshape(_BYTE_COUNT, -1)[texts.values[texts.starts[texts.lengths == 1]]] = True
+        self._opens.reshape(BYTE_COUNT, -1)[texts.values[texts.starts[texts.lengths == 1]]] = True
         self._is_held = np.zeros_like(self._opens)
         self._is_held[np.delete(pairs, texts.edges[1:] - 1)] = True
         if any(token.lstrip or token.rstrip or token.single_word for token in stage.tokens.values()):

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inspector.engine.alphabet import BYTE_COUNT
 from inspector.engine.batch.characters import Characters, byte_pairs, looked_up, members_of, starts_character
 from inspector.engine.batch.ragged import Array, Ragged, edges_of, ranges
 from inspector.engine.batch.stages.matching import Spans
 from inspector.engine.batch.stages.rewrite import BatchRewriter, stretches_around
 from inspector.engine.stages.charsmap import STICKY, CharsmapNormalizer
 from inspector.engine.stages.trie import ENDS_RULE, LABEL, base_of
-
-_BYTE_COUNT = 256
 
 
 class _Children(NamedTuple):
@@ -32,11 +31,11 @@ class BatchCharsmap(BatchRewriter):
 
     def _openings(self) -> Array:
         """For each two bytes, whether a rule is the first or starts with both. Most walks need not set out."""
-        every_byte = np.arange(_BYTE_COUNT)
-        table = np.zeros((_BYTE_COUNT, _BYTE_COUNT), bool)
-        firsts = self._children(np.full(_BYTE_COUNT, self._root), every_byte)
-        seconds = self._children(firsts.bases.repeat(_BYTE_COUNT), np.tile(every_byte, len(firsts.found)))
-        first, second = np.divmod(seconds.found, _BYTE_COUNT)
+        every_byte = np.arange(BYTE_COUNT)
+        table = np.zeros((BYTE_COUNT, BYTE_COUNT), bool)
+        firsts = self._children(np.full(BYTE_COUNT, self._root), every_byte)
+        seconds = self._children(firsts.bases.repeat(BYTE_COUNT), np.tile(every_byte, len(firsts.found)))
+        first, second = np.divmod(seconds.found, BYTE_COUNT)
         table[firsts.found[first], second] = True
         table[firsts.found[firsts.ends_rule]] = True
         return table
