@@ -118,6 +118,7 @@ def test_damaged_merges_are_an_error(tmp_path, damage, words):
     assert tokview("encode", "-m", tmp_path, "a").is_refusal(*words)
 
 
+@pytest.mark.slow
 def test_a_few_missing_merges_get_a_note(tmp_path):
     path = folder_of(tmp_path, "gpt2", "vocab.json", "merges.txt") / "merges.txt"
     path.write_text("\n".join(path.read_text("utf-8").splitlines()[:-300]), "utf-8")

@@ -22,6 +22,7 @@ async def open_file(app, text):
     return path
 
 
+@pytest.mark.slow
 async def test_an_injected_token_is_flagged_and_broken_json_is_survived():
     async with chat() as app:
         assert "No problems" in app.shown

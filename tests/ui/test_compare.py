@@ -58,6 +58,7 @@ async def test_a_paste():
         assert app.text == "a\nb"
 
 
+@pytest.mark.slow
 async def test_one_cursor_by_key_click_and_hover():
     async with running("Hello 47 world 38") as app:
         screen = app.app.screen

@@ -25,6 +25,7 @@ async def drag(app, widget, start, end):
     await settled(app.pilot)
 
 
+@pytest.mark.slow
 async def test_a_selection_shows_each_familys_count():
     async with running(LINES) as app:
         await app.press(*["shift+down"] * 8)
@@ -101,12 +102,14 @@ async def test_the_limit_is_set_and_cleared_in_the_app():
         assert "✂" not in app.shown
 
 
+@pytest.mark.slow
 async def test_a_long_text_has_its_line_and_token_index():
     async with running(LINES) as app:
         await app.press("ctrl+end", "up", "up", "home")
         assert f"Line 300 · token {count('qwen3', first_lines(299)) + 1:,}" in app.shown
 
 
+@pytest.mark.slow
 async def test_the_scrollbar_can_be_clicked_and_dragged():
     async with running(LINES) as app:
         board = app.app.screen.board

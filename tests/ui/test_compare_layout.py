@@ -113,6 +113,7 @@ async def click_on(app, text, widget):
     await settled(app.pilot)
 
 
+@pytest.mark.slow
 async def test_views_are_tabs_and_a_choice_outlasts_a_paste():
     async with running("47 cats") as app:
         await click_on(app, "bytes", "ViewBar")

@@ -46,6 +46,7 @@ async def test_the_list_by_mouse():
         assert editor.cursor == FORTY_SEVENS[1]
 
 
+@pytest.mark.slow
 async def test_the_panel_marks_the_row_at_the_cursor_and_a_click_visits_each_occurrence():
     async with running(TEXT) as app:
         panel = app.app.screen.query_one("DisagreementPanel")

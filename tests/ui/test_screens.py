@@ -8,6 +8,7 @@ from tests.support import sources, texts
 from tests.ui.driver import running, settled
 
 
+@pytest.mark.slow
 async def test_explain_opens_on_the_piece_at_the_cursor_and_steps():
     async with running("the lowest tower", ["gpt2", "tekken"]) as app:
         await app.press(*["right"] * 5, "ctrl+g")
@@ -45,6 +46,7 @@ async def test_vocabulary_search_filter_and_witness():
         assert app.text == "mine"
 
 
+@pytest.mark.slow
 async def test_decode_guesses_the_family_and_shows_what_is_held():
     async with running(screen="decode") as app:
         assert "gpt2 · 11 ids · the most plausible family" in app.shown and "Hello, my cat is 猫!" in app.shown
