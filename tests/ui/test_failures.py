@@ -47,8 +47,9 @@ def buggy_app(tmp_path):
 class TestInATerminal:
     def test_a_bug_is_printed_and_every_text_is_there_on_going_back(self, buggy_app, tmp_path):
         crash_with_text_on_three_screens(buggy_app)
-        assert "Traceback" in buggy_app.text and "ZeroDivisionError" in buggy_app.text
-        assert "ababab" not in buggy_app.text and buggy_app.is_restored
+        # Long paths wrap, so the traceback's first lines may have scrolled off the screen.
+        assert b"Traceback" in buggy_app.output and "ZeroDivisionError" in buggy_app.text
+        assert b"ababab" not in buggy_app.output and buggy_app.is_restored
         buggy_app.process.send_signal(signal.SIGINT)
         buggy_app.wait_for("Once more")
         buggy_app.send("q\r")
