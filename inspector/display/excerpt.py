@@ -22,7 +22,7 @@ class Excerpt:
         self.tokens = tokenizer.tokenize(text, specials=specials)
         flags = []
         if flagger:
-            flags = [flag.start for flag in flagger.flags(text, self.tokens)]
+            flags = [flag.start for flag in flagger.flags(text, self.tokens.records)]
         self._cells = list(token_cells(tokenizer, self.tokens, text.encode(), look, Annotations(flags=flags)))
         self._look = look
 

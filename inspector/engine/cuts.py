@@ -18,6 +18,7 @@ When in doubt the answer is no. A tokenizer for which nothing can be proved simp
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from inspector.engine.stages.added import AddedTokens
 from inspector.engine.stages.rewrite import Prepender, Rewriter, Stripper
@@ -27,6 +28,8 @@ from inspector.engine.stages.stage import Position, Stage
 # The characters on each side that decide a cut. An edit further away leaves it sound.
 CONTEXT = 10
 PLACES_TRIED = 400
+# A search that fails is slow, and where a few have failed the rest of a chunk is seldom different.
+_SEARCHES_IN_A_CHUNK = 8
 _NOTHING_KNOWN = ("", "")
 
 CutTest = Callable[[str, str], bool]
@@ -112,21 +115,56 @@ def _places_to_try(text: str, near: int) -> Iterator[int]:
     yield near
 
 
-def blocks(test: CutTest, chunks: Iterable[str], size: int) -> Iterator[str]:
-    """The same text in blocks of about `size` characters, each of which ends at a cut."""
-    # Cuts are sought away from the ends of a chunk, since a block runs on from one chunk into the next.
-    opening = size // 2
-    closing = size // 4
-    held: list[str] = []
-    for chunk in chunks:
-        done = 0
-        for near in range(opening, len(chunk) - closing, size):
-            cut = find_cut(test, chunk, max(near, done + 1))
+class Passage(NamedTuple):
+    """A whole text, or a stretch of one that starts and ends at cuts."""
+
+    text: str
+    is_first: bool
+    is_last: bool
+
+
+class Cutter:
+    """It is handed a text chunk by chunk. A block ends early in a later chunk, so a text of one chunk stays whole."""
+
+    def __init__(self, test: CutTest) -> None:
+        self._test = test
+        self._held: list[str] = []
+        self._is_first = True
+
+    def add(self, chunk: str) -> Passage | None:
+        """The block that ends in this chunk, if one does."""
+        cut = self._cut_in(chunk) if self._held else None
+        if cut is None:
+            self._held.append(chunk)
+            return None
+        block = Passage("".join([*self._held, chunk[:cut]]), self._is_first, is_last=False)
+        self._held = [chunk[cut:]]
+        self._is_first = False
+        return block
+
+    def finish(self) -> Passage:
+        block = Passage("".join(self._held), self._is_first, is_last=True)
+        self._held = []
+        return block
+
+    def _cut_in(self, chunk: str) -> int | None:
+        step = max(len(chunk) // _SEARCHES_IN_A_CHUNK, PLACES_TRIED)
+        for near in range(CONTEXT, len(chunk), step):
+            cut = find_cut(self._test, chunk, near)
             if cut is not None:
-                held.append(chunk[done:cut])
-                yield "".join(held)
-                held = []
-                done = cut
-        held.append(chunk[done:])
-    if rest := "".join(held):
-        yield rest
+                return cut
+        return None
+
+
+def passages(test: CutTest, chunks: Iterable[str]) -> Iterator[Passage]:
+    """At least one, though the text be empty."""
+    cutter = Cutter(test)
+    for chunk in chunks:
+        if block := cutter.add(chunk):
+            yield block
+    yield cutter.finish()
+
+
+def in_chunks(text: str, size: int) -> Iterator[str]:
+    """For `passages` of about this many characters."""
+    return (text[start : start + size] for start in range(0, len(text), size))

@@ -197,8 +197,8 @@ class Tokenizer:
         # Whole, so that an error counts characters from the start of the text.
         _checked_size(text)
         records = []
-        for index, block in enumerate(cuts.blocks(self.cut_test(specials), [text], BLOCK)):
-            records.append(self.records(block, specials, continued=index > 0))
+        for passage in cuts.passages(self.cut_test(specials), cuts.in_chunks(text, BLOCK)):
+            records.append(self.records(passage.text, specials, continued=not passage.is_first))
         return b"".join(records)
 
     @cached_property

@@ -9,12 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.analysis.compare import disputes, encoded
+from inspector.analysis.compare import disputes, encoded, summary
 from inspector.analysis.compare.comparison import compare
 from inspector.analysis.compare.encoded import EncodedText
 from inspector.analysis.compare.lineup import Lineup
-from inspector.analysis.compare.long import disputes as long_disputes
-from inspector.analysis.compare.long import marks
 from inspector.analysis.compare.summary import summarise, summarise_encoded
 from inspector.display import shades
 from inspector.display.cells import Look, View, token_cells
@@ -37,10 +35,9 @@ SAMPLE = "".join(texts.AWKWARD) + texts.source_code()[:3000] + "a" * 500 + " " *
 def in_tiny_pages():
     """Every text is long, and every limit is met many times in a line."""
     limits = [
-        (disputes, "LONG_TEXT_BYTES", 0),
+        (summary, "LONG_TEXT_BYTES", 0),
         (encoded, "_RECORDS_IN_A_PAGE", 5),
-        (long_disputes, "_BYTES_IN_A_WINDOW", 23),
-        (marks, "_BYTES_AT_ONCE", 50),
+        (disputes, "_DISAGREEMENTS_IN_A_BATCH", 3),
         (reading, "_CHUNK_BYTES", 97),
         (svg, "_MOVES_PACKED_TOGETHER", 3),
     ]
@@ -60,7 +57,7 @@ def test_json_and_the_summary_are_those_of_the_whole_comparison(names, text, add
     whole = compared(names, text, add_special)
     with in_tiny_pages():
         written = "".join(comparison_json(EncodedText.of(whole)))
-        summary = summarise_encoded(EncodedText.of(whole))
+        paged = summarise_encoded(EncodedText.of(whole))
     found = json.loads(written)
     assert written == json.dumps(found) + "\n"
     expected = [(start, end, whole.kind(start, end)) for start, end in whole.disagreements]
@@ -69,8 +66,8 @@ def test_json_and_the_summary_are_those_of_the_whole_comparison(names, text, add
         spans = [(token["id"], token["start"], token["end"]) for token in family["tokens"]]
         assert spans == list(zip(tokens.ids, tokens.starts, tokens.ends))
         assert [tuple(span.values()) for span in family["dropped"]] == tokens.dropped
-    assert summary == summarise(whole)
-    assert list(summary.kinds) == list(summarise(whole).kinds)
+    assert paged == summarise(whole)
+    assert list(paged.kinds) == list(summarise(whole).kinds)
 
 
 @given(text=TEXTS, name=st.sampled_from(["qwen3", "t5", "bert", "smollm2", "mistral-v3"]))
@@ -89,7 +86,7 @@ def test_shades_in_one_pass_are_those_of_the_app(text, names, add_special):
     whole = compared(names, text, add_special)
     with in_tiny_pages(), mock.patch.object(shades, "_STRETCHES_IN_A_PAGE", 13):
         paged = EncodedText.of(whole)
-        found = disputes.disputes_of(paged)
+        found = disputes.Disputes(paged)
         assert found.count() == len(whole.disagreements)
         for index, family in enumerate(paged.families):
             inks = shades.inks_in_order(paged.data, found.stretches(), family.token_starts())

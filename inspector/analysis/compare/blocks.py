@@ -37,7 +37,7 @@ class Landmarks(NamedTuple):
     @classmethod
     def of(cls, comparison: Comparison, lineup: Lineup) -> "Landmarks":
         disagreements = [start for start, _ in comparison.disagreements]
-        flags = [start for start, _ in lineup.flagged_spans(comparison)]
+        flags = [start for start, _ in lineup.flagged_spans(comparison.text, comparison.records)]
         # Arrays, since a long text has millions.
         return cls(array("I", disagreements), array("I", flags))
 

@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
-from inspector.analysis.compare.cutter import passages
 from inspector.analysis.compare.lineup import Lineup
-from inspector.engine.cuts import CONTEXT
+from inspector.engine.cuts import CONTEXT, passages
 from inspector.engine.records import RECORD_SIZE, unpack, width
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Token, Tokens
@@ -78,24 +77,26 @@ class EncodedFamily:
         """Their offsets count from the page's start."""
         return Tokens(page.records, self.tokenizer.vocabulary)
 
+    def paged_tokens(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, Tokens]]:
+        """The start and the tokens of each page in which a token may start in this span."""
+        for page in self.pages(start):
+            if end is not None and page.start >= end:
+                return
+            yield page.start, self.tokens_in(page)
+
     def token_starts(self) -> Iterator[int]:
-        for page in self.pages():
-            yield from map(page.start.__add__, self.tokens_in(page).starts)
+        for base, tokens in self.paged_tokens():
+            yield from map(base.__add__, tokens.starts)
 
     def first_tokens(self, start: int, end: int, count: int) -> list[Token]:
         """At most this many of the tokens that start in a span."""
         return list(islice(self._tokens_starting(start, end), count))
 
     def _tokens_starting(self, start: int, end: int) -> Iterator[Token]:
-        for page in self.pages(start):
-            if page.start >= end:
-                return
-            tokens = self.tokens_in(page)
-            first = bisect_left(tokens.starts, start - page.start)
-            last = bisect_left(tokens.starts, end - page.start)
-            for index in range(first, last):
+        for base, tokens in self.paged_tokens(start, end):
+            for index in range(bisect_left(tokens.starts, start - base), bisect_left(tokens.starts, end - base)):
                 token = tokens[index]
-                yield token._replace(start=page.start + token.start, end=page.start + token.end)
+                yield token._replace(start=base + token.start, end=base + token.end)
 
 
 class EncodedText:
@@ -157,6 +158,6 @@ def record_blocks(lineup: Lineup, tokenizer: Tokenizer, chunks: Iterable[str]) -
     BOS and EOS are blocks of their own, since joining them on would copy records that may be huge.
     """
     yield "", tokenizer.framed(b"", start=lineup.add_special, end=False)
-    for passage in passages(tokenizer, lineup.specials, chunks):
+    for passage in passages(tokenizer.cut_test(lineup.specials), chunks):
         yield passage.text, tokenizer.records(passage.text, lineup.specials, continued=not passage.is_first)
     yield "", tokenizer.framed(b"", start=False, end=lineup.add_special)

@@ -63,16 +63,11 @@ class Flagger:
                 continue
         return texts
 
-    def flags_of_records(self, text: str, records: bytes) -> list[Flag]:
-        """As `flags`, for text that is only counted. Its tokens are seldom needed."""
+    def _flags(self, text: str, records: bytes) -> list[Flag]:
+        flags = self._spelled_in(text)
         ids = memoryview(records).cast("i")[::2]
         if self._lookup_only and not self._lookup_only.isdisjoint(ids):
-            return self._flags(text, Tokens(records, self._tokenizer.vocabulary))
-        return self._spelled_in(text)
-
-    def _flags(self, text: str, tokens: Tokens) -> list[Flag]:
-        flags = self._spelled_in(text)
-        if self._lookup_only and not self._lookup_only.isdisjoint(tokens.ids):
+            tokens = Tokens(records, self._tokenizer.vocabulary)
             for id, start, end in zip(tokens.ids, tokens.starts, tokens.ends):
                 if id in self._lookup_only:
                     flags.append(Flag(start, end, id))

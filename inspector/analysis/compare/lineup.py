@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
+from inspector.engine.cuts import Passage
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -12,18 +13,6 @@ from inspector.text.buffer import Span
 
 if TYPE_CHECKING:
     from inspector.analysis.compare.flags import Flagger
-
-
-class Passage(NamedTuple):
-    """A whole text, or a stretch of one that starts and ends at cuts (see `engine/cuts.py`)."""
-
-    text: str
-    is_first: bool
-    is_last: bool
-
-    def inside(self, outer: "Passage | RawPassage") -> "Passage":
-        """The same passage, when the text that it was cut from is itself only a passage."""
-        return Passage(self.text, self.is_first and outer.is_first, self.is_last and outer.is_last)
 
 
 class RawPassage(NamedTuple):
@@ -66,20 +55,12 @@ class Lineup:
         tokens = [Tokens(self.records(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]
         return Comparison(passage.text, self.tokenizers, tokens)
 
-    def flagged_spans(self, comparison: Comparison) -> list[Span]:
-        spans: set[Span] = set()
-        for flagger, tokens in zip(self.flaggers, comparison.tokens):
-            if flagger:
-                spans.update((flag.start, flag.end) for flag in flagger.flags(comparison.text, tokens))
-        return sorted(spans)
-
-    def flag_starts(self, text: str, records_by_family: Sequence[bytes]) -> list[int]:
-        """Where `flagged_spans` start. It is quicker than making a comparison for them."""
+    def flagged_spans(self, text: str, records_by_family: Sequence[bytes]) -> list[Span]:
         spans: set[Span] = set()
         for flagger, records in zip(self.flaggers, records_by_family):
             if flagger:
-                spans.update((flag.start, flag.end) for flag in flagger.flags_of_records(text, records))
-        return sorted(start for start, _ in spans)
+                spans.update((flag.start, flag.end) for flag in flagger.flags(text, records))
+        return sorted(spans)
 
     def bare_costs(self, tokenizer: Tokenizer, passages: Sequence[Passage]) -> list[Cost]:
         """Without the tokens that `add_special` puts around a text. Many short passages are encoded as one batch."""

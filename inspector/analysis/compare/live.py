@@ -12,10 +12,10 @@ from typing import NamedTuple
 from inspector.analysis.compare.blocks import COUNTED_BLOCK_BYTES, Block, BlockList, Landmarks
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
-from inspector.analysis.compare.cutter import passages
 from inspector.analysis.compare.lineup import Lineup, RawPassage
 from inspector.analysis.compare.page import Page
 from inspector.analysis.compare.totals import RunningTotals, Totals
+from inspector.engine.cuts import passages
 from inspector.progress import Progress, no_progress
 from inspector.text.buffer import Buffer, Change, Span
 from inspector.text.reading import utf8_chunks
@@ -45,7 +45,7 @@ def total_costs(lineup: Lineup, data: bytes) -> list[Cost]:
     costs = []
     for tokenizer in lineup.tokenizers:
         total = Cost(0, 0)
-        for passage in passages(tokenizer, lineup.specials, utf8_chunks(data)):
+        for passage in passages(tokenizer.cut_test(lineup.specials), utf8_chunks(data)):
             total = total.plus(cost_of(tokenizer, passage.text.encode(), lineup.records(tokenizer, passage)))
         costs.append(total)
     return costs

@@ -67,7 +67,7 @@ def _places(live: LiveComparison, seek: Seek) -> Iterator[tuple[int, int]]:
 def _first_beyond(live: LiveComparison, seek: Seek, origin: int, offset: int) -> Span | None:
     base, block = live.block_at(offset)
     if seek.wants_flags:
-        spans = live.lineup.flagged_spans(block)
+        spans = live.lineup.flagged_spans(block.text, block.records)
     else:
         spans = block.disagreements[first_own_disagreement(block) :]
     for start, end in reversed(spans) if seek.backwards else spans:

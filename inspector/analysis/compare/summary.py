@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from inspector.analysis.compare.comparison import Comparison, Kind
+from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost
-from inspector.analysis.compare.disputes import is_long
 from inspector.analysis.compare.encoded import EncodedText
+from inspector.analysis.compare.kinds import Kind
 from inspector.analysis.compare.survey import Finding, survey
+from inspector.engine.bulk import LONG_TEXT_BYTES
 from inspector.engine.records import DROPPED
 
 MAIN_DIFFERENCES = 8
@@ -50,7 +51,7 @@ def summarise(comparison: Comparison, *, is_brief: bool = True) -> Summary:
 
 
 def summarise_encoded(text: EncodedText) -> Summary:
-    if not is_long(text):
+    if len(text.data) < LONG_TEXT_BYTES:
         return summarise(text.whole())
     from inspector.analysis.compare.long.summary import summarise_long
 

@@ -10,7 +10,8 @@ from operator import mul
 from typing import NamedTuple
 
 from inspector.analysis.compare.blocks import BlockList
-from inspector.analysis.compare.comparison import Comparison, Kind, tokens_within
+from inspector.analysis.compare.comparison import Comparison, tokens_within
+from inspector.analysis.compare.kinds import KINDS_BY_WEIGHT, Kind
 from inspector.analysis.compare.lineup import Lineup, RawPassage
 from inspector.analysis.compare.page import Page, first_own_token
 from inspector.engine.records import DROPPED, record, unpack
@@ -22,8 +23,6 @@ TOKENS_KEPT = 64
 _TASK = "listing disagreements"
 # Well under a long block, which is one without cuts.
 _BLOCK_BYTES = 8000
-# Of the kinds that the parts of one disagreement have, the whole has the last. See `Comparison.kind`.
-_KINDS_BY_WEIGHT = (Kind.WHITESPACE, Kind.WORD, Kind.DIGITS, Kind.BYTES, Kind.NORMALISATION, Kind.SPECIAL)
 
 
 class Portion(NamedTuple):
@@ -157,7 +156,7 @@ class Surveyor:
     def _join_parts(self) -> None:
         first = self._parts[0]
         data = b"".join(part.data for part in self._parts)
-        kind = max((part.kind for part in self._parts), key=_KINDS_BY_WEIGHT.index)
+        kind = max((part.kind for part in self._parts), key=KINDS_BY_WEIGHT.index)
         counts = tuple(map(sum, zip(*(part.counts for part in self._parts))))
         joined = Finding(data, kind, counts, first.records, array("I"))
         self._findings.setdefault((data, *first.records), joined).starts.extend(first.starts)

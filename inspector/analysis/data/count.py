@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from inspector import jobs
 from inspector.analysis.compare.costs import Cost
-from inspector.analysis.compare.cutter import Cutter
-from inspector.analysis.compare.lineup import Lineup, Passage
+from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.data.claude import Estimator
 from inspector.analysis.data.files import FoundFile, Listing
 from inspector.analysis.data.tallies import Counts, Skipped, Tally, with_total
+from inspector.engine.cuts import Cutter, Passage
 from inspector.engine.records import width
 from inspector.errors import TokviewError
 from inspector.progress import Progress, no_progress
@@ -91,7 +91,7 @@ class _Reader:
                 tally.skipped = Skipped.UNREADABLE
 
     def _blocks_of(self, file: FoundFile, tally: Tally) -> Iterator[_FileBlock]:
-        cutters = [Cutter(tokenizer, self._lineup.specials) for tokenizer in self._lineup.tokenizers]
+        cutters = [Cutter(tokenizer.cut_test(self._lineup.specials)) for tokenizer in self._lineup.tokenizers]
         for chunk in self._chunks(file, tally):
             tally.bytes += width(chunk)
             for family, cutter in enumerate(cutters):

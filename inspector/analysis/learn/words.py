@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from inspector.engine.cuts import blocks
+from inspector.engine.cuts import in_chunks, passages
 from inspector.engine.records import utf8
 from inspector.engine.spec import Spec, Split, WordLevel
 from inspector.engine.splitting import counted_pieces
@@ -24,10 +24,10 @@ def counted_words(text: str, splits: tuple[Split, ...], progress: Progress = no_
     splitter = Tokenizer(Spec(model=WordLevel(entries=[]), splits=splits))
     pieces: Counter[str] = Counter()
     done = 0
-    for block in blocks(splitter.cut_test("ordinary"), [text], _CHARACTERS_IN_A_BLOCK):
+    for passage in passages(splitter.cut_test("ordinary"), in_chunks(text, _CHARACTERS_IN_A_BLOCK)):
         progress("splitting", done, len(text))
-        pieces.update(counted_pieces(block, splits))
-        done += len(block)
+        pieces.update(counted_pieces(passage.text, splits))
+        done += len(passage.text)
     return _as_bytes(pieces)
 
 

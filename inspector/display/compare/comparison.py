@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 
-from inspector.analysis.compare.comparison import Kind
-from inspector.analysis.compare.disputes import Disputes, disputes_of
+from inspector.analysis.compare.disputes import Disputes
 from inspector.analysis.compare.encoded import EncodedFamily, EncodedText
+from inspector.analysis.compare.kinds import Kind
 from inspector.display.cells import Annotations, Cell, Look, View, table_header, token_cells
 from inspector.display.compare.costs import summary
 from inspector.display.compare.labels import Labels, Standing
@@ -51,7 +50,7 @@ class ComparisonReport:
 
     @cached_property
     def _disputes(self) -> Disputes:
-        return disputes_of(self._text)
+        return Disputes(self._text)
 
     def _cells(self, family: EncodedFamily, *, is_coloured: bool) -> Iterator[Cell]:
         data = self._text.data
@@ -109,8 +108,8 @@ class ComparisonReport:
         count = self._disputes.count()
         yield heading(plural(count, "disagreement"), palette)
         if count:
-            every = chain.from_iterable(zip(*batch) for batch in self._disputes.batches())
-            rows = [self._disagreement_row(*found) for found in islice(every, min(count, _DISAGREEMENTS_LISTED))]
+            spans = self._disputes.first(_DISAGREEMENTS_LISTED)
+            rows = [self._disagreement_row(*span, kind) for span, kind in zip(spans, self._disputes.kinds(spans))]
             yield table(["bytes", "kind", *self._names], rows, palette)
         left_out = count - _DISAGREEMENTS_LISTED
         if left_out > 0:

@@ -31,7 +31,7 @@ class FamilyBlock(NamedTuple):
         annotations = shaded(self.block, self.family)._replace(over_limit=self.over_limit)
         if self.flagger is None:
             return annotations
-        flags = self.flagger.flags(self.block.text, self.block.tokens[self.family])
+        flags = self.flagger.flags(self.block.text, self.block.records[self.family])
         return annotations._replace(flags=[flag.start for flag in flags])
 
     def cells(self, look: Look, base: int, first: int) -> Iterable[Cell]:

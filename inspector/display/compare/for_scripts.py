@@ -11,9 +11,9 @@ from operator import eq, ne
 
 import msgspec
 
-from inspector.analysis.compare.comparison import Kind
-from inspector.analysis.compare.disputes import DisputeBatch, disputes_of
+from inspector.analysis.compare.disputes import DisputeBatch, Disputes
 from inspector.analysis.compare.encoded import EncodedFamily, EncodedText, RecordPage, in_pages
+from inspector.analysis.compare.kinds import Kind
 from inspector.engine.records import DROPPED, may_hold, unpack
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import kept_ids
@@ -51,7 +51,7 @@ def comparison_json(text: EncodedText) -> Iterator[str]:
         yield from _family_json(text.family(index))
     yield '], "disagreements": ['
     if len(text.tokenizers) > 1:
-        yield from separated(map(_disagreements_json, disputes_of(text).batches()), _COMMA)
+        yield from separated(map(_disagreements_json, Disputes(text).batches()), _COMMA)
     yield "]}\n"
 
 

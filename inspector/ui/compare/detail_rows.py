@@ -85,7 +85,7 @@ def extract_of(scene: Scene, subject: Subject, family: int) -> Extract:
 def _flag(scene: Scene, subject: Subject, family: int) -> str:
     start, end = subject.span
     if flagger := scene.families[family].flagger:
-        for flag in flagger.flags(subject.block.text, subject.block.tokens[family]):
+        for flag in flagger.flags(subject.block.text, subject.block.records[family]):
             if flag.start < end and flag.end > start:
                 return flagger.explanation(flag.slot)
     return ""

@@ -1,6 +1,7 @@
 import pytest
 
-from inspector.analysis.compare.comparison import Kind, compare
+from inspector.analysis.compare.comparison import compare
+from inspector.analysis.compare.kinds import Kind
 from inspector.analysis.parity.stages import Phase, first_stage_between
 from tests.support.sources import load
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.analysis.compare.boundaries import boundaries_of
-from inspector.analysis.compare.comparison import Kind, compare
+from inspector.analysis.compare.comparison import compare
+from inspector.analysis.compare.kinds import Kind
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.live import LiveComparison
 from inspector.engine.tokens import Tokens
@@ -53,7 +54,9 @@ def test_a_token_that_reaches_across_a_dropped_blank_is_disputed():
     # One token of six bytes stands in for a vocabulary whose tokens span words.
     across = Tokens(gpt2.records("people"), gpt2.vocabulary)
     assert len(across) == 1
-    assert boundaries_of(b"of the", [across, load("bert").tokenize("of the")]) == ([0, 6], [2])
+    boundaries = boundaries_of(b"of the", [across, load("bert").tokenize("of the")])
+    assert list(boundaries.shared(0, 7)) == [0, 6]
+    assert list(boundaries.disputed(0, 7)) == [2]
 
 
 @given(

@@ -2,7 +2,8 @@ import pickle
 
 import pytest
 
-from inspector.analysis.compare.comparison import Kind, compare
+from inspector.analysis.compare.comparison import compare
+from inspector.analysis.compare.kinds import Kind
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.survey import TOKENS_KEPT, survey, survey_text
 from tests.support.sources import load

@@ -224,10 +224,10 @@ def test_an_audit_is_cached_and_a_damaged_cache_is_redone(home):
 def test_flags(name, text, flag, explanation):
     tokenizer = families.tokenizer(name)
     flagger = Flagger(tokenizer, audited(name))
-    assert flagger.flags(text, tokenizer.tokenize(text)) == [flag]
+    assert flagger.flags(text, tokenizer.records(text)) == [flag]
     assert flagger.explanation(flag[2]) == explanation
     assert flagger.examples()
-    assert all(flagger.flags(example, tokenizer.tokenize(example)) for example in flagger.examples())
+    assert all(flagger.flags(example, tokenizer.records(example)) for example in flagger.examples())
 
 
 def replacing(old, new):

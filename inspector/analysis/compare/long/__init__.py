@@ -1,1 +1,1 @@
-"""A long text's comparison, with NumPy and a page at a time. The plain modules beside this package define it."""
+"""The work on a long text that needs NumPy, which a short text must not import."""

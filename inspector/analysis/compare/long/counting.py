@@ -2,22 +2,22 @@
 
 import zlib
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from inspector.analysis.compare.blocks import COUNTED_BLOCK_BYTES, Block, BlockList, Landmarks
+from inspector.analysis.compare.boundaries import Boundaries, boundaries_of_pages
 from inspector.analysis.compare.costs import Cost
-from inspector.analysis.compare.cutter import passages
 from inspector.analysis.compare.encoded import EncodedFamily
-from inspector.analysis.compare.lineup import Lineup, Passage, RawPassage
-from inspector.analysis.compare.long import marks
-from inspector.analysis.compare.long.pages import Numbers
+from inspector.analysis.compare.lineup import Lineup, RawPassage
 from inspector.analysis.compare.page import FamilyPage, KeptPage
 from inspector.analysis.compare.totals import Totals
 from inspector.engine.batch.records import count_kept
+from inspector.engine.cuts import Passage, passages
 from inspector.progress import Progress, no_progress
 from inspector.text.buffer import Buffer, Span, is_inside_character
 from inspector.text.reading import utf8_chunks
@@ -25,7 +25,6 @@ from inspector.text.reading import utf8_chunks
 # The app turns a page into a comparison between two keys.
 PAGE_BYTES = 4096
 _BYTES_IN_A_BATCH = 1 << 20
-_BYTES_IN_A_WINDOW = 1 << 18
 _PAGES_BETWEEN_REPORTS = 64
 _QUICKEST_COMPRESSION = 1
 _NO_COMPRESSION = 0
@@ -61,7 +60,7 @@ def _short_blocks(lineup: Lineup, parts: Sequence[Passage]) -> Iterator[Block]:
         family.add(data, b"".join(records))
         families.append(family)
         records_by_family.append(records)
-    disagreements = _disagreements(marks.boundary_marks(data, families))
+    disagreements = _Disagreements(boundaries_of_pages(data, [family.paged_tokens() for family in families]))
     spans = pairwise(accumulate(map(len, datas), initial=0))
     for index, span in enumerate(spans):
         own_records = [records[index] for records in records_by_family]
@@ -69,7 +68,7 @@ def _short_blocks(lineup: Lineup, parts: Sequence[Passage]) -> Iterator[Block]:
         for family, own in zip(families, own_records):
             lost = family.tokenizer.loss.measure(datas[index], own) if family.cost.lost else 0
             costs.append(Cost(count_kept(own), lost))
-        flags = lineup.flag_starts(parts[index].text, own_records)
+        flags = [start for start, _ in lineup.flagged_spans(parts[index].text, own_records)]
         landmarks = Landmarks(disagreements.starts_in(span), array("I", flags))
         yield Block(Totals(len(datas[index]), costs, len(landmarks.disagreements)), landmarks)
 
@@ -81,16 +80,17 @@ def pages_of(
     data = passage.data
     families = [_encoded(lineup, family, passage, progress) for family in range(len(lineup.tokenizers))]
     progress("comparing", 0, len(data))
-    all_marks = marks.boundary_marks(data, families)
-    disagreements = _disagreements(all_marks)
+    boundaries = boundaries_of_pages(data, [family.paged_tokens() for family in families])
+    disagreements = _Disagreements(boundaries)
     readers = list(map(_RecordReader, families))
-    for number, (start, end) in enumerate(_page_spans(data, all_marks, page_bytes)):
+    for number, (start, end) in enumerate(_page_spans(data, boundaries, page_bytes)):
         if number % _PAGES_BETWEEN_REPORTS == 0:
             progress("comparing", start, len(data))
         touching = [reader.take(start, end, is_last=end == len(data)) for reader in readers]
         # An edit replaces all the pages of a stretch, so the first can stand for what is lost in all.
         costs = [Cost(own.token_count, 0 if start else family.cost.lost) for own, family in zip(touching, families)]
-        flags = lineup.flag_starts(data[start:end].decode(), [own.clipped for own in touching])
+        flagged = lineup.flagged_spans(data[start:end].decode(), [own.clipped for own in touching])
+        flags = [place for place, _ in flagged]
         landmarks = Landmarks(disagreements.starts_in((start, end)), array("I", flags))
         kept = KeptPage([own.page for own in touching], disagreements.cross(start), disagreements.cross(end))
         totals = Totals(end - start, costs, len(landmarks.disagreements))
@@ -104,54 +104,40 @@ def _encoded(lineup: Lineup, index: int, passage: RawPassage, progress: Progress
     done = index * len(passage.data)
     total = len(lineup.tokenizers) * len(passage.data)
     progress(task, done, total)
-    for part in passages(tokenizer, lineup.specials, utf8_chunks(passage.data)):
+    for part in passages(tokenizer.cut_test(lineup.specials), utf8_chunks(passage.data)):
         data = part.text.encode()
-        family.add(data, lineup.records(tokenizer, part.inside(passage)))
+        placed = Passage(part.text, part.is_first and passage.is_first, part.is_last and passage.is_last)
+        family.add(data, lineup.records(tokenizer, placed))
         done += len(data)
         progress(task, done, total)
     return family
 
 
-def _page_spans(data: bytes, all_marks: marks.Marks, page_bytes: int) -> Iterable[Span]:
+def _page_spans(data: bytes, boundaries: Boundaries, page_bytes: int) -> Iterable[Span]:
     edges = [0]
     while edges[-1] + 2 * page_bytes < len(data):
         near = edges[-1] + page_bytes
         window = range(near, near + page_bytes // 2)
-        shared = near + np.flatnonzero(marks.shared_in(all_marks[window.start : window.stop]))
-        edges.append(next(int(at) for places in (shared, window) for at in places if not is_inside_character(data, at)))
+        places = chain(boundaries.shared(window.start, window.stop), window)
+        edges.append(next(at for at in places if not is_inside_character(data, at)))
     return pairwise([*edges, len(data)])
 
 
-class _Disagreements(NamedTuple):
-    starts: Numbers
-    ends: Numbers
+class _Disagreements:
+    def __init__(self, boundaries: Boundaries) -> None:
+        edges = array("I", chain.from_iterable(boundaries.disagreements()))
+        self._starts = edges[0::2]
+        self._ends = edges[1::2]
 
     def starts_in(self, span: Span) -> "array[int]":
         """Counted from the span's start."""
-        first, after = self.starts.searchsorted(span)
-        return array("I", (self.starts[first:after] - span[0]).astype(np.uint32).tobytes())
+        start, end = span
+        within = self._starts[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+        return array("I", [offset - start for offset in within])
 
     def cross(self, offset: int) -> bool:
-        index = self.starts.searchsorted(offset) - 1
-        return bool(index >= 0 and self.ends[index] > offset)
-
-
-def _disagreements(all_marks: marks.Marks) -> _Disagreements:
-    starts = []
-    ends = []
-    # The last shared boundary so far, and after it one disputed boundary, if there has been any.
-    shared = np.empty(0, np.int64)
-    disputed = np.empty(0, np.int64)
-    for first in range(0, len(all_marks), _BYTES_IN_A_WINDOW):
-        window = all_marks[first : first + _BYTES_IN_A_WINDOW]
-        shared = np.append(shared[-1:], first + np.flatnonzero(marks.shared_in(window)))
-        disputed = np.append(disputed, first + np.flatnonzero(marks.disputed_in(window)))
-        disputed_before = disputed.searchsorted(shared)
-        indexes = np.flatnonzero(np.diff(disputed_before))
-        starts.append(shared[indexes])
-        ends.append(shared[indexes + 1])
-        disputed = disputed[disputed_before[-1] :][:1]
-    return _Disagreements(np.concatenate(starts), np.concatenate(ends))
+        index = bisect_left(self._starts, offset) - 1
+        return index >= 0 and self._ends[index] > offset
 
 
 class _Touching(NamedTuple):

@@ -1,14 +1,16 @@
-"""A long text's summary. A survey keeps each finding's text and tokens; this keeps a fingerprint and a few numbers."""
+"""A long text's summary. A survey keeps each finding's text and tokens; this keeps a fingerprint and a few numbers.
+
+Ten megabytes can hold a million different findings, which a survey would need several times the memory bound for.
+"""
 
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.analysis.compare.comparison import Kind
+from inspector.analysis.compare.disputes import DisputeBatch, Disputes
 from inspector.analysis.compare.encoded import EncodedFamily, EncodedText
-from inspector.analysis.compare.long.disputes import KINDS, DisputeColumns, LongDisputes
-from inspector.analysis.compare.long.pages import Numbers, columns_of, slices_of
+from inspector.analysis.compare.kinds import KINDS_BY_WEIGHT, Kind
 from inspector.analysis.compare.summary import MAIN_DIFFERENCES, TOKENS_OF_A_MAIN_DIFFERENCE, Cut, Difference, Summary
 
 # The place, the cost and the level are those of the first occurrence.
@@ -22,16 +24,17 @@ _SCRAMBLES = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _BITS_OF_AN_ID = 32
 
 Findings = NDArray[np.void]
+Numbers = NDArray[np.int64]
 Prints = NDArray[np.uint64]
 
 
 def summarise_long(text: EncodedText) -> Summary:
-    occurrences = np.zeros(len(KINDS), np.int64)
-    total_costs = np.zeros(len(KINDS), np.int64)
+    occurrences = np.zeros(len(KINDS_BY_WEIGHT), np.int64)
+    total_costs = np.zeros(len(KINDS_BY_WEIGHT), np.int64)
     # Enough of each kind to hold the main differences, and the first of every kind.
     leaders = []
-    for findings in _shelved(_occurrences(text, batch) for batch in LongDisputes(text).columns()):
-        for level in range(len(KINDS)):
+    for findings in _shelved(_occurrences(text, batch) for batch in Disputes(text).batches()):
+        for level in range(len(KINDS_BY_WEIGHT)):
             of_kind = findings.compress(findings["level"] == level)
             occurrences[level] += int(of_kind["times"].sum())
             total_costs[level] += _total_costs(of_kind).sum()
@@ -39,7 +42,7 @@ def summarise_long(text: EncodedText) -> Summary:
     ranked = _ranked(np.concatenate(leaders))
     levels = list(dict.fromkeys(ranked["level"].tolist()))
     levels.sort(key=lambda level: (-total_costs[level], -occurrences[level]))
-    kinds: dict[Kind, int] = {KINDS[level]: int(occurrences[level]) for level in levels}
+    kinds: dict[Kind, int] = {KINDS_BY_WEIGHT[level]: int(occurrences[level]) for level in levels}
     differences = [_difference(text, finding) for finding in ranked[:MAIN_DIFFERENCES]]
     names = [tokenizer.name for tokenizer in text.tokenizers]
     return Summary(len(text.data), names, text.costs, kinds, differences)
@@ -79,9 +82,11 @@ def _merged(findings: Findings) -> Findings:
     return merged
 
 
-def _occurrences(text: EncodedText, batch: DisputeColumns) -> Findings:
-    starts, ends, levels = batch
-    prints = np.fromiter(map(hash, slices_of(text.data, starts, ends)), np.int64).view(np.uint64)
+def _occurrences(text: EncodedText, batch: DisputeBatch) -> Findings:
+    starts = np.array(batch.starts)
+    ends = np.array(batch.ends)
+    hashes = [hash(text.data[start:end]) for start, end in zip(batch.starts, batch.ends)]
+    prints = np.array(hashes, np.int64).view(np.uint64)
     counts = []
     for family in text.families:
         own_counts, own_prints = _own_tokens(family, starts, ends)
@@ -93,7 +98,7 @@ def _occurrences(text: EncodedText, batch: DisputeColumns) -> Findings:
     findings["size"] = ends - starts
     findings["times"] = 1
     findings["cost"] = np.ptp(counts, axis=0)
-    findings["level"] = levels
+    findings["level"] = list(map(KINDS_BY_WEIGHT.index, batch.kinds))
     return findings
 
 
@@ -103,13 +108,13 @@ def _own_tokens(family: EncodedFamily, starts: Numbers, ends: Numbers) -> tuple[
     prints = np.zeros(len(starts), np.uint64)
     if starts[0] == 0:
         counts[0] = -_opening_count(family)
-    for page in columns_of(family, starts[0], ends[-1]):
-        tokens = page.tokens()
-        owners = np.searchsorted(starts, tokens.starts, "right") - 1
-        inside = (owners >= 0) & (tokens.starts < ends[owners])
+    for base, tokens in family.paged_tokens(int(starts[0]), int(ends[-1])):
+        token_starts = base + np.array(tokens.starts, np.int64)
+        owners = np.searchsorted(starts, token_starts, "right") - 1
+        inside = (owners >= 0) & (token_starts < ends[owners])
         owners = owners[inside]
         places = counts[owners] + np.arange(len(owners)) - np.searchsorted(owners, owners)
-        placed_ids = (places + 1) << _BITS_OF_AN_ID | tokens.ids[inside]
+        placed_ids = (places + 1) << _BITS_OF_AN_ID | np.array(tokens.ids, np.int64)[inside]
         counted = places >= 0
         np.add.at(prints, owners[counted], _scrambled(placed_ids[counted].view(np.uint64)))
         np.add.at(counts, owners, 1)
