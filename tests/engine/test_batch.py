@@ -144,11 +144,49 @@ def test_a_piece_that_is_too_long_to_take_at_once(model, text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("inspector.engine.batch.models.segments.SEGMENT_BYTES", 40)
         patch.setattr("inspector.engine.batch.models.segments._MARGIN_BYTES", 2)
-        patch.setattr("inspector.engine.batch.models.unigram._LETTERS_AT_ONCE", 16)
-        patch.setattr("inspector.engine.batch.models.unigram._LONGEST_ROW", 6)
-        patch.setattr("inspector.engine.batch.models.unigram._LONGEST_UNDIVIDED", 2)
+        patch.setattr("inspector.engine.batch.models.viterbi._LETTERS_AT_ONCE", 16)
         patch.setattr("inspector.engine.batch.ragged._GATHERED_AT_ONCE", 8)
         assert_loops_agree(Tokenizer(Spec(model=model)), [text])
+
+
+@st.composite
+def any_unigram(draw):
+    """Some have scores so large that sums in single precision are rebased every few letters."""
+    entries = draw(st.lists(st.text("ab", min_size=1, max_size=7), min_size=1, max_size=20, unique=True))
+    scale = draw(st.sampled_from([1, 700, 30_000]))
+    score = st.sampled_from([-0.1, -0.2, -0.3, -1.0, 0.5]) | st.floats(-9, 0, width=32)
+    scores = [draw(score) * scale for _ in entries]
+    return Unigram(entries=entries, scores=scores, unknown_score=-12.0 * scale, single_precision=draw(st.booleans()))
+
+
+@pytest.mark.slow
+@settings(max_examples=150)
+@given(
+    any_unigram(),
+    st.lists(st.lists(st.tuples(st.text("aabbc", min_size=1), st.integers(1, 90)), max_size=5), max_size=4),
+    st.sampled_from([1, 3, 24]),
+    st.sampled_from([5, 100, 10_000]),
+)
+def test_unigram_sums_are_rounded_alike_in_any_windows(model, all_runs, window, at_once):
+    all_texts = []
+    for runs in all_runs:
+        all_texts.append("".join(part * times for part, times in runs))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("inspector.engine.batch.models.sums.WINDOW", window)
+        patch.setattr("inspector.engine.batch.models.sums._FEW_WINDOWS", 2)
+        patch.setattr("inspector.engine.batch.models.viterbi._LETTERS_AT_ONCE", at_once)
+        patch.setattr("inspector.engine.batch.models.viterbi._SCORES_AT_ONCE", 3 * at_once)
+        assert_loops_agree(Tokenizer(Spec(model=model)), all_texts)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("letters", ["0123456789", "ACGT", "0", "etaoin  "])
+def test_a_long_unigram_piece_gives_the_ids_of_the_references(letters):
+    text = "".join(random.Random(7).choices(letters, k=150_000))
+    oracle, _ = oracles.for_family("t5")
+    assert families.tokenizer("t5").encode(text) == oracle(text)
+    path = built.sentencepiece_path("unigram")
+    assert sources.load(path).encode(text, specials="text") == oracles.from_sentencepiece(path)(text)
 
 
 @pytest.mark.slow

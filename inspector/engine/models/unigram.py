@@ -72,27 +72,22 @@ class UnigramEncoder(PieceEncoder[Unigram]):
             else:
                 yield from runs
 
-    def best_path(
-        self, text: str, log: list[Edge] | None = None, *, so_far: float = 0.0, longest_entry: int = 0
-    ) -> "array[int]":
+    def best_path(self, text: str, log: list[Edge] | None = None) -> "array[int]":
         """Viterbi's search; a tie goes to the path whose last token is longest. Notes each candidate in `log`.
 
         The best path to a place is the best path to an earlier place, and then one entry. So going from left to
         right, it is enough to keep each place's `best` score and the `last` token of the path that has it.
-        `so_far` is the score of what came before the text, which decides how the sums are rounded. A caller that
-        knows the length of the `longest_entry` in the text saves the tenth of a second that `_longest` can take.
         """
         # The loop below runs for every stretch of the text, so all that it needs is looked up once.
         id_of = self.ids.get
-        longest_by_prefix = {} if longest_entry else self._longest
-        longest = longest_by_prefix.get
-        usual_reach = longest_entry or _PREFIX - 1
+        longest = self._longest.get
+        usual_reach = _PREFIX - 1
         scores = self.model.scores
         unknown_score = self.model.unknown_score
         is_single = self.model.single_precision
         size = len(text)
         best = array("f" if is_single else "d", [-inf]) * (size + 1)
-        best[0] = so_far
+        best[0] = 0
         last = array("i", [NO_ENTRY]) * (size + 1)
         # No place beyond this has a score yet, so rebasing can stop there.
         furthest = 0

@@ -1,7 +1,7 @@
 """SentencePiece's normaliser, whose rules `tokenizers` applies by grapheme and everyone else by longest match."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import regex
@@ -32,8 +32,8 @@ class CharsmapNormalizer(Rewriter):
     def __init__(self, step: Charsmap) -> None:
         self.step = step
         self.trie = RuleTrie(step.blob)
-        longest_first = sorted(step.keep, key=len, reverse=True)
-        self._keep = re.compile("|".join(map(re.escape, longest_first)) or _NEVER_MATCHES)
+        self._keep = _any_of(step.keep)
+        self._keep_together = _any_of([text for text in step.keep if len(text) > 1])
         self._replacements_in = Memo(self._by_grapheme if step.by_grapheme else self._by_longest_match)
         self._normalized = Memo(self._normalize_grapheme)
 
@@ -47,9 +47,9 @@ class CharsmapNormalizer(Rewriter):
         return apply_replacements(text, replacements)
 
     def kept_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """The longest text that no rule may change, from each place at which there is one."""
+        """The longest text that no rule may change, from each place at which there is one of several characters."""
         at = 0
-        while kept := self._keep.search(text, at):
+        while kept := self._keep_together.search(text, at):
             yield kept.span()
             at = kept.start() + 1
 
@@ -129,6 +129,11 @@ class CharsmapNormalizer(Rewriter):
         if len(grapheme) == 1:
             return grapheme
         return "".join(map(self._normalized.__getitem__, grapheme))
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(texts, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)) or _NEVER_MATCHES)
 
 
 def _as_ranges(characters: str) -> list[tuple[int, int]]:
