@@ -38,22 +38,26 @@ class BatchRewriter(ABC):
         return self._stage.rewrite(stretch, position)
 
     def run(self, pieces: Pieces, rest: Run) -> Ragged:
-        rewritten, edits = self._rewritten_in_parts(pieces)
-        if not len(edits.at):
+        rewritten, all_edits = self._rewritten_in_parts(pieces)
+        all_edits = [edits for edits in all_edits if len(edits.at)]
+        if not all_edits:
             return rest(Pieces(rewritten, pieces.positions))
+        # Only a lone piece has several parts, so every piece's first edit is in this one.
+        edits = all_edits[0]
         # For `tokenizers`, what is left after a deletion no longer starts the text.
-        opens_piece = np.diff(edits.piece, prepend=-1) > 0
+        opens_piece = np.append(True, np.diff(edits.piece) > 0)
         deletes_start = opens_piece & (edits.new == 0) & (edits.at == rewritten.edges[edits.piece])
         shortened = edits.piece[deletes_start]
         positions = pieces.positions.copy()
         positions[shortened[positions[shortened] == Position.TEXT_START]] = Position.PIECE_START
-        return undo_edits(run_filled(rest, Pieces(rewritten, positions)), edits)
+        return undo_edits(run_filled(rest, Pieces(rewritten, positions)), all_edits)
 
-    def _rewritten_in_parts(self, pieces: Pieces) -> tuple[Ragged, Edits]:
+    def _rewritten_in_parts(self, pieces: Pieces) -> tuple[Ragged, list[Edits]]:
         """A lone piece of megabytes is taken in parts that the stage keeps apart."""
         data = pieces.data.values
         if len(pieces.data) > 1 or len(data) <= 2 * BATCH_BYTES or self.takes_pieces_whole:
-            return self._rewritten(pieces)
+            rewritten, edits = self._rewritten(pieces)
+            return rewritten, [edits]
         partings = map(partial(self._parting_after, data), range(_PART_BYTES, len(data) - _PART_BYTES, _PART_BYTES))
         parts = []
         all_edits = []
@@ -61,9 +65,9 @@ class BatchRewriter(ABC):
         for start, end in pairwise([0, *filter(None, partings), len(data)]):
             part, edits = self._rewritten(Pieces(Ragged.one_row(data[start:end]), pieces.positions))
             parts.append(part.values)
-            all_edits.append(np.array(edits._replace(at=edits.at + written), np.int32))
+            all_edits.append(edits._replace(at=edits.at + written).compact())
             written += len(part.values)
-        return Ragged.one_row(np.concatenate(parts)), Edits(*np.concatenate(all_edits, axis=1))
+        return Ragged.one_row(np.concatenate(parts)), all_edits
 
     def _parting_after(self, data: Array, offset: int) -> int | None:
         """An offset soon after this one at which the stage keeps the two sides apart, if there is one."""
