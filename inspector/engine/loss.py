@@ -1,8 +1,7 @@
 """Text that a tokenizer loses: the bytes, whitespace aside, that it drops or turns into the unknown token."""
 
-import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, compress
 
@@ -36,9 +35,17 @@ class LossMeter:
 
     def measure(self, data: bytes, records: bytes) -> int:
         """How many bytes of a text are lost, given its UTF-8 and the records that were made of it."""
-        if len(data) >= LONG_TEXT_BYTES:
-            return self._measure_long(data, records)
-        droppable = self._droppable_in(data)
+        if len(data) < LONG_TEXT_BYTES:
+            return self._lost(data, records)
+        from inspector.engine.batch import sieve
+
+        # What a token loses does not depend on its neighbours, so it is enough to measure one of each kind.
+        droppable = self._droppable(sieve.distinct_characters(self._doubtful_in(data)))
+        samples = sieve.samples(data, records, self._lossy_ids, droppable)
+        return sum(self._lost(sample.data, sample.records) * sample.times for sample in samples)
+
+    def _lost(self, data: bytes, records: bytes) -> int:
+        droppable = self._droppable(set(self._doubtful_in(data)))
         has_lossy_records = any(may_hold(records, id) for id in self._lossy_ids)
         if not droppable and not has_lossy_records:
             return 0
@@ -47,32 +54,10 @@ class LossMeter:
         in_own_records = self._in_lossy_records(data, ids, offsets)
         return in_own_records + self._inside_tokens(data, ids, offsets, droppable)
 
-    def _measure_long(self, data: bytes, records: bytes) -> int:
-        from inspector.engine import long_loss
-
-        characters = long_loss.distinct_characters(data.translate(None, self._kept_ascii))
-        droppable = {character: spans for character in characters if (spans := self._dropped_from[character])}
-        has_lossy_records = any(long_loss.holds(records, id) for id in self._lossy_ids)
-        if not droppable and not has_lossy_records:
-            return 0
-        enclosed_in = long_loss.enclosed_finder(data, droppable)
-        lost = 0
-        for page in long_loss.pages(records):
-            lost += self._size_of(long_loss.lossy_spans(data, page, list(self._lossy_ids)))
-            if not droppable:
-                continue
-            for id, enclosed, times in enclosed_in(page):
-                if id not in self._lossy_ids and enclosed not in self._vocabulary.bytes_of(id):
-                    lost += len(enclosed) * times
-        return lost
-
     def _in_lossy_records(self, data: bytes, ids: Sequence[int], offsets: list[int]) -> int:
         is_lossy = map(self._lossy_ids.__contains__, ids)
         lossy_places = compress(range(len(ids)), is_lossy)
-        return self._size_of([data[offsets[at] : offsets[at + 1]] for at in lossy_places])
-
-    def _size_of(self, spans: list[bytes]) -> int:
-        """What is lost of the texts of lossy records."""
+        spans = [data[offsets[at] : offsets[at + 1]] for at in lossy_places]
         if self._unknown_id is not None:
             # A text that spells out `<unk>` gets that token, and decodes back to itself.
             own_text = self._vocabulary.bytes_of(self._unknown_id)
@@ -82,24 +67,26 @@ class LossMeter:
     def _inside_tokens(self, data: bytes, ids: Sequence[int], offsets: list[int], droppable: list[str]) -> int:
         """A dropped byte has no record of its own if its neighbours merge: SmolLM2 makes one token of `!\\x04!`."""
         lost = 0
-        for start, end in self._droppable_spans(data, droppable):
-            at = bisect_right(offsets, start) - 1
-            id = ids[at]
-            is_inside_a_token = id not in self._lossy_ids and end <= offsets[at + 1]
-            if is_inside_a_token and data[start:end] not in self._vocabulary.bytes_of(id):
-                lost += end - start
+        for character in droppable:
+            own = character.encode()
+            for start, end in self._dropped_from[character]:
+                part = own[start:end]
+                found = data.find(own)
+                while found >= 0:
+                    at = bisect_right(offsets, found + start) - 1
+                    # One token can cover millions, so all whose part ends inside this one are counted at once.
+                    reach = offsets[at + 1] + len(own) - end
+                    if ids[at] not in self._lossy_ids and part not in self._vocabulary.bytes_of(ids[at]):
+                        lost += len(part) * data.count(own, found, reach)
+                    found = data.find(own, offsets[at + 1] - start)
         return lost
 
-    def _droppable_spans(self, data: bytes, droppable: list[str]) -> Iterator[tuple[int, int]]:
-        for character in droppable:
-            for found in re.finditer(re.escape(character.encode()), data):
-                for start, end in self._dropped_from[character]:
-                    yield found.start() + start, found.start() + end
+    def _doubtful_in(self, data: bytes) -> str:
+        return data.translate(None, self._kept_ascii).decode()
 
-    def _droppable_in(self, data: bytes) -> list[str]:
-        """The characters of a text that this tokenizer drops, whole or in part, when it is given each one alone."""
-        doubtful = data.translate(None, self._kept_ascii).decode()
-        return list(filter(self._dropped_from.__getitem__, set(doubtful)))
+    def _droppable(self, characters: Iterable[str]) -> list[str]:
+        """Those that this tokenizer drops, whole or in part, when it is given each one alone."""
+        return list(filter(self._dropped_from.__getitem__, characters))
 
     @cached_property
     def _kept_ascii(self) -> bytes:
