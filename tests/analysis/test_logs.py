@@ -74,6 +74,16 @@ def problems(pasted, family="gpt2"):
         "input_ids: 17250 612\nlabels: -100 612",
         '{"level": "info", "message": "ids [17250, 612]"}',
         "[tensor(17250, device='cuda:0'), tensor(612, device='cuda:0')]",
+        "Token 0: 17250\nToken 1: 612\n",
+        "token[0] = 17250\ntoken[1] = 612",
+        "10:15:00 INFO token[99] = 17250\r\n10:15:01 INFO token[100] = 612\r\n",
+        "Token #1: id=17250 ('Hi')\nToken #2: id=612 (' there')",
+        "input_ids[0]=tensor(17250), labels[0]=-100, input_ids[1]=tensor(612), labels[1]=612",
+        "0: 17250\n1: 612",
+        "[0] 17250\n[1] 612\n",
+        "(17250, 612)",
+        ">>> tuple(ids)\n(17250, 612)",
+        "10:15:00 INFO generated (17250, 612) in 3 ms",
         "It's what I get: [17250, 612] and that's all",
     ],
 )
@@ -91,6 +101,12 @@ def test_what_engines_print(pasted):
         "[15496, 995]\n[318]\n",
         "[15496, 995], [318], ",
         "row 1: [15496, 995]\nrow 2: [318]",
+        "got [15496, 995] then [318] at last",
+        "(15496, 995)\n(318,)",
+        "[(15496, 995), (318,)]",
+        "((15496, 995), (318,))",
+        "Token 0: 15496\nToken 1: 995\nToken 0: 318",
+        "ids[0]: 15496 995\nids[1]: 318",
         "[['Hello', 'Ġworld'], ['Ġis']]",
         "[RequestOutput(request_id=0, prompt='Hello world', prompt_token_ids=[15496, 995], prompt_logprobs=None, "
         "outputs=[CompletionOutput(index=0, text=' is', token_ids=[318], finish_reason=length)], finished=True)]",
@@ -141,6 +157,14 @@ def test_an_unclear_paste_is_refused_until_a_list_is_chosen():
         ("tensor([[1, 2],\n ...,\n [3, 4]])", "shortened"),
         ("[[1, 2], [3, x]]", "row 2: 'x' is not an id"),
         ("['Hi', '▁there']", "'▁there' is not a token of gpt2"),
+        ("[15496, [318, 257]]", "both numbers and lists"),
+        ("[4242] ids: [15496,\n[4242] 995]", "both numbers and lists"),
+        ("[4242] 15496 995", "log_tags, loose_numbers"),
+        ("Token 0: 15496\nToken 2: 995", "jump from 0 to 2"),
+        ("Token 15496: 3\nToken 995: 2", "unclear which number is the id"),
+        ("Token 0: 15496\nToken 1: 'Hi' (995)", "no id follows the index 1"),
+        ("Token 0: 0.25", "is not an id"),
+        ("got (15496, 995, ...)", "shortened"),
         ("[__import__('os').getcwd()]", "is not"),
     ],
 )
@@ -299,12 +323,47 @@ def test_a_list_may_wrap_over_lines_that_each_have_a_prefix(prefix, printed):
         ('{"input_ids":[1,2]}\n{"input_ids":[3,4\n{"input_ids":[5,6]}', [[1, 2], [3, 4], [5, 6]]),
         ("ids: [1, 2,\nids: [3, 4]", [[1, 2], [3, 4]]),
         ("[1 2] [[3 4]\n [5 6]\n [7 8]]", [[1, 2], [3, 4], [5, 6], [7, 8]]),
+        ("got [15496] then [318, 257]", [[15496], [318, 257]]),
+        ("10:15:00 INFO got [15496] then [318] and [257]", [[15496], [318], [257]]),
+        ("[15496] [995] [318, 257]", [[15496], [995], [318, 257]]),
+        ("[15496] is what I got", [[15496]]),
         ("step 5 [1 2\n 3 4]", [[1, 2, 3, 4]]),
         ("15496\t'Hello'\n995\t' world'", [[15496, 995]]),
     ],
 )
 def test_no_row_and_no_id_is_dropped(pasted, rows):
     assert [row["ids"] for row in decoded(pasted)["sequences"]] == rows
+
+
+@pytest.mark.parametrize(
+    ("pasted", "name", "numbers"),
+    [
+        ("Jan 2 host python[4242]: [318, 257]", "log_tags", [4242]),
+        ("[2027-01-02 10:15:00,123] [INFO] [4242] got [318, 257]", "log_tags", [4242]),
+        ("web-1  | 10:15:00 INFO [4242] [318, 257]", "log_tags", [4242]),
+        ("[1767348900] [318, 257]", "log_tags", [1767348900]),
+        ("[15496] then [318, 257]", "log_tags", [15496]),
+        ('[4242] message="ids [318, 257]"', "log_tags", [4242]),
+        ("got (15496, 995) then [318, 257]", "tuples", [15496, 995]),
+        ("got 15496, 995 then [318, 257]", "loose_numbers", [15496, 995]),
+        ("15496 [318, 257]", "loose_numbers", [15496]),
+    ],
+)
+def test_what_is_passed_over_is_named_and_can_be_chosen(pasted, name, numbers):
+    gpt2 = load("gpt2")
+    paste = read_paste(pasted, gpt2)
+    assert [row.ids for row in paste.rows] == [[318, 257]]
+    assert f"Left out: {name} ({', '.join(map(str, numbers))})." in paste.note
+    assert [row.ids for row in read_paste(pasted, gpt2, name).rows] == [numbers]
+
+
+def test_a_list_beside_a_listing_is_named():
+    assert decoded("17250 -> 'Hi'\n[318, 257]")["note"] == "Read listing. Left out: unnamed."
+
+
+def test_indexed_lines_keep_their_labels_and_pieces():
+    assert problems("ids[0]=17250 labels[0]=-100\nids[1]=612 labels[1]=-100") == ["nothing trained"]
+    assert problems("Token 0: 17250 ('Bye')") == ["piece differs"]
 
 
 def test_a_row_that_is_cut_short_among_others_is_said_to_be():

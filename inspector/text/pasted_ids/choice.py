@@ -5,7 +5,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from inspector.errors import TokviewError
-from inspector.text.pasted_ids.found import IGNORE_INDEX, UNNAMED, FoundList, LoggedPiece, Role, role_of
+from inspector.text.pasted_ids.found import (
+    DOUBTFUL,
+    IGNORE_INDEX,
+    LOG_TAGS,
+    LOOSE_NUMBERS,
+    TUPLES,
+    UNNAMED,
+    FoundList,
+    LoggedPiece,
+    Role,
+    role_of,
+)
+from inspector.text.pasted_ids.indexed import indexed_lists_in
 from inspector.text.pasted_ids.listings import LISTING, listings_in
 from inspector.text.pasted_ids.lists import lists_in, not_an_id
 from inspector.text.pasted_ids.prefixes import without_repeated_prefixes
@@ -23,6 +35,7 @@ _LEADING_LABEL = re.compile(r"\A\s*+[A-Za-z_ ]+[:=]")
 _PROMPTS = ("prompt_token_ids", "prompt token ids")
 _REPLIES = ("token_ids", "output_token_ids")
 _NAMES_LISTED = 8
+_NUMBERS_QUOTED = 4
 
 # The rows that go by each name.
 _Lists = dict[str, list[FoundList]]
@@ -95,17 +108,40 @@ def parse_paste(text: str, wanted: str | None = None) -> Pasted:
 
 def _all_lists(text: str) -> list[FoundList]:
     listed, rest = listings_in(text)
-    rest = _WRAPPED_NUMBER.sub(r"\1", without_repeated_prefixes(with_cells_named(rest)))
+    indexed, rest = indexed_lists_in(_WRAPPED_NUMBER.sub(r"\1", rest))
+    rest = without_repeated_prefixes(with_cells_named(rest))
     found = lists_in(parse(rest))
     if listed:
-        # llama.cpp's log also has the start of the whole vocabulary, and other lists with no name.
-        return listed + [each for each in found if each.numbers and each.name != UNNAMED]
-    if not _has_content(found):
+        # llama.cpp's log also has the start of the whole vocabulary, as strings.
+        return listed + indexed + [each for each in found if each.numbers]
+    if indexed:
+        return indexed + found
+    if not _has_content(_certain(found)) and "[" in rest:
         # The list may be inside a string, as in a log that is itself JSON.
-        found = lists_in(parse(rest, with_strings=False)) if "[" in rest else []
-    if found:
+        found = lists_in(parse(rest, with_strings=False))
+    if _has_content(_certain(found)):
         return found
-    return [FoundList(UNNAMED, _bare_ids(rest), [])]
+    return _for_want_of_a_list(found, rest)
+
+
+def _certain(found: list[FoundList]) -> list[FoundList]:
+    return [each for each in found if each.name not in DOUBTFUL]
+
+
+def _for_want_of_a_list(found: list[FoundList], text: str) -> list[FoundList]:
+    """Tuples are then the ids, or tags if there is nothing else, or else the whole text must be."""
+    names = {each.name for each in found}
+    if TUPLES in names:
+        return _as_unnamed(found, TUPLES)
+    if LOG_TAGS in names and LOOSE_NUMBERS not in names:
+        return _as_unnamed(found, LOG_TAGS)
+    if found and "[" in text:
+        return found
+    return [FoundList(UNNAMED, _bare_ids(text), [])]
+
+
+def _as_unnamed(found: list[FoundList], name: str) -> list[FoundList]:
+    return [each._replace(name=UNNAMED) if each.name == name else each for each in found]
 
 
 def _has_content(rows: Iterable[FoundList]) -> bool:
@@ -238,7 +274,7 @@ def _note(lists: _Lists, taken: list[str], companions: list[str]) -> str:
     if len(lists) > 1:
         with_them = f", with {_listed(beside)}" if beside else ""
         sentences.append(f"Read {' and '.join(taken)}{with_them}.")
-    left_out = [_with_reason(name) for name in lists if name not in taken and name not in beside]
+    left_out = [_with_reason(name, lists[name]) for name in lists if name not in taken and name not in beside]
     if left_out:
         sentences.append(f"Left out: {_listed(left_out)}.")
     if any(_is_cut_short(lists[name]) for name in taken):
@@ -250,10 +286,23 @@ def _is_cut_short(rows: list[FoundList]) -> bool:
     return any(row.is_cut_short for row in rows)
 
 
-def _with_reason(name: str) -> str:
+def _with_reason(name: str, rows: list[FoundList]) -> str:
+    if name in DOUBTFUL:
+        return f"{name} ({_first_numbers(rows)})"
     if role_of(name) in (Role.LABELS, Role.ATTENTION_MASK, Role.LOSS_MASK):
         return f"{name} (does not line up with the ids)"
     return name
+
+
+def _first_numbers(rows: list[FoundList]) -> str:
+    """Each once, since a process id stands on every line."""
+    numbers: dict[int, None] = {}
+    for row in rows:
+        numbers |= dict.fromkeys(row.numbers)
+    shown = ", ".join(map(str, list(numbers)[:_NUMBERS_QUOTED]))
+    if len(numbers) > _NUMBERS_QUOTED:
+        return f"{shown}, …"
+    return shown
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -8,6 +8,11 @@ from typing import NamedTuple
 # PyTorch's loss skips a label with this value, so training data is full of it.
 IGNORE_INDEX = -100
 UNNAMED = "unnamed"
+# Numbers that could be ids, but are seldom so beside a real list. They get these names, so that a note can name them.
+LOG_TAGS = "log_tags"
+TUPLES = "tuples"
+LOOSE_NUMBERS = "loose_numbers"
+DOUBTFUL = (LOG_TAGS, TUPLES, LOOSE_NUMBERS)
 
 
 class Role(Enum):
@@ -61,6 +66,8 @@ def role_of(name: str) -> Role:
     >>> role_of("prompt token ids").name, role_of("stop_token_ids").name
     ('IDS', 'SOMETHING_ELSE')
     """
+    if name in DOUBTFUL:
+        return Role.SOMETHING_ELSE
     joined = name.lower().replace(" ", "_")
     for pattern, role in _ROLES.items():
         if re.search(pattern, joined):

@@ -3,10 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from inspector.text.pasted_ids.found import UNNAMED, FoundList, LoggedPiece, Role, role_of
+from inspector.text.pasted_ids.found import (
+    LOG_TAGS,
+    LOOSE_NUMBERS,
+    TUPLES,
+    UNNAMED,
+    FoundList,
+    LoggedPiece,
+    Role,
+    role_of,
+)
 from inspector.text.pasted_ids.syntax import Brackets, Item, Numbers, Quoted, Value
 
 _SHORTENED = "the list was shortened with ... when it was printed; print it whole, with .tolist()"
+_MIXED = "a list holds both numbers and lists, so it is unclear which are the ids"
 _ELLIPSES = ("...", "…")
 _TRUTHS = {"True": 1, "true": 1, "False": 0, "false": 0}
 _NOTHING = ("None", "null")
@@ -30,18 +40,14 @@ _EVENT = "data"
 
 
 def lists_in(whole: Brackets) -> list[FoundList]:
-    """In the order of the paste. A process id or a time, such as [4242], counts only if there is no other list."""
-    untagged = [item for item in whole.items if not _is_log_tag(item)]
-    found = _lists_among(untagged)
-    if any(each.length or each.flaw for each in found) or len(untagged) == len(whole.items):
-        return found
-    return _lists_among(whole.items)
-
-
-def _lists_among(items: list[Item]) -> list[FoundList]:
+    """In the order of the paste, with those that are `DOUBTFUL`."""
     found = []
     streamed: dict[str, FoundList] = {}
-    for item in _with_single_ids_as_lists(items):
+    is_all_numbers = _is_all_numbers(whole)
+    for item in _with_single_ids_as_lists(whole.items):
+        if is_all_numbers and isinstance(item.value, Numbers):
+            found.append(FoundList(LOOSE_NUMBERS, item.value.values, []))
+            continue
         is_part_of_a_row = isinstance(item.value, Brackets) and _is_streamed(item.key, item.value)
         for each in _lists_under(item, UNNAMED):
             if is_part_of_a_row and each.name in streamed:
@@ -78,13 +84,9 @@ def _is_streamed(key: str, group: Brackets) -> bool:
     return group.bracket == "{" and (key == _EVENT or _described_token(group) is not None)
 
 
-def _is_log_tag(item: Item) -> bool:
-    group = item.value
-    if not isinstance(group, Brackets) or group.bracket != "[":
-        return False
-    if group.is_before_pause or role_of(item.key) in _PER_TOKEN:
-        return False
-    return len(group.items) == 1 and _single_number(group.items[0].value) is not None
+def _is_all_numbers(group: Brackets) -> bool:
+    """With no words around it, even a lone number could be an id."""
+    return all(not key and isinstance(value, Numbers | Brackets) for key, value in group.items)
 
 
 def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
@@ -94,17 +96,23 @@ def _lists_under(item: Item, outer_name: str) -> Iterator[FoundList]:
     if isinstance(value, Numbers):
         if _is_bare_row(item):
             yield FoundList(name, value.values, [])
+        elif len(value.values) > 1 and role_of(name) is not Role.SOMETHING_ELSE:
+            yield FoundList(LOOSE_NUMBERS, value.values, [])
         return
     if not isinstance(value, Brackets) or value.callee.endswith("Size") or _ALTERNATIVES.search(name):
         return
-    if token := _described_token(value):
+    if value.is_log_tag:
+        yield _of_numbers([inner.value for inner in value.items], LOG_TAGS)
+    elif token := _described_token(value):
         yield _of_pieces("tokens", [token])
     elif found := _as_list(value, name):
         yield found._replace(is_cut_short=not value.is_closed)
     else:
+        inner_items = value.items
         if numbers := _numbers_before_cut(value):
             yield FoundList(name, numbers, [], is_cut_short=True)
-        for inner in value.items:
+            inner_items = value.items[1:]
+        for inner in inner_items:
             yield from _lists_under(inner, name)
 
 
@@ -120,13 +128,18 @@ def _numbers_before_cut(group: Brackets) -> list[int]:
 
 def _as_list(group: Brackets, name: str) -> FoundList | None:
     role = role_of(name)
-    is_tuple_of_ids = group.bracket == "(" and not group.callee and role in _PER_TOKEN
-    if group.bracket != "[" and not is_tuple_of_ids:
-        return None
     values = [item.value for item in group.items]
+    is_tuple = group.bracket == "(" and not group.callee
+    if is_tuple and role is Role.UNKNOWN and _is_tuple_of_numbers(group):
+        return _of_numbers(values, TUPLES if name == UNNAMED else name)
+    if group.bracket != "[" and not (is_tuple and role in _PER_TOKEN):
+        return None
     if not values:
         return FoundList(name, [], [])
     if any(isinstance(value, Brackets) for value in values):
+        has_numbers = any(isinstance(value, Numbers) for value in values)
+        if has_numbers and group.is_closed and _is_all_numbers(group):
+            return FoundList(name, [], [], _MIXED)
         return _of_records(values, name)
     if any(item.key for item in group.items):
         return None
@@ -138,6 +151,16 @@ def _as_list(group: Brackets, name: str) -> FoundList | None:
     if starts_with_ids or role in _PER_TOKEN or any(value in _ELLIPSES for value in values[1:]):
         return _of_numbers(values, name)
     return None
+
+
+def _is_tuple_of_numbers(group: Brackets) -> bool:
+    """Prose has (3) and (3 of 4), where Python has (3,) and (3, 4)."""
+    if not group.items:
+        return False
+    first, *others = [item.value for item in group.items]
+    if not isinstance(first, Numbers) or not all(isinstance(value, Numbers) or value in _ELLIPSES for value in others):
+        return False
+    return group.has_comma or len(first.values) > 1
 
 
 def _of_numbers(values: list[Value], name: str) -> FoundList:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from inspector.text.pasted_ids.found import Role, role_of
+from inspector.text.pasted_ids.tags import is_log_tag
 
 _NUMBER = r"-?[0-9]{1,18}(?![\w:]|[./-][0-9])"
 STRING = r"""(?<![\w\\])b?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
@@ -77,8 +78,8 @@ class Brackets:
     # Other than within a run of numbers.
     has_comma: bool = False
     is_closed: bool = False
-    # A comma or the end of the line follows it.
-    is_before_pause: bool = False
+    # Such as the process id in `python[4242]:`.
+    is_log_tag: bool = False
 
 
 # A str is a bare word.
@@ -116,7 +117,8 @@ class _PasteParser:
                 self._add(source)
                 self._words.append(source)
             case "opening":
-                self._begin(Brackets(bracket=source[-1], callee=source[:-1]))
+                is_tag = len(self._open) == 1 and is_log_tag(lexeme.string, lexeme.start())
+                self._begin(Brackets(bracket=source[-1], callee=source[:-1], is_log_tag=is_tag))
             case "closing":
                 self._end(lexeme)
             case "colon":
@@ -148,7 +150,6 @@ class _PasteParser:
             group = self._open[depth]
             if group.bracket == _OPENING_OF[lexeme[0]]:
                 group.is_closed = True
-                group.is_before_pause = _ends_line(lexeme) or lexeme.string.startswith(",", lexeme.end())
                 del self._open[depth:]
                 return
         if lexeme[0] == "]":
