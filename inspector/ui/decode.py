@@ -18,8 +18,8 @@ from inspector.display.text import heading, plural, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.buffer import Change
-from inspector.text.pasted_ids.choice import UnclearPaste
 from inspector.ui.choices import next_of
+from inspector.ui.list_choice import NEXT_LIST, ListChoice
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
 from inspector.ui.notices import warn
@@ -41,7 +41,7 @@ class DecodeScreen(ToolScreen):
     NAME = ScreenName.DECODE
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("shift+tab", "next_family", "family", tooltip="Next family, or the most plausible one"),
-        Binding("alt+z", "next_list", "list", tooltip="Read the next of the paste's lists"),
+        NEXT_LIST,
         Binding("alt+c", "compare", "compare", tooltip="Send the text to Compare"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the text's first piece"),
         Binding("tab", "app.focus_next", "scroll", tooltip="Move between the ids and the result"),
@@ -55,9 +55,7 @@ class DecodeScreen(ToolScreen):
         self.report = Report()
         # None stands for the most plausible family.
         self._chosen: Tokenizer | None = None
-        # The names of the paste's lists, and the one that the user chose.
-        self._names: list[str] = []
-        self._wanted: str | None = None
+        self._lists = ListChoice()
         self._text = ""
         # Says how much of the ids that text stands for, if not all.
         self._shortfall = ""
@@ -67,11 +65,10 @@ class DecodeScreen(ToolScreen):
         self.editor.buffer.listeners.append(self._follow)
 
     def _follow(self, _change: Change) -> None:
-        self._names = []
-        self._choose_list(None)
+        self._lists.forget()
+        self._discard_reading()
 
-    def _choose_list(self, name: str | None) -> None:
-        self._wanted = name
+    def _discard_reading(self) -> None:
         self._reading.cancel()
         self._read = None
 
@@ -85,7 +82,7 @@ class DecodeScreen(ToolScreen):
 
     def _ids(self) -> FirstIds:
         if len(self.editor.buffer) <= _READ_AT_ONCE_BYTES:
-            return first_ids(self.editor.buffer.utf8(), self._wanted, _IDS_DECODED)
+            return first_ids(self.editor.buffer.utf8(), self._lists.wanted, _IDS_DECODED)
         if isinstance(self._read, FirstIds):
             return self._read
         if self._read is None and not self._reading.is_running:
@@ -94,15 +91,16 @@ class DecodeScreen(ToolScreen):
 
     async def _read_in_a_job(self) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+        pasted = self.editor.document.snapshot()
         try:
-            self._read = await jobs.start(first_ids, self.editor.document.snapshot(), self._wanted, _IDS_DECODED)
+            self._read = await jobs.start(first_ids, pasted, self._lists.wanted, _IDS_DECODED)
         except TokviewError as error:
             self._read = error
         self.update()
 
     def redraw(self) -> None:
         read = self._ids()
-        self._names = read.pasted.names
+        self._lists.names = read.pasted.names
         if not read.ids_given:
             raise TokviewError("Paste ids: 1, 2, 3 or [1, 2, 3], a tensor, a list of tokens, or a whole log.")
         tokenizers = [self._chosen] if self._chosen else self._tokenizers()
@@ -147,16 +145,14 @@ class DecodeScreen(ToolScreen):
 
     def show_error(self, error: TokviewError) -> None:
         self._text = ""
-        message = str(error)
-        if isinstance(error, UnclearPaste):
-            self._names = error.names
-            message += "; choose one with alt+z"
+        message = self._lists.offer_after(error)
         self.report.update(say(message, self.palette.warning), self.palette)
 
     def action_next_list(self) -> None:
-        if not self._names:
+        if not self._lists.names:
             return
-        self._choose_list(next_of([None, *self._names], self._wanted))
+        self._lists.take_next()
+        self._discard_reading()
         self.update()
 
     def action_next_family(self) -> None:

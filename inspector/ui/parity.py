@@ -16,8 +16,7 @@ from inspector.display.parity.verdict import causes, outcome
 from inspector.display.text import say
 from inspector.errors import TokviewError
 from inspector.text.buffer import Change
-from inspector.text.pasted_ids.choice import UnclearPaste
-from inspector.ui.choices import next_of
+from inspector.ui.list_choice import NEXT_LIST, ListChoice
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import SAMPLE, Session
@@ -40,7 +39,7 @@ class ParityScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "ids, tokens, text", tooltip="Move between the ids, the tokens and the text"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
-        Binding("alt+z", "next_list", "list", tooltip="Read the next of the paste's lists"),
+        NEXT_LIST,
         Binding("ctrl+n", "turn(1)", "next row", tooltip="Next row of the pasted ids"),
         Binding("ctrl+r", "turn(-1)", show=False, tooltip="Previous row of the pasted ids"),
     ]
@@ -57,9 +56,7 @@ class ParityScreen(ToolScreen):
         self._causes.can_focus = False
         self._checking = self.new_background()
         self._row = 0
-        # The names of the paste's lists, and the one that the user chose.
-        self._names: list[str] = []
-        self._wanted: str | None = None
+        self._lists = ListChoice()
         self._question: ParityQuestion | None = None
         self._is_due = True
         self._is_checking = False
@@ -75,8 +72,7 @@ class ParityScreen(ToolScreen):
         self._is_due = True
 
     def _follow_ids(self, change: Change) -> None:
-        self._names = []
-        self._wanted = None
+        self._lists.forget()
         self._follow(change)
 
     def body(self) -> ComposeResult:
@@ -87,7 +83,7 @@ class ParityScreen(ToolScreen):
         if action.startswith("turn"):
             return self._result is not None and self._result.row_count > 1
         if action == "next_list":
-            return len(self._names) > 1
+            return len(self._lists.names) > 1
         return True
 
     @property
@@ -104,7 +100,7 @@ class ParityScreen(ToolScreen):
         self.update()
 
     def action_next_list(self) -> None:
-        self._wanted = next_of([None, *self._names], self._wanted)
+        self._lists.take_next()
         self._row = 0
         self.update()
 
@@ -122,8 +118,9 @@ class ParityScreen(ToolScreen):
         else:
             text = buffer.text(0, buffer.character_start(min(len(buffer), BYTES_CHECKED)))
         goes_on = len(buffer) > BYTES_CHECKED
+        wanted = self._lists.wanted
         question = ParityQuestion(
-            session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row, self._wanted
+            session.active.tokenizer, text, goes_on, session.specials, session.add_special, self._row, wanted
         )
         if question == self._question and not self._is_due:
             return
@@ -144,15 +141,11 @@ class ParityScreen(ToolScreen):
             pasted = str(question.tokenizer.encode(_MISREAD_SAMPLE, add_special=question.add_special)).encode()
         try:
             self._result = await jobs.start(side_by_side, question, pasted)
-            self._names = self._result.list_names
+            self._lists.names = self._result.list_names
             self._problem = ""
-        except UnclearPaste as unclear:
-            self._result = None
-            self._names = unclear.names
-            self._problem = f"{unclear}; choose one with alt+z"
         except TokviewError as error:
             self._result = None
-            self._problem = str(error)
+            self._problem = self._lists.offer_after(error)
         self._is_checking = False
         self.update()
 
