@@ -1,5 +1,6 @@
 """A conversation, from any of the usual layouts: messages, ShareGPT, Alpaca, or a prompt and its completion."""
 
+import json
 from typing import Any, NamedTuple
 
 from inspector.analysis.chat.rows import read_rows
@@ -11,8 +12,10 @@ Message = dict[str, Any]
 # The most that the app renders again after every key.
 MAX_EDITED_BYTES = 200_000
 # With these, some trainers take a message out of the loss or put it in. Each has its own rule.
+# Only a message's "weight" is honoured, as in OpenAI's fine-tuning format.
 MASK_FIELDS = ("weight", "loss_mask", "loss", "mask", "masked", "train", "training", "train_detail")
 _EXPECTED = 'expected a list of messages such as [{"role": "user", "content": "Hi"}]'
+_CHARACTERS_QUOTED = 40
 _SHAREGPT_ROLES = {"human": "user", "gpt": "assistant", "observation": "tool"}
 
 
@@ -26,6 +29,15 @@ class Conversation(NamedTuple):
     def awaits_reply(self) -> bool:
         last_role: str = self.messages[-1]["role"]
         return last_role != "assistant"
+
+    @property
+    def untrained_replies(self) -> set[int]:
+        """The indexes of those with a "weight" of 0, which are there only as context."""
+        return {
+            index
+            for index, message in enumerate(self.messages)
+            if message["role"] == "assistant" and message.get("weight") == 0
+        }
 
 
 class ChosenRow(NamedTuple):
@@ -83,6 +95,8 @@ def _take_conversation(fields: dict[str, Any]) -> Conversation:
     if not isinstance(listed, list) or not listed:
         raise TokviewError(_EXPECTED)
     messages = [_message(number, message) for number, message in enumerate(listed, 1)]
+    for number, message in enumerate(messages, 1):
+        _check_weight(number, message.get("weight"))
     if fields.get("system") and messages[0]["role"] != "system":
         messages.insert(0, {"role": "system", "content": fields.pop("system")})
     tools = fields.pop("tools", None)
@@ -120,6 +134,16 @@ def _message(number: int, message: Any) -> Message:
     if isinstance(message, dict) and isinstance(message.get("from"), str) and "value" in message:
         return _from_sharegpt(number, message)
     raise TokviewError(f'message {number} needs a "role"')
+
+
+def _check_weight(number: int, weight: Any) -> None:
+    """A data set fills in null where a message has none."""
+    if weight in (None, 0, 1) and not isinstance(weight, bool):
+        return
+    shown = "not a number"
+    if not isinstance(weight, list | dict):
+        shown = json.dumps(weight)[:_CHARACTERS_QUOTED]
+    raise TokviewError(f'the "weight" of message {number} is {shown}; it must be 0 (not trained on) or 1')
 
 
 def _from_sharegpt(number: int, turn: dict[str, Any]) -> Message:

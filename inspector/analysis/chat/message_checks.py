@@ -36,6 +36,9 @@ def check_messages(conversation: Conversation, rendering: Rendering, *, continue
         yield _unread(index, messages[index], field)
     if rendering.drops_tools:
         yield Problem(ProblemKind.DROPPED, 'the template leaves out the "tools"')
+    if untrained := sorted(conversation.untrained_replies):
+        numbers = _short(", ".join(str(index + 1) for index in untrained))
+        yield Remark(f'A "weight" of 0 keeps message {numbers} from being trained, if the trainer reads that field.')
     yield from _mask_fields(messages)
 
 
@@ -49,17 +52,21 @@ def _unread(index: int, message: Message, field: str) -> Problem:
 
 def _mask_fields(messages: list[Message]) -> Iterator[Remark]:
     for field in MASK_FIELDS:
-        numbers = [str(number) for number, message in enumerate(messages, 1) if _has_field(message, field)]
+        numbers = [str(number) for number, message in enumerate(messages, 1) if _leaves_out(message, field)]
         if numbers:
             which = f'The "{field}" of message {_short(", ".join(numbers))}'
             yield Remark(f"{which} is left out: the trained tokens are those of a trainer that does not read it.")
 
 
-def _has_field(message: Message, field: str) -> bool:
-    """In the message itself, or in a part of its content."""
+def _leaves_out(message: Message, field: str) -> bool:
+    """Whether the field is there and not honoured: in the message itself, or in a part of its content."""
     content = message.get("content")
-    parts = content if isinstance(content, list) else []
-    return any(isinstance(holder, dict) and holder.get(field) is not None for holder in [message, *parts])
+    holders = list(content) if isinstance(content, list) else []
+    # Only replies are trained on, so a weight of 0 holds for any other message too.
+    is_honoured = field == "weight" and (message["role"] == "assistant" or message.get(field) == 0)
+    if not is_honoured:
+        holders.append(message)
+    return any(isinstance(holder, dict) and holder.get(field) is not None for holder in holders)
 
 
 def _named(index: int, message: Message) -> str:

@@ -107,10 +107,11 @@ def _reviewed(
     tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions, rendering: Rendering, template_note: str
 ) -> Review:
     tokens = tokenizer.tokenize(rendering.text, specials=options.specials, add_special=options.add_special)
-    mask = mask_of(rendering, tokens)
+    untrained_replies = conversation.untrained_replies
+    mask = mask_of(rendering, tokens, untrained_replies)
     findings = [
         *check_messages(conversation, rendering, continues=options.continue_final_message),
-        *check_tokens(tokenizer, rendering, tokens, options.specials),
+        *check_tokens(tokenizer, rendering, tokens, options.specials, untrained_replies),
     ]
     limit = options.limit or tokenizer.spec.context_length or None
     if limit:

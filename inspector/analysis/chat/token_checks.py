@@ -27,12 +27,14 @@ _TEXT_MARKERS = frozenset({"[INST]", "[/INST]", "<<SYS>>", "<</SYS>>", "<|system
 _THOUGHT_AT_THE_END = re.compile(r"(?:</?think>|<\|channel>thought\s*<channel\|>)\s*\Z")
 
 
-def check_tokens(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials) -> Iterator[Finding]:
+def check_tokens(
+    tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials, untrained_replies: set[int]
+) -> Iterator[Finding]:
     yield from _doubled_bos(tokenizer, tokens)
     yield from _injected(tokenizer, rendering, tokens)
     yield from _split_markers(tokenizer, rendering, tokens)
     yield from _not_a_prefix(tokenizer, rendering, tokens, specials)
-    yield from _reply_ends(tokenizer, rendering)
+    yield from _reply_ends(tokenizer, rendering, untrained_replies)
     if rendering.lacks_eos:
         detail = f"the template writes eos_token, which {tokenizer.name} does not define, so nothing is written"
         yield Problem(ProblemKind.UNDEFINED_EOS, detail)
@@ -47,10 +49,12 @@ def check_length(tokens: Tokens, trained: list[bool] | None, limit: int) -> Iter
     yield Problem(ProblemKind.TOO_LONG, detail, tokens.starts[limit], tokens.ends[-1])
 
 
-def _reply_ends(tokenizer: Tokenizer, rendering: Rendering) -> Iterator[Finding]:
+def _reply_ends(tokenizer: Tokenizer, rendering: Rendering, untrained_replies: set[int]) -> Iterator[Finding]:
     """A model that is never trained on an end token does not learn to stop."""
     replies = rendering.replies or []
     for reply in replies:
+        if reply.message in untrained_replies:
+            continue
         which = f"message {reply.message + 1} (assistant)"
         if reply.end_marker == "":
             detail = f"no end token follows {which}, so a model trained on it does not learn to stop"
@@ -58,7 +62,7 @@ def _reply_ends(tokenizer: Tokenizer, rendering: Rendering) -> Iterator[Finding]
         elif reply.end_marker and _is_left_unmarked(rendering, reply):
             detail = f"the {reply.end_marker} after {which} is outside {{% generation %}}, so it is not trained"
             yield Problem(ProblemKind.NO_END_TOKEN, detail, reply.end - len(reply.end_marker.encode()), reply.end)
-    if not replies:
+    if not replies or replies[-1].message in untrained_replies:
         return
     last = replies[-1]
     eos = tokenizer.spec.roles.get("eos_token")

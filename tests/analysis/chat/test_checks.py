@@ -76,7 +76,7 @@ def test_a_fault_in_the_messages_raises_one_flag(template, conversation, kind, w
     assert words in problem.detail
 
 
-@pytest.mark.parametrize("field", ["weight", "loss_mask", "train"])
+@pytest.mark.parametrize("field", ["loss_mask", "train"])
 def test_a_field_that_masks_a_message_is_named_as_left_out(field):
     review = reviewed(chatml(), [ASKED, ANSWERED | {field: 0}])
     assert not review.problems
