@@ -45,7 +45,7 @@ def _saved(texts: Texts) -> bool:
         folder = Path(tempfile.mkdtemp(prefix="tokview-texts-", dir=Path(parent).expanduser()))
         for screen, buffer in texts.own().items():
             path = folder / f"{screen}.txt"
-            path.write_bytes(buffer.data)
+            path.write_bytes(buffer.utf8())
             hint(f"saved {path}")
     except (OSError, RuntimeError) as error:
         hint(f"cannot save there: {error}")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inspector.errors import TokviewError
+from inspector.text.gap import GapBytes
 
 _MEGABYTE = 1_000_000
 MAX_BYTES = 50 * _MEGABYTE
@@ -16,7 +17,7 @@ _CONTINUATION = 0b1000_0000
 Span = tuple[int, int]
 
 
-def is_inside_character(data: bytes | bytearray, offset: int) -> bool:
+def is_inside_character(data: bytes | GapBytes, offset: int) -> bool:
     return offset < len(data) and data[offset] & _TOP_TWO_BITS == _CONTINUATION
 
 
@@ -36,7 +37,7 @@ def check_size(size: int) -> None:
 
 class Buffer:
     def __init__(self, text: str = "") -> None:
-        self.data = bytearray(text.encode())
+        self.data = GapBytes(text.encode())
         check_size(len(self.data))
         self.listeners: list[Callable[[Change], None]] = []
         # Each entry is the changes that one undo, or one redo, takes back.
@@ -46,19 +47,21 @@ class Buffer:
     @classmethod
     def of_utf8(cls, data: bytes) -> "Buffer":
         buffer = cls()
-        buffer.data += data
+        buffer.data = GapBytes(data)
         return buffer
 
     def __len__(self) -> int:
         return len(self.data)
 
     def text(self, start: int = 0, end: int | None = None) -> str:
-        return self.data[start:end].decode()
+        return self.utf8(start, end).decode()
 
     def utf8(self, start: int = 0, end: int | None = None) -> bytes:
-        """Through a view, so that it is copied once only."""
-        with memoryview(self.data) as view:
-            return view[start:end].tobytes()
+        return self.data.slice(start, len(self) if end is None else end)
+
+    def holds(self, data: bytes) -> bool:
+        """Texts of different lengths, as after most keys, are compared at no cost."""
+        return len(self) == len(data) and self.data.whole() == data
 
     def character_start(self, offset: int) -> int:
         """The nearest offset, at or before this one, that is in the text and not inside a character."""
@@ -122,11 +125,10 @@ class Buffer:
     def _apply(self, change: Change) -> int:
         end = change.start + len(change.removed)
         if change.start == 0 and end == len(self.data):
-            # Assigning to a slice would copy the new text twice.
-            self.data[:] = b""
-            self.data += change.inserted
+            # Replacing would copy the new text twice.
+            self.data = GapBytes(change.inserted)
         else:
-            self.data[change.start : end] = change.inserted
+            self.data.replace(change.start, end, change.inserted)
         for listener in self.listeners:
             listener(change)
         return change.start + len(change.inserted)

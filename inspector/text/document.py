@@ -22,7 +22,7 @@ class Document:
         # Whether Enter types CR and LF.
         self.keeps_crlf = False
         # The text as the file has it or, with no file, as it was put here for the user.
-        self.saved_data = bytes(self.buffer.data)
+        self.saved_data = self.buffer.utf8()
         self._is_edited: bool | None = False
         # Whether a long text is on its way to the disk.
         self.is_being_saved = False
@@ -41,9 +41,8 @@ class Document:
 
     @property
     def is_edited(self) -> bool:
-        """Texts of different lengths, as after most keys, are compared at no cost."""
         if self._is_edited is None:
-            self._is_edited = self.buffer.data != self.saved_data
+            self._is_edited = not self.buffer.holds(self.saved_data)
         return self._is_edited
 
     def snapshot(self) -> bytes:
@@ -62,7 +61,7 @@ class Document:
 
     def note_replacement(self) -> None:
         if not self.file:
-            self.saved_data = bytes(self.buffer.data)
+            self.saved_data = self.buffer.utf8()
             self._is_edited = False
         elif self.is_edited and not self.is_replaced:
             self._depth_of_replacement = self.buffer.undo_depth

@@ -7,12 +7,12 @@ class LineCounter:
     """It counts on from the place that it was last asked about, so a key costs the same in any size of text."""
 
     def __init__(self, buffer: Buffer) -> None:
-        self._data = buffer.data
+        self._buffer = buffer
         self._offset = 0
         self._line = 1
 
     def follow(self, change: Change) -> None:
-        if change.start == 0 and len(change.inserted) == len(self._data):
+        if change.start == 0 and len(change.inserted) == len(self._buffer):
             # All is new, so there is nothing to be gained by counting what was there.
             self._offset = 0
             self._line = 1
@@ -26,16 +26,16 @@ class LineCounter:
     def line_at(self, offset: int) -> int:
         """Lines count from 1."""
         if offset >= self._offset:
-            self._line += self._data.count(b"\n", self._offset, offset)
+            self._line += self._buffer.data.count_line_feeds(self._offset, offset)
         else:
-            self._line -= self._data.count(b"\n", offset, self._offset)
+            self._line -= self._buffer.data.count_line_feeds(offset, self._offset)
         self._offset = offset
         return self._line
 
 
 def line_from(buffer: Buffer, start: int) -> Span:
     """With its line feed. The last line ends one past the text, as if it had one."""
-    line_feed = buffer.data.find(b"\n", start)
+    line_feed = buffer.data.find_line_feed(start, len(buffer))
     if line_feed < 0:
         line_feed = len(buffer)
     return start, line_feed + 1

@@ -144,8 +144,8 @@ class BlockList:
             distance *= _WIDENING
 
     def _likely_cut_after(self, offset: int) -> int:
-        space = _SPACE_BETWEEN_WORDS.search(self._buffer.data, offset, offset + PLACES_TRIED)
-        return space.start() if space else offset
+        space = _SPACE_BETWEEN_WORDS.search(self._buffer.utf8(offset, offset + PLACES_TRIED))
+        return offset + space.start() if space else offset
 
     def _cut_after(self, offset: int) -> int | None:
         """`find_cut` counts characters, so it is given a small window of the text."""

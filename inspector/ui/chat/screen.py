@@ -101,7 +101,7 @@ class ChatScreen(ToolScreen):
         """Messages on Compare take the example's place."""
         self._templates.forget_failures()
         session = self.session
-        data = session.buffer.data
+        data = session.buffer.data.whole()
         is_like_messages = _LIKE_MESSAGES.match(data, 0, MAX_EDITED_BYTES)
         if data == self._from_compare or session.texts.has_users_work(self.NAME) or not is_like_messages:
             return

@@ -42,7 +42,7 @@ class Changes:
 
     def _count(self, opened: bytes, live: LiveComparison) -> None:
         lineup = Lineup(live.lineup.tokenizers, live.lineup.specials, live.lineup.add_special)
-        if opened == live.buffer.data:
+        if live.buffer.holds(opened):
             self._costs = live.totals.costs
         elif len(opened) < _COUNTED_WITHOUT_A_JOB_BYTES:
             self._costs = total_costs(lineup, opened)

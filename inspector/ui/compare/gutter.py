@@ -47,10 +47,10 @@ def _costs_of_line(scene: Scene, start: int) -> list[int]:
 def _line_opened_by(buffer: Buffer, row: Row) -> int | None:
     """The start of the row's line, if nothing but an indent comes before the row."""
     earliest = max(row.start - _LONGEST_INDENT, 0)
-    line_feed = buffer.data.rfind(b"\n", earliest, row.start)
+    line_feed = buffer.data.rfind_line_feed(earliest, row.start)
     if line_feed < 0 and earliest > 0:
         return None
-    if buffer.data[line_feed + 1 : row.start].strip():
+    if buffer.utf8(line_feed + 1, row.start).strip():
         return None
     return line_feed + 1
 

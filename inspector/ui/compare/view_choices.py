@@ -50,7 +50,7 @@ class ViewChoices(LiveView):
         self.update()
 
     def action_count_changes_from_here(self) -> None:
-        self.session.opened_data = bytes(self.session.buffer.data)
+        self.session.opened_data = self.session.buffer.utf8()
         self.update()
 
     def action_ask_for_limit(self) -> None:

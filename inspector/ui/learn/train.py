@@ -82,7 +82,7 @@ class TrainScreen(ToolScreen):
         yield Horizontal(self._pairs, self._merges, classes="columns")
 
     def on_screen_resume(self) -> None:
-        if self._from_compare is not None and self.session.buffer.data == self._from_compare:
+        if self._from_compare is not None and self.session.buffer.holds(self._from_compare):
             return
         self._from_compare = self.session.document.snapshot()
         if self.session.shows_sample or len(self.session.buffer) <= 1:

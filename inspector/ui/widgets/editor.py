@@ -214,7 +214,7 @@ class Editor(TextView, can_focus=True):
         self.replace(start, end, "")
 
     def _splits_line_end(self, offset: int) -> bool:
-        return self.document.keeps_crlf and offset > 0 and self.buffer.data.startswith(b"\r\n", offset - 1)
+        return self.document.keeps_crlf and offset > 0 and self.buffer.utf8(offset - 1, offset + 1) == b"\r\n"
 
     def _destination(self, motion: Motion) -> int:
         """In a CRLF file the two are one step, or typing at the end of a line would come between them."""

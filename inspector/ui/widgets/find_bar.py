@@ -89,20 +89,20 @@ class FindBar(Horizontal):
         elif self._absent and wanted.startswith(self._absent):
             self._show(None)
         else:
-            self._show(find_next(self._editor.buffer.data, wanted, self._origin))
+            self._show(find_next(self._editor.buffer.data.whole(), wanted, self._origin))
 
     def action_next(self) -> None:
         self._catch_up()
         if self._sought:
             _, end = self._editor.selection
-            self._show(find_next(self._editor.buffer.data, self._wanted, end))
+            self._show(find_next(self._editor.buffer.data.whole(), self._wanted, end))
             self._origin, _ = self._editor.selection
 
     def action_previous(self) -> None:
         self._catch_up()
         if self._sought:
             start, _ = self._editor.selection
-            self._show(find_previous(self._editor.buffer.data, self._wanted, start))
+            self._show(find_previous(self._editor.buffer.data.whole(), self._wanted, start))
             self._origin, _ = self._editor.selection
 
     def _show(self, found: Found | None) -> None:
@@ -116,7 +116,7 @@ class FindBar(Horizontal):
             return
         editor.select(found.span)
         outcome = "wrapped round" if found.has_wrapped else "found"
-        if place := place_among_matches(editor.buffer.data, wanted, found.span[0]):
+        if place := place_among_matches(editor.buffer.data.whole(), wanted, found.span[0]):
             number, total = place
             outcome = f"{number:,} of {total:,}"
         self._outcome.update(say(outcome, palette.muted))

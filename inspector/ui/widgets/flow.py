@@ -88,7 +88,7 @@ class Flow(Lines, Generic[AnyRow]):
 
     def _wrapping_start(self, offset: int) -> int:
         earliest = max(offset - _LINE_START_WITHIN, 0)
-        line_feed = self.buffer.data.rfind(b"\n", earliest, offset)
+        line_feed = self.buffer.data.rfind_line_feed(earliest, offset)
         if line_feed >= 0:
             return line_feed + 1
         if earliest == 0:

@@ -71,11 +71,11 @@ def _word_before(buffer: Buffer, offset: int) -> int:
 
 
 def _line_start(buffer: Buffer, offset: int) -> int:
-    return buffer.data.rfind(b"\n", 0, offset) + 1
+    return buffer.data.rfind_line_feed(0, offset) + 1
 
 
 def _line_end(buffer: Buffer, offset: int) -> int:
-    line_feed = buffer.data.find(b"\n", offset)
+    line_feed = buffer.data.find_line_feed(offset, len(buffer))
     if line_feed < 0:
         return len(buffer)
     return line_feed

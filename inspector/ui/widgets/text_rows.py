@@ -103,7 +103,7 @@ def text_rows(buffer: Buffer, offset: int, width: int, *, escaped: bool) -> Iter
     start = buffer.character_start(offset)
     while start <= len(data):
         reach = buffer.character_start(start + bytes_seen)
-        line_feed = data.find(b"\n", start, reach)
+        line_feed = data.find_line_feed(start, reach)
         if line_feed >= 0:
             reach = line_feed
         line = buffer.text(start, reach)

@@ -27,7 +27,7 @@ def test_a_selection_has_the_tokens_that_it_has_in_the_whole_text(middle, paddin
     tokenizers = list(map(load, names))
     lineup = Lineup(tokenizers, add_special=add_special)
     part = comparison_of(lineup, selected_in(buffer, lineup, (start, end)))
-    assert bytes(buffer.data[start:end]) in part.data
+    assert buffer.utf8(start, end) in part.data
     summarise(part)
     whole = compare(tokenizers, buffer.text(), add_special=add_special)
     for tokenizer, tokens, own in zip(tokenizers, whole.tokens, part.tokens):
