@@ -1,6 +1,6 @@
 """A row of cells in colour."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from rich.segment import Segment
@@ -16,7 +16,7 @@ _FACES_CACHED = 32768
 _NEVER_LIT = (Ink.FLAG, Ink.LIMIT, Ink.PLAIN)
 
 
-def painted_lines(cells: Sequence[Cell], look: Look, lit: Span = NOTHING_LIT) -> list[list[Segment]]:
+def painted_lines(cells: Iterable[Cell], look: Look, lit: Span = NOTHING_LIT) -> list[list[Segment]]:
     """The tokens, and under them their captions if the view has any."""
     tokens = paint(cells, look.palette, lit)
     if not look.view.has_captions:

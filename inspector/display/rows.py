@@ -30,7 +30,8 @@ class Row(NamedTuple):
 
     start: int
     end: int
-    cells: Sequence[Cell]
+    # They can be read any number of times.
+    cells: Iterable[Cell]
     family: int | None = None
 
     @property
@@ -141,7 +142,7 @@ class _Band:
         for cells, piece, width in zip(self._rows, pieces, widths):
             cells.extend(piece.cells)
             if width < padded_width:
-                cells.append(Cell(_padding(padded_width - width), NOWHERE, NOWHERE, piece.start))
+                cells.append(padding(padded_width - width, at=piece.start))
         self.width += padded_width
 
     def rows(self) -> Iterator[Row]:
@@ -201,6 +202,10 @@ class _LineJoiner:
                 yield cell
 
 
+def padding(width: int, at: int) -> Cell:
+    return Cell(_blank(width), NOWHERE, NOWHERE, at)
+
+
 @lru_cache(maxsize=256)
-def _padding(width: int) -> Face:
+def _blank(width: int) -> Face:
     return plain_face(" " * width, Ink.PLAIN, faint=True)

@@ -17,8 +17,8 @@ _LONGEST_INDENT = 200
 _THOUSAND = 1000
 
 
-def with_line_costs(rows: Sequence[Row], scene: Scene, pane_family: int) -> Iterator[Row]:
-    """A row of a band knows its own family."""
+def line_costs(rows: Sequence[Row], scene: Scene, pane_family: int) -> Iterator[Cell]:
+    """A cell for each row. A row of a band knows its own family."""
     counted = set()
     for row in rows:
         family = pane_family if row.family is None else row.family
@@ -28,7 +28,7 @@ def with_line_costs(rows: Sequence[Row], scene: Scene, pane_family: int) -> Iter
             counted.add((family, line_start))
             counts = _costs_of_line(scene, line_start)
             text = _brief(counts[family]) if counts else "…"
-        yield row._replace(cells=[Cell(_face(text), NOWHERE, NOWHERE, row.start), *row.cells])
+        yield Cell(_face(text), NOWHERE, NOWHERE, row.start)
 
 
 @lru_cache(maxsize=256)

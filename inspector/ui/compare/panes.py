@@ -7,11 +7,12 @@ from rich.segment import Segment
 from textual import events
 from textual.message import Message
 
-from inspector.display.cells import View, table_header
+from inspector.display.cells import Cell, View, table_header
+from inspector.display.compare.snippets import painted_row
 from inspector.display.painting import painted_lines
 from inspector.display.rows import NOWHERE, Row
 from inspector.text.buffer import Span
-from inspector.ui.compare.gutter import with_line_costs
+from inspector.ui.compare.gutter import line_costs
 from inspector.ui.compare.layout import band_height, lines_in_a_row
 from inspector.ui.compare.scene import Scene
 from inspector.ui.widgets.flow import Flow
@@ -65,8 +66,8 @@ class TokenView(Flow[Row]):
     def headings(self) -> list[Line]:
         return []
 
-    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
-        """The lines of each row."""
+    def painted(self, costs: Sequence[Cell]) -> Iterator[Sequence[Line]]:
+        """The lines of each row. `costs` has a cell for the gutter of each, or is empty."""
         raise NotImplementedError
 
     @property
@@ -74,12 +75,12 @@ class TokenView(Flow[Row]):
         return 0
 
     def redraw(self) -> None:
-        rows = self.rows
+        costs = []
         if self.scene.gutter_width(self.view):
-            rows = list(with_line_costs(rows, self.scene, self.family))
+            costs = list(line_costs(self.rows, self.scene, self.family))
         lines = self.headings()
         self._row_of_line = [None] * len(lines)
-        for row, own_lines in zip(rows, self.painted(rows)):
+        for row, own_lines in zip(self.rows, self.painted(costs)):
             lines += own_lines
             self._row_of_line += [row] * len(own_lines)
         self.show(lines)
@@ -93,9 +94,12 @@ class TokenView(Flow[Row]):
             return self._row_of_line[mouse.y]
         return None
 
+    def _column_under(self, mouse: events.MouseEvent) -> int:
+        return mouse.x - self.label_width - self.scene.gutter_width(self.view)
+
     def _span_under(self, mouse: events.MouseEvent) -> Span | None:
         row = self._row_under(mouse)
-        column = mouse.x - self.label_width
+        column = self._column_under(mouse)
         if row is None or column < 0:
             return None
         return _span_at(row, column)
@@ -104,7 +108,7 @@ class TokenView(Flow[Row]):
         """Above or below the rows it is the first byte out of sight, so that dragging there scrolls."""
         top, bottom = self.span_on_screen
         if row := self._row_under(mouse):
-            return _last_span_up_to(row, mouse.x - self.label_width) or (row.end - 1, row.end)
+            return _last_span_up_to(row, self._column_under(mouse)) or (row.end - 1, row.end)
         if mouse.y < len(self.headings()):
             return max(top - 1, 0), top
         return bottom, min(bottom + 1, len(self.buffer))
@@ -196,10 +200,14 @@ class Pane(TokenView):
     def rows_from(self, offset: int) -> Iterator[Row]:
         return self.scene.pane_rows(self.family, offset, self.size.width, self.view)
 
-    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+    def painted(self, costs: Sequence[Cell]) -> Iterator[Sequence[Line]]:
         look = self.scene.look._replace(view=self.view)
-        for row in rows:
-            yield painted_lines(row.cells, look, self.scene.lit)
+        for index, row in enumerate(self.rows):
+            lines = painted_row(row, look, self.scene.lit)
+            if costs:
+                gutters = painted_lines([costs[index]], look)
+                lines = [gutter + line for gutter, line in zip(gutters, lines)]
+            yield lines
 
 
 class TokenTable(Pane):
@@ -231,8 +239,11 @@ class AlignedView(TokenView):
     def rows_from(self, offset: int) -> Iterator[Row]:
         return self.scene.band_rows(offset, self.size.width, self.view)
 
-    def painted(self, rows: Sequence[Row]) -> Iterator[list[Line]]:
+    def painted(self, costs: Sequence[Cell]) -> Iterator[Sequence[Line]]:
         labels = self.scene.labels()
+        rows = self.rows
+        if costs:
+            rows = [row._replace(cells=[cost, *row.cells]) for row, cost in zip(rows, costs)]
         for row in rows:
             yield labels.beside(row, self.scene.lit)
 

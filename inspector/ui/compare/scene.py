@@ -1,19 +1,19 @@
 """What the widgets of the Compare screen draw, and its tokens as rows of any width."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, starmap
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.live import LiveComparison
 from inspector.analysis.compare.positions import Overflow
-from inspector.display.cells import Cell, Look, View
+from inspector.display.cells import Look, View
 from inspector.display.compare.costs import change_text
 from inspector.display.compare.family_block import FamilyBlock
 from inspector.display.compare.labels import Labels, Standing
+from inspector.display.compare.snippets import PlacedBlock, rows_of_blocks
 from inspector.display.painting import NOTHING_LIT
 from inspector.display.ranks import priority_name
-from inspector.display.rows import Column, Row, bands, columns, wrapped
+from inspector.display.rows import Column, Row, bands, columns
 from inspector.text.buffer import Span
 from inspector.ui.families import OpenFamily
 
@@ -49,9 +49,8 @@ class Scene:
         return 0
 
     def pane_rows(self, family: int, offset: int, width: int, view: View) -> Iterator[Row]:
-        cells = self._cells(family, offset, self.look._replace(view=view))
         room = max(width - self.gutter_width(view), _NARROWEST_ROW)
-        return wrapped(cells, room, wraps=view is not View.TABLE)
+        return rows_of_blocks(self._blocks(family, offset), self.look._replace(view=view), room)
 
     def band_rows(self, offset: int, width: int, view: View) -> Iterator[Row]:
         look = self.look._replace(view=view)
@@ -76,11 +75,9 @@ class Scene:
     def change_note(self, family: int) -> str:
         return change_text(self.changes[family]) if self.changes else ""
 
-    def _cells(self, family: int, offset: int, look: Look) -> Iterator[Cell]:
-        def cells_of(base: int, block: Comparison) -> Iterable[Cell]:
-            return self._family_block(family, base, block).cells(look, base, first=max(offset - base, 0))
-
-        return chain.from_iterable(starmap(cells_of, self.live.blocks_from(offset)))
+    def _blocks(self, family: int, offset: int) -> Iterator[PlacedBlock]:
+        for base, block in self.live.blocks_from(offset):
+            yield PlacedBlock(self._family_block(family, base, block), base, first=max(offset - base, 0))
 
     def _columns(self, offset: int, look: Look) -> Iterator[Column]:
         for base, block in self.live.blocks_from(offset):
