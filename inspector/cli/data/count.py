@@ -13,7 +13,7 @@ from inspector.analysis.data.tallies import Counts, Tally
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import Format, hint, palette, print_json, progress_bar, show
-from inspector.display.data import count_report, spreadsheet_text
+from inspector.display.data.count import count_report, spreadsheet_text
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.text.files import STDIN

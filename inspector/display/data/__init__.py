@@ -1,0 +1,1 @@
+"""How the counts of files, folders and data sets look."""
