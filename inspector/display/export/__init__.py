@@ -2,11 +2,15 @@
 
 import io
 from collections.abc import Iterator
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.segment import Segment
 
+from inspector.display.export.css import SEGMENTS_CACHED
 from inspector.display.export.html import html_pieces
 from inspector.display.export.svg import svg_pieces
 from inspector.display.palette import Palette
@@ -16,16 +20,15 @@ _COLUMNS = 100
 _WRITER_OF_SUFFIX = {".svg": svg_pieces, ".html": html_pieces, ".htm": html_pieces}
 
 
-class _Lines:
-    """Drawn afresh each time that they are read. Both formats read them twice, and they may be too many to hold."""
-
-    def __init__(self, renderable: RenderableType) -> None:
-        self._renderable = renderable
-
-    def __iter__(self) -> Iterator[list[Segment]]:
-        console = Console(file=io.StringIO(), width=_COLUMNS, color_system="truecolor", legacy_windows=False)
-        segments = console.render(self._renderable)
-        return iter(Segment.split_and_crop_lines(segments, _COLUMNS, pad=False, include_new_lines=False))
+def _lines(renderable: RenderableType) -> Iterator[list[Segment]]:
+    """As `Segment.split_and_crop_lines` gives them, but each different text is measured only once."""
+    console = Console(file=io.StringIO(), width=_COLUMNS, color_system="truecolor", legacy_windows=False)
+    columns_of = lru_cache(SEGMENTS_CACHED)(cell_len)
+    for line in Segment.split_lines(console.render(renderable)):
+        if sum(map(columns_of, map(attrgetter("text"), line))) > _COLUMNS:
+            yield Segment.adjust_line_length(line, _COLUMNS)
+        else:
+            yield line
 
 
 def export_pieces(renderable: RenderableType, palette: Palette, path: Path) -> Iterator[bytes]:
@@ -33,7 +36,7 @@ def export_pieces(renderable: RenderableType, palette: Palette, path: Path) -> I
     writer = _WRITER_OF_SUFFIX.get(path.suffix.lower())
     if not writer:
         raise TokviewError(f"{path}: an export is an .svg or an .html file")
-    return map(str.encode, writer(_Lines(renderable), palette))
+    return map(str.encode, writer(_lines(renderable), palette))
 
 
 def exported(renderable: RenderableType, palette: Palette, path: Path) -> bytes:

@@ -12,6 +12,8 @@ from inspector.display.palette import Palette
 FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
 # What each of those fonts has: Latin, Greek, Cyrillic and a few signs. The rest comes from fonts with other widths.
 ON_GRID = r"[\x20-~¡-¬®-žΑ-Ωά-ώЀ-џ‹›–…≈─│]"
+# A text has millions of tokens, and far fewer different ones.
+SEGMENTS_CACHED = 1 << 14
 
 
 class Pen(NamedTuple):

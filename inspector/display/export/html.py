@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 import regex
 from rich.segment import Segment
 
-from inspector.display.export.css import FONTS, ON_GRID, Css, as_markup, css_of
+from inspector.display.export.css import FONTS, ON_GRID, SEGMENTS_CACHED, Css, as_markup, css_of
+from inspector.display.export.spool import head_then_body
 from inspector.display.palette import Palette
 
 _ALL_ON_GRID = regex.compile(f"{ON_GRID}*")
 # The commonest looks each take one of these tags, which is a third as long as a span with a class.
 _SHORT_TAGS = "abiu"
+# Which those are is judged from the first lines.
+_LINES_SAMPLED = 2000
 
 
 class _HtmlLook(NamedTuple):
@@ -34,25 +38,75 @@ class _HtmlLook(NamedTuple):
         return ";".join(rules)
 
 
-class _HtmlRun(NamedTuple):
-    text: str
-    look: _HtmlLook
+class _Tags(NamedTuple):
+    opening: str
+    closing: str
 
 
-def _html_runs(line: Sequence[Segment], plain: _HtmlLook, palette: Palette) -> list[_HtmlRun]:
-    runs: list[_HtmlRun] = []
-    for segment in line:
-        css = css_of(segment.style, palette)
-        look = _HtmlLook(css)
+_NO_TAGS = _Tags("", "")
+
+
+class _Page:
+    """It writes lines, and gathers the style sheet that they need."""
+
+    def __init__(self, palette: Palette, sample: Iterable[Sequence[Segment]]) -> None:
+        self._palette = palette
+        self._plain = _HtmlLook(css_of(None, palette))
+        self._sheet = [
+            f"body{{{self._plain.rules()};margin:2em}}",
+            f"pre{{font:18px/1.35 {FONTS};font-variant-ligatures:none}}",
+            "pre *{font:inherit;text-decoration:none}",
+        ]
+        self._tags = {self._plain: _NO_TAGS}
+        for look, _ in Counter(map(self._look_of, chain.from_iterable(sample))).most_common():
+            self._tags_of(look)
+
+    def head(self) -> Iterator[str]:
+        style = "\n".join(self._sheet)
+        yield f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>tokview</title>\n<style>\n{style}\n</style>'
+        yield "</head><body><pre>"
+
+    def body(self, lines: Iterable[Sequence[Segment]]) -> Iterator[str]:
+        marked_up = lru_cache(SEGMENTS_CACHED)(self._marked_up)
+        for number, line in enumerate(lines):
+            parts = ["\n"] if number else []
+            current = _NO_TAGS
+            for markup, tags in map(marked_up, line):
+                if tags is not current:
+                    parts += current.closing, tags.opening
+                    current = tags
+                parts.append(markup)
+            yield "".join(parts) + current.closing
+        yield "</pre>\n</body></html>\n"
+
+    def _marked_up(self, segment: Segment) -> tuple[str, _Tags]:
+        """With the tags that it may share with its neighbours. Text that is held to its columns shares none."""
+        look = self._look_of(segment)
+        tags = self._tags_of(look)
+        if look.columns is None:
+            return as_markup(segment.text), tags
+        return tags.opening + as_markup(segment.text) + tags.closing, _NO_TAGS
+
+    def _look_of(self, segment: Segment) -> _HtmlLook:
+        css = css_of(segment.style, self._palette)
         if not _ALL_ON_GRID.fullmatch(segment.text):
-            look = _HtmlLook(css, segment.cell_length)
-        elif not segment.text.strip() and css.background == palette.background and not css.underlined:
-            look = plain
-        if runs and runs[-1].look == look and look.columns is None:
-            runs[-1] = _HtmlRun(runs[-1].text + segment.text, look)
+            return _HtmlLook(css, segment.cell_length)
+        if not segment.text.strip() and css.background == self._palette.background and not css.underlined:
+            return self._plain
+        return _HtmlLook(css)
+
+    def _tags_of(self, look: _HtmlLook) -> _Tags:
+        if look in self._tags:
+            return self._tags[look]
+        number = len(self._tags) - 1
+        if number < len(_SHORT_TAGS):
+            tag = _SHORT_TAGS[number]
+            self._sheet.append(f"pre {tag}{{{look.rules()}}}")
+            self._tags[look] = _Tags(f"<{tag}>", f"</{tag}>")
         else:
-            runs.append(_HtmlRun(segment.text, look))
-    return runs
+            self._sheet.append(f".c{number}{{{look.rules()}}}")
+            self._tags[look] = _Tags(f"<span class=c{number}>", "</span>")
+        return self._tags[look]
 
 
 def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
@@ -60,29 +114,7 @@ def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
 
 
 def html_pieces(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[str]:
-    """It reads the lines twice: for the style sheet, and then for the text."""
-    plain = _HtmlLook(css_of(None, palette))
-    every_run = chain.from_iterable(_html_runs(line, plain, palette) for line in lines)
-    uses = Counter(run.look for run in every_run if run.look != plain)
-    sheet = [
-        f"body{{{plain.rules()};margin:2em}}",
-        f"pre{{font:18px/1.35 {FONTS};font-variant-ligatures:none}}",
-        "pre *{font:inherit;text-decoration:none}",
-    ]
-    templates = {plain: "{}"}
-    for number, (look, _) in enumerate(uses.most_common()):
-        if number < len(_SHORT_TAGS):
-            tag = _SHORT_TAGS[number]
-            sheet.append(f"pre {tag}{{{look.rules()}}}")
-            templates[look] = f"<{tag}>{{}}</{tag}>"
-        else:
-            sheet.append(f".c{number}{{{look.rules()}}}")
-            templates[look] = f"<span class=c{number}>{{}}</span>"
-    style = "\n".join(sheet)
-    yield f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>tokview</title>\n<style>\n{style}\n</style>'
-    yield "</head><body><pre>"
-    for number, line in enumerate(lines):
-        if number:
-            yield "\n"
-        yield "".join(templates[run.look].format(as_markup(run.text)) for run in _html_runs(line, plain, palette))
-    yield "</pre>\n</body></html>\n"
+    rest = iter(lines)
+    sample = list(islice(rest, _LINES_SAMPLED))
+    page = _Page(palette, sample)
+    return head_then_body(page.head, page.body(chain(sample, rest)))

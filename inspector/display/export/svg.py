@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,7 +12,8 @@ import regex
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from inspector.display.export.css import FONTS, ON_GRID, Css, Pen, as_markup, css_of
+from inspector.display.export.css import FONTS, ON_GRID, SEGMENTS_CACHED, Css, Pen, as_markup, css_of
+from inspector.display.export.spool import head_then_body
 from inspector.display.palette import Palette
 
 # In pixels. At this size a letter of DejaVu or Menlo is exactly as wide as a cell.
@@ -115,76 +117,95 @@ def _svg_off_grid(run: _Run, baseline: int, palette: Palette) -> str:
     return f"<text {place}{_attributes(run.pen, palette.text)}>{as_markup(run.text)}</text>"
 
 
-def _svg_texts(line: Sequence[Segment], baseline: int, palette: Palette) -> Iterator[str]:
+class _Shape(NamedTuple):
+    """A segment, wherever it stands. The columns of its runs count from its start."""
+
+    columns: int
+    fill: Css
+    on_grid: list[_Run]
+    off_grid: list[_Run]
+
+
+def _shape_of(palette: Palette, segment: Segment) -> _Shape:
+    css = css_of(segment.style, palette)
+    # The pen matters to a fill only if it underlines.
+    fill = css if css.underlined else Css(Pen(palette.text), css.background)
+    shape = _Shape(segment.cell_length, fill, [], [])
+    for found in _RUNS.finditer(segment.text):
+        column = cell_len(segment.text[: found.start()])
+        if not found["on_grid"]:
+            shape.off_grid.append(_Run(found[0], column, css.pen))
+        elif text := found[0].strip():
+            shape.on_grid.append(_Run(text, column + found[0].index(text), css.pen))
+    return shape
+
+
+def _svg_texts(line: Sequence[_Shape], baseline: int, palette: Palette) -> Iterator[str]:
     on_grid = []
     start = 0
-    for segment in line:
-        pen = css_of(segment.style, palette).pen
-        for found in _RUNS.finditer(segment.text):
-            column = start + cell_len(segment.text[: found.start()])
-            if not found["on_grid"]:
-                yield _svg_off_grid(_Run(found[0], column, pen), baseline, palette)
-            elif text := found[0].strip():
-                on_grid.append(_Run(text, column + found[0].index(text), pen))
-        start += segment.cell_length
+    for shape in line:
+        for text, column, pen in shape.off_grid:
+            yield _svg_off_grid(_Run(text, start + column, pen), baseline, palette)
+        for text, column, pen in shape.on_grid:
+            on_grid.append(_Run(text, start + column, pen))
+        start += shape.columns
     if on_grid:
         yield _svg_line(on_grid, baseline, palette)
-
-
-def _add_fills(
-    line: Sequence[Segment], top: int, backgrounds: _Strokes, underlines: _Strokes, palette: Palette
-) -> None:
-    left = _MARGIN
-    for css, alike in groupby(line, lambda segment: _fill_of(segment, palette)):
-        width = _columns_in(list(alike)) * _CELL_WIDTH
-        if css.background != palette.background:
-            backgrounds.add(css.background, left, top + _CELL_HEIGHT // 2, width)
-        if css.underlined:
-            underlines.add(css.pen.colour, left, top + _UNDERLINE_DEPTH, width)
-        left += width
-
-
-def _fill_of(segment: Segment, palette: Palette) -> Css:
-    """The pen matters here only if it underlines."""
-    css = css_of(segment.style, palette)
-    if css.underlined:
-        return css
-    return Css(Pen(palette.text), css.background)
-
-
-def _columns_in(line: Sequence[Segment]) -> int:
-    return sum(segment.cell_length for segment in line)
-
-
-def as_svg(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
-    return "".join(svg_pieces(lines, palette))
 
 
 def _top_of(row: int) -> int:
     return _MARGIN + row * _CELL_HEIGHT
 
 
+class _Picture:
+    """It writes the texts of lines, and gathers what goes before them: the size, and the fills."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+        self._backgrounds = _Strokes(_CELL_HEIGHT)
+        self._underlines = _Strokes(1)
+        self._rows = 0
+        self._right = _MARGIN
+
+    def head(self) -> Iterator[str]:
+        """Backgrounds come first, so that none covers a letter that overhangs its cell."""
+        width = self._right + _MARGIN
+        height = _top_of(self._rows) + _MARGIN
+        yield (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+            f'font-family="{FONTS}" font-size="{_FONT_SIZE}" fill="{self._palette.text}" direction="ltr" '
+            f'style="font-variant-ligatures:none;font-kerning:none">\n'
+            f'<rect width="100%" height="100%" rx="8" fill="{self._palette.background}"/>\n'
+        )
+        yield from self._backgrounds.pieces()
+        yield from self._underlines.pieces()
+
+    def body(self, lines: Iterable[Sequence[Segment]]) -> Iterator[str]:
+        shape_of = lru_cache(SEGMENTS_CACHED)(partial(_shape_of, self._palette))
+        for line in lines:
+            shapes = list(map(shape_of, line))
+            top = _top_of(self._rows)
+            self._rows += 1
+            self._add_fills(shapes, top)
+            yield "".join(element + "\n" for element in _svg_texts(shapes, top + _BASELINE, self._palette))
+        yield "</svg>\n"
+
+    def _add_fills(self, line: Sequence[_Shape], top: int) -> None:
+        left = _MARGIN
+        for css, alike in groupby(line, attrgetter("fill")):
+            width = sum(map(attrgetter("columns"), alike)) * _CELL_WIDTH
+            if css.background != self._palette.background:
+                self._backgrounds.add(css.background, left, top + _CELL_HEIGHT // 2, width)
+            if css.underlined:
+                self._underlines.add(css.pen.colour, left, top + _UNDERLINE_DEPTH, width)
+            left += width
+        self._right = max(self._right, left)
+
+
+def as_svg(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
+    return "".join(svg_pieces(lines, palette))
+
+
 def svg_pieces(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[str]:
-    """It reads the lines twice. Backgrounds come first, so that none covers a letter that overhangs its cell."""
-    backgrounds = _Strokes(_CELL_HEIGHT)
-    underlines = _Strokes(1)
-    rows = 0
-    columns = 0
-    for line in lines:
-        _add_fills(line, _top_of(rows), backgrounds, underlines, palette)
-        columns = max(columns, _columns_in(line))
-        rows += 1
-    width = _left_of(columns) + _MARGIN
-    height = _top_of(rows) + _MARGIN
-    yield (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'font-family="{FONTS}" font-size="{_FONT_SIZE}" fill="{palette.text}" direction="ltr" '
-        f'style="font-variant-ligatures:none;font-kerning:none">\n'
-        f'<rect width="100%" height="100%" rx="8" fill="{palette.background}"/>\n'
-    )
-    yield from backgrounds.pieces()
-    yield from underlines.pieces()
-    for row, line in enumerate(lines):
-        for element in _svg_texts(line, _top_of(row) + _BASELINE, palette):
-            yield element + "\n"
-    yield "</svg>\n"
+    picture = _Picture(palette)
+    return head_then_body(picture.head, picture.body(lines))
