@@ -223,10 +223,9 @@ def test_text_stays_text_in_exports(tmp_path, command):
     assert "http" not in html
 
 
-def test_text_stays_text_in_markdown():
-    markdown = tokview(
-        "encode", "-m", "qwen3", HOSTILE + "".join(texts.AWKWARD) + "``` \\|", "--format", "markdown"
-    ).out
+@pytest.mark.parametrize("text", [HOSTILE, *texts.AWKWARD])
+def test_text_stays_text_in_markdown(text):
+    markdown = tokview("encode", "-m", "qwen3", "--format", "markdown", stdin=f"{text}``` \\|".encode()).out
     html = MarkdownIt("commonmark").enable("table").render(markdown)
     assert set(re.findall(r"<(\w+)", html)) == {"table", "thead", "tbody", "tr", "th", "td", "code"}
     token_count = int(re.search(r"\| (\d+) \|", markdown)[1])

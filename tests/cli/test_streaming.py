@@ -114,7 +114,6 @@ def test_uncoloured_lines_are_the_painted_ones(view, text, name, width):
     [
         "--format ids",
         "--format json",
-        "--format markdown",
         "--summary",
         "--aligned",
         "--view ranks --export out.html",
@@ -132,3 +131,13 @@ def test_the_command_writes_the_same_in_pages(options, names, tmp_path, monkeypa
     whole = outputs()
     with in_tiny_pages():
         assert outputs() == whole
+
+
+def test_markdown_has_the_same_text_in_pages():
+    def cut_text():
+        markdown = tokview("encode", "-m", "t5,bert,smollm2", "--format", "markdown", stdin=SAMPLE.encode()).out
+        return markdown[: markdown.index("\n|times|")]
+
+    whole = cut_text()
+    with in_tiny_pages():
+        assert cut_text() == whole

@@ -12,7 +12,7 @@ from rich.style import Style
 
 from inspector.analysis.compare.comparison import compare
 from inspector.analysis.compare.summary import summarise
-from inspector.display.compare.markdown import as_compact_markdown, as_markdown, summary_as_markdown
+from inspector.display.compare.markdown import as_markdown, summary_as_markdown
 from inspector.display.export.html import as_html
 from inspector.display.export.svg import as_svg
 from inspector.display.palette import LIGHT
@@ -59,7 +59,9 @@ def test_exports_are_small(tmp_path):
         assert tokview("encode", "-m", ",".join(FOUR), "--export", tmp_path / name, stdin=text.encode()).status == 0
         assert (tmp_path / name).stat().st_size < most_bytes
     comparison = compared(text)
-    assert len(as_compact_markdown(comparison).encode()) < len(as_markdown(comparison).encode()) / 3
+    written = tokview("encode", "-m", ",".join(FOUR), "--format", "markdown", stdin=text.encode()).out
+    assert written == as_markdown(comparison)
+    assert len(written.encode()) < 25_000
     assert len(summary_as_markdown(summarise(comparison)).encode()) < 2000
 
 
@@ -73,8 +75,8 @@ def test_a_line_keeps_its_text_and_its_columns():
 
 @given(texts.mixed_text())
 def test_text_stays_text_in_markdown(text):
-    comparison = compared(text + MARKUP, ["qwen3", "gpt2", "bert"])
-    for markdown in (as_compact_markdown(comparison), summary_as_markdown(summarise(comparison))):
+    comparison = compared(text + MARKUP + " cat" * 150, ["qwen3", "gpt2", "bert"])
+    for markdown in (as_markdown(comparison), summary_as_markdown(summarise(comparison))):
         page = MarkdownIt("commonmark").enable("table").render(markdown)
         tags = set(re.findall(r"<(\w+)", page))
         assert tags <= {"p", "strong", "table", "thead", "tbody", "tr", "th", "td", "code", "pre"}
@@ -83,7 +85,7 @@ def test_text_stays_text_in_markdown(text):
 
 
 def test_compact_markdown_has_the_text_once_and_each_disagreement_once():
-    markdown = as_compact_markdown(compared("47 cats sat\n47 │", ["gpt2", "qwen3", "smollm2"]))
+    markdown = as_markdown(compared("47 cats sat\n47 │" + " cat" * 150, ["gpt2", "qwen3", "smollm2"]))
     assert "⟦47⟧·cats│·sat│↵\n⟦47⟧" in markdown
     assert "‹U+2502›" in markdown
     assert markdown.count("|2|`47`|`4│7`|=|") == 1
@@ -94,3 +96,17 @@ def test_a_summary_says_what_it_leaves_out():
     summary = tokview("encode", "-m", "gpt2,qwen3", numbers, "--summary").out
     assert "20 disagreements" in summary
     assert "Not listed: 12 disagreements." in summary
+
+
+def test_markdown_keeps_a_long_line_whole_and_says_what_it_leaves_out():
+    line = "猫" * 30_000
+    markdown = as_markdown(compared(f"{line}\n{' '.join(map(str, range(10, 30)))}", ["gpt2", "bert", "qwen3"]))
+    assert re.sub("[│⟦⟧]", "", markdown).count(f"\n{line}↵\n") == 1
+    assert "Not listed: " in markdown
+
+
+def test_a_look_that_first_appears_late_in_a_long_page_is_in_its_style_sheet():
+    lines = [[Segment("a" * 100)]] * 50_000 + [[Segment("late", Style(color="#123456"))]]
+    head, body = as_html(lines, LIGHT).split("<pre>")
+    assert "pre a{color:#123456" in head
+    assert body.startswith(("a" * 100 + "\n") * 50_000 + "<a>late</a></pre>")

@@ -73,6 +73,10 @@ class EncodedFamily:
         for index in range(first, len(self._packed)):
             yield RecordPage(self._edges[index], self._edges[index + 1], zlib.decompress(self._packed[index]))
 
+    def records(self) -> bytes:
+        """For a short text."""
+        return b"".join(page.records for page in self.pages())
+
     def tokens_in(self, page: RecordPage) -> Tokens:
         """Their offsets count from the page's start."""
         return Tokens(page.records, self.tokenizer.vocabulary)
@@ -145,10 +149,7 @@ class EncodedText:
 
     def whole(self) -> Comparison:
         """For a short text."""
-        tokens = []
-        for family in self.families:
-            records = b"".join(page.records for page in family.pages())
-            tokens.append(Tokens(records, family.tokenizer.vocabulary))
+        tokens = [Tokens(family.records(), family.tokenizer.vocabulary) for family in self.families]
         return Comparison(self.data.decode(), self.tokenizers, tokens)
 
 

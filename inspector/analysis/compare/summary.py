@@ -50,9 +50,10 @@ def summarise(comparison: Comparison, *, is_brief: bool = True) -> Summary:
     return Summary(len(comparison.data), names, comparison.costs, kinds, differences)
 
 
-def summarise_encoded(text: EncodedText) -> Summary:
+def summarise_encoded(text: EncodedText, *, is_brief: bool = True) -> Summary:
+    """That of a long text is always brief."""
     if len(text.data) < LONG_TEXT_BYTES:
-        return summarise(text.whole())
+        return summarise(text.whole(), is_brief=is_brief)
     from inspector.analysis.compare.long.summary import summarise_long
 
     return summarise_long(text)

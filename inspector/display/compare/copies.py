@@ -5,10 +5,7 @@ import json
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.compare.selection import Selected, comparison_of, touched_ids
 from inspector.analysis.compare.summary import Summary, summarise
-from inspector.display.compare.markdown import as_compact_markdown, as_markdown, summary_as_markdown
-
-# Beyond this, a table cell with all of a family's tokens is of no use to a reader.
-_MOST_TOKENS_IN_A_ROW = 150
+from inspector.display.compare.markdown import as_markdown, summary_as_markdown
 
 
 def ids_to_copy(lineup: Lineup, selected: Selected) -> str:
@@ -33,7 +30,4 @@ def summary_to_copy(lineup: Lineup, selected: Selected) -> str:
 
 
 def markdown_to_copy(lineup: Lineup, selected: Selected) -> str:
-    comparison = comparison_of(lineup, selected)
-    if max(map(len, comparison.tokens)) > _MOST_TOKENS_IN_A_ROW:
-        return as_compact_markdown(comparison)
-    return as_markdown(comparison)
+    return as_markdown(comparison_of(lineup, selected))

@@ -23,7 +23,7 @@ _END = ', "end": '
 _KIND_ENDINGS = {kind: f', "kind": {json.dumps(kind)}}}, ' for kind in Kind}
 
 
-def separated(parts: Iterable[str], separator: str) -> Iterator[str]:
+def _separated(parts: Iterable[str], separator: str) -> Iterator[str]:
     """Like `separator.join`, piece by piece. Empty parts are left out."""
     for index, part in enumerate(filter(None, parts)):
         if index:
@@ -31,7 +31,7 @@ def separated(parts: Iterable[str], separator: str) -> Iterator[str]:
         yield part
 
 
-def listed(numbers: list[int]) -> str:
+def _listed(numbers: list[int]) -> str:
     """Several times as quick as `",".join(map(str, numbers))`."""
     return msgspec.json.encode(numbers)[1:-1].decode()
 
@@ -39,7 +39,7 @@ def listed(numbers: list[int]) -> str:
 def ids_line(blocks: Iterable[bytes]) -> Iterator[str]:
     """Of one family, given the records of each block."""
     pages = chain.from_iterable(map(in_pages, blocks))
-    yield from separated(map(listed, map(kept_ids, pages)), ",")
+    yield from _separated(map(_listed, map(kept_ids, pages)), ",")
     yield "\n"
 
 
@@ -51,7 +51,7 @@ def comparison_json(text: EncodedText) -> Iterator[str]:
         yield from _family_json(text.family(index))
     yield '], "disagreements": ['
     if len(text.tokenizers) > 1:
-        yield from separated(map(_disagreements_json, Disputes(text).batches()), _COMMA)
+        yield from _separated(map(_disagreements_json, Disputes(text).batches()), _COMMA)
     yield "]}\n"
 
 
@@ -60,9 +60,9 @@ def _family_json(family: EncodedFamily) -> Iterator[str]:
     # What stands before and after a token's offsets is made once for each different id.
     tokens_json = partial(_tokens_json, cache(partial(_opening, tokenizer)), cache(partial(_ending, tokenizer)))
     yield f'{{"name": {json.dumps(tokenizer.name)}, "count": {family.cost.tokens}, "tokens": ['
-    yield from separated(map(tokens_json, family.pages()), _COMMA)
+    yield from _separated(map(tokens_json, family.pages()), _COMMA)
     yield '], "dropped": ['
-    yield from separated(map(_dropped_json, family.pages()), _COMMA)
+    yield from _separated(map(_dropped_json, family.pages()), _COMMA)
     yield f'], "lost": {family.cost.lost}}}'
 
 
@@ -109,7 +109,7 @@ def _disagreements_json(batch: DisputeBatch) -> str:
 
 
 def _numerals(numbers: list[int]) -> list[str]:
-    return listed(numbers).split(",")
+    return _listed(numbers).split(",")
 
 
 def _objects(openings: Iterable[str], starts: Sequence[str], ends: Iterable[str], endings: Iterable[str]) -> str:

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import pairwise
+from functools import lru_cache
 
 from inspector.analysis.compare.comparison import Comparison
+from inspector.analysis.compare.disputes import Disputes
 from inspector.analysis.compare.encoded import EncodedFamily, EncodedText
-from inspector.analysis.compare.summary import Difference, Summary, summarise
+from inspector.analysis.compare.summary import Difference, Summary, summarise_encoded
 from inspector.display.compare.costs import brief_cost, loss_note
-from inspector.display.compare.for_scripts import listed, separated
 from inspector.display.compare.summary import headline, kinds_line, left_out_note, shown_tokens, standing
 from inspector.display.escape import label, one_line
 from inspector.display.faces import Mark
 from inspector.engine.tokens import kept_ids
 
+# Beyond this, a table cell with all of a family's tokens is of no use to a reader.
+_MOST_TOKENS_IN_A_ROW = 150
+_LABELS_CACHED = 1 << 13
+# One line can be megabytes long. A part goes on to the end of a character.
+_PART_OF_A_LINE = re.compile(rb"[^\n]{1,1000}[\x80-\xbf]*\n?|\n")
 _SHORTEST_FENCE = 3
 _SAME_AS_LEFT = "="
 _OPEN = "⟦"
@@ -22,13 +26,13 @@ _CLOSE = "⟧"
 _OWN_SIGNS = re.compile(f"[{Mark.BAR}{_OPEN}{_CLOSE}]")
 
 
-def _longest_run_of_backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
+def _longest_run_of_backticks(data: bytes) -> int:
+    return max((len(run[0]) for run in re.finditer(b"`+", data)), default=0)
 
 
 def _code(text: str) -> str:
     """A Markdown code span that no text can break out of, even inside a table."""
-    fence = "`" * (_longest_run_of_backticks(text) + 1)
+    fence = "`" * (_longest_run_of_backticks(text.encode()) + 1)
     # In a table a pipe is escaped even in code, and a backslash before it would undo that.
     text = text.replace("\\|", "\\‹7c›").replace("|", "\\|")
     if text.startswith("`") or text.endswith("`"):
@@ -41,41 +45,37 @@ def as_markdown(comparison: Comparison) -> str:
 
 
 def markdown_pieces(text: EncodedText) -> Iterator[str]:
-    """Every token and id of every family."""
+    """What the app copies and `encode` writes."""
+    if max(cost.tokens for cost in text.costs) > _MOST_TOKENS_IN_A_ROW:
+        yield from _text_and_differences(text)
+        return
     yield "| family | count | tokens | ids |\n|---|--:|---|---|\n"
-    for index in range(len(text.tokenizers)):
-        yield from _family_row(text.family(index))
+    yield from map(_family_row, text.families)
 
 
-def _family_row(family: EncodedFamily) -> Iterator[str]:
-    @cache
-    def shown(id: int) -> str:
-        return _code(label(family.tokenizer.vocabulary.bytes_of(id)))
-
-    def pages_of_ids() -> Iterator[list[int]]:
-        return (kept_ids(page.records) for page in family.pages())
-
+def _family_row(family: EncodedFamily) -> str:
+    """Every token and id."""
+    ids = kept_ids(family.records())
+    tokens = [_code(label(family.tokenizer.vocabulary.bytes_of(id))) for id in ids]
     count = str(family.cost.tokens)
     if family.cost.lost:
         count += f" ({loss_note(family.cost.lost)})"
-    yield f"| {_code(one_line(family.tokenizer.name))} | {count} | "
-    yield from separated((" ".join(map(shown, ids)) for ids in pages_of_ids()), " ")
-    yield " | "
-    yield from separated((listed(ids).replace(",", ", ") for ids in pages_of_ids()), ", ")
-    yield " |\n"
+    cells = [_code(one_line(family.tokenizer.name)), count, " ".join(tokens), ", ".join(map(str, ids))]
+    return f"| {' | '.join(cells)} |\n"
 
 
 def summary_as_markdown(summary: Summary) -> str:
     return _paragraphs(*_counts(summary), *_differences(summary))
 
 
-def as_compact_markdown(comparison: Comparison) -> str:
-    """For a long text, on most of which the families agree: the text once, and each different disagreement once."""
-    summary = summarise(comparison, is_brief=False)
-    text = "".join(_cut_text(comparison))
-    fence = "`" * max(_longest_run_of_backticks(text) + 1, _SHORTEST_FENCE)
+def _text_and_differences(text: EncodedText) -> Iterator[str]:
+    """The families agree on most of a text, so this has the text once, and each different disagreement once."""
+    summary = summarise_encoded(text, is_brief=False)
+    fence = "`" * max(_longest_run_of_backticks(text.data) + 1, _SHORTEST_FENCE)
     key = f"{Mark.BAR} is a cut that every family makes, and {_OPEN}…{_CLOSE} a disagreement. Ids are left out."
-    return _paragraphs(*_counts(summary), key, f"{fence}text\n{text}\n{fence}", *_differences(summary))
+    yield _paragraphs(*_counts(summary), key, f"{fence}text")
+    yield from _cut_text(text)
+    yield "\n" + _paragraphs(fence, *_differences(summary))
 
 
 def _paragraphs(*paragraphs: str) -> str:
@@ -120,18 +120,24 @@ def _label(data: bytes) -> str:
     return _OWN_SIGNS.sub(lambda found: f"‹U+{ord(found[0]):04X}›", label(data))
 
 
-def _cut_text(comparison: Comparison) -> Iterator[str]:
-    disputed = set(comparison.disagreements)
+def _cut_text(text: EncodedText) -> Iterator[str]:
+    cached_label = lru_cache(_LABELS_CACHED)(_label)
+    start = 0
     needs_bar = False
-    for start, end in pairwise(comparison.shared_boundaries):
-        stretch = comparison.data[start:end]
-        shown = "\n".join(map(_label, re.split(b"(?<=\n)", stretch)))
-        if (start, end) in disputed:
-            yield _OPEN + shown.removesuffix("\n") + _CLOSE
-            yield "\n" if shown.endswith("\n") else ""
-            needs_bar = False
-            continue
-        if needs_bar:
+    for end, is_disputed in Disputes(text).stretches():
+        if is_disputed:
+            yield _OPEN
+        elif needs_bar:
             yield Mark.BAR
-        yield shown
-        needs_bar = not shown.endswith("\n")
+        ends_line = False
+        for part in _PART_OF_A_LINE.finditer(text.data, start, end):
+            if ends_line:
+                yield "\n"
+            yield cached_label(part[0])
+            ends_line = part[0].endswith(b"\n")
+        if is_disputed:
+            yield _CLOSE
+        if ends_line:
+            yield "\n"
+        needs_bar = not is_disputed and not ends_line
+        start = end
