@@ -56,19 +56,22 @@ class CharsmapNormalizer(Rewriter):
     def keeps_apart(self, left: str, right: str) -> bool:
         if self.step.by_grapheme:
             return not STICKY.search(left + right)
-        return right in self._plain
+        return utf8(right)[0] not in self._reached
+
+    @cached_property
+    def _reached(self) -> set[int]:
+        """The bytes that a rule, or a text that is kept from the rules, may reach from the left."""
+        if self.step.by_grapheme:
+            return set()
+        return {*self.trie.later_bytes(), *"".join(self.step.keep).encode()}
 
     @cached_property
     def _plain(self) -> str:
         """The ASCII characters that no rule changes alone, or reaches from the left."""
-        reached = set()
-        if not self.step.by_grapheme:
-            reached = self.trie.later_bytes()
-            reached.update("".join(self.step.keep).encode())
         plain = []
         for byte in _PRINTABLE_ASCII:
             has_own_rule = any(self.trie.prefixes(bytes([byte])))
-            if byte not in reached and not has_own_rule:
+            if byte not in self._reached and not has_own_rule:
                 plain.append(chr(byte))
         return "".join(plain)
 

@@ -4,13 +4,15 @@ from array import array
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters
+from inspector.engine.batch.characters import Characters, starts_character
 from inspector.engine.batch.models.base import BatchModel, Cover
 from inspector.engine.batch.models.trie import Trie
 from inspector.engine.batch.models.viterbi import Viterbi
-from inspector.engine.batch.ragged import Ragged
+from inspector.engine.batch.ragged import Array, Ragged
 from inspector.engine.batch.records import RECORD, unpacked
 from inspector.engine.models.unigram import UnigramEncoder
+
+_LONGEST_CHARACTER = 4
 
 
 class BatchUnigram(BatchModel[UnigramEncoder]):
@@ -22,18 +24,27 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
         """A long piece comes alone. Its tokens are measured as they are found, so that only records are held whole."""
         if len(pieces) > 1 or self._model.byte_fallback:
             return super().records(pieces)
-        characters = self.characters(pieces)
         numbers = array("i")
-        for path in self._viterbi.best_path(self.letters(characters)):
-            offsets = characters.in_bytes(np.append(path.starts, path.end))
-            part = Ragged.one_row(pieces.values[offsets[0] : offsets[-1]])
-            records = self.measured(part, path.ids, offsets[:-1] - offsets[0], doubtful=np.empty(0, np.intp)).values
+        data = pieces.values
+        for path in self._viterbi.best_path(self.letters(self.characters(pieces))):
+            offsets = self._offsets_in(data, np.append(path.starts, path.end) - path.starts[0])
+            part = Ragged.one_row(data[: offsets[-1]])
+            data = data[offsets[-1] :]
+            records = self.measured(part, path.ids, offsets[:-1], doubtful=np.empty(0, np.intp)).values
             ids, widths = unpacked(records)
             if self._model.fuse_unknown and numbers and numbers[-2] == ids[0] == self._unknown:
                 numbers[-1] += int(widths[0])
                 records = records[1:]
             numbers.frombytes(records.tobytes())
         return Ragged.one_row(np.frombuffer(numbers, RECORD))
+
+    def _offsets_in(self, data: Array, places: Array) -> Array:
+        """Of some letters near the start. Those of all the letters would take 8 bytes each."""
+        if self._model.byte_level:
+            return places
+        head = data[: places[-1] * _LONGEST_CHARACTER]
+        offsets: Array = np.flatnonzero(np.append(starts_character(head), True))[places]
+        return offsets
 
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
         letters = self.letters(characters)

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.engine.batch.models import sums
 from inspector.engine.batch.models.trie import ROOT, Entries, Trie
-from inspector.engine.batch.ragged import Array, Ragged
+from inspector.engine.batch.ragged import Array, Ragged, edges_of
 from inspector.engine.models.unigram import REBASE_BEYOND
 from inspector.engine.numbering import NO_ENTRY
 from inspector.engine.spec import Unigram
@@ -50,12 +50,14 @@ class Viterbi:
         # A file's scores may overflow, or be no numbers at all.
         with np.errstate(all="ignore"):
             last = self._last_tokens(letters)
-        ends_token = self._followed_back(last)
-        for first in range(0, len(last), _LETTERS_AT_ONCE):
-            ends = first + np.flatnonzero(ends_token[first : first + _LETTERS_AT_ONCE])
-            if len(ends):
-                ids = last[ends]
-                yield Path(ids, ends - self._lengths[ids], int(ends[-1]))
+        all_ids = last[self._followed_back(last)]
+        del last
+        start = 0
+        for first in range(0, len(all_ids), _LETTERS_AT_ONCE):
+            ids = all_ids[first : first + _LETTERS_AT_ONCE]
+            edges = start + edges_of(self._lengths.take(ids))
+            start = int(edges[-1])
+            yield Path(ids, edges[:-1], start)
 
     def _last_tokens(self, letters: Ragged) -> Array:
         """For each place, the last token of the best path to it."""
