@@ -43,9 +43,8 @@ class BatchModel(ABC, Generic[Plain]):
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
         """The model's own work. Text with no entry gets NO_ENTRY, which `measured` then deals with."""
 
-    def letters(self, characters: Characters) -> Ragged:
+    def letters(self, codes: Ragged) -> Ragged:
         """The codes of the pieces as entries spell them."""
-        codes = characters.codes
         if self._model.byte_level or not self._model.space:
             return codes
         mark = ord(self._model.space)

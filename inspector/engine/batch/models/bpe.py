@@ -65,7 +65,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
         # A character with no entry took no part in merging here. In the plain loop a stray, or one with a mark, can.
         odd = starts[missing]
         if len(odd) and not self._model.word_end:
-            odd = odd[np.isin(self.letters(characters).values[odd], self._stray_codes)]
+            odd = odd[np.isin(self.letters(characters.codes).values[odd], self._stray_codes)]
         whole = self._taken_whole(pieces, starts.searchsorted(codes.edges))
         doubtful = np.concatenate([codes.rows_holding(odd), whole])
         return Cover(ids, starts, doubtful)

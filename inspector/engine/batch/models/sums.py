@@ -83,7 +83,7 @@ def _searched(scores: Array, resets: Array, pending: Array) -> Array:
 def _next_guesses(started_from: Array, handed_on: Array, is_fresh: Array) -> Array:
     """What each window hands on, moved by the errors of all before it. A window in which a piece starts has none."""
     errors = np.append(0.0, (handed_on[0, :-1] - started_from[0, 1:]).cumsum(dtype=np.float64))
-    last_fresh = np.maximum.accumulate(np.arange(len(is_fresh)) * is_fresh)
+    last_fresh = np.maximum.accumulate(np.where(is_fresh, np.arange(len(is_fresh)), 0))
     shifts = (errors - errors[last_fresh]).astype(handed_on.dtype)
     guesses: Array = handed_on[:, :-1] + shifts[:-1]
     return guesses

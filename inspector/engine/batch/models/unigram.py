@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-from inspector.engine.batch.characters import Characters, starts_character
+from inspector.engine.batch.characters import Characters, codes_of, starts_character
 from inspector.engine.batch.models.base import BatchModel, Cover
 from inspector.engine.batch.models.trie import Trie
 from inspector.engine.batch.models.viterbi import Viterbi
@@ -26,7 +26,7 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
             return super().records(pieces)
         numbers = array("i")
         data = pieces.values
-        for path in self._viterbi.best_path(self.letters(self.characters(pieces))):
+        for path in self._viterbi.best_path(self.letters(self._codes_of(data))):
             offsets = self._offsets_in(data, np.append(path.starts, path.end) - path.starts[0])
             part = Ragged.one_row(data[: offsets[-1]])
             data = data[offsets[-1] :]
@@ -38,6 +38,12 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
             numbers.frombytes(records.tobytes())
         return Ragged.one_row(np.frombuffer(numbers, RECORD))
 
+    def _codes_of(self, data: Array) -> Ragged:
+        if self._model.byte_level:
+            return Ragged.one_row(data)
+        codes = codes_of(str(data.data, "utf-8"))
+        return Ragged.one_row(codes.astype(np.min_scalar_type(codes.max())))
+
     def _offsets_in(self, data: Array, places: Array) -> Array:
         """Of some letters near the start. Those of all the letters would take 8 bytes each."""
         if self._model.byte_level:
@@ -47,7 +53,7 @@ class BatchUnigram(BatchModel[UnigramEncoder]):
         return offsets
 
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
-        letters = self.letters(characters)
+        letters = self.letters(characters.codes)
         paths = list(self._viterbi.best_path(letters))
         ids = np.concatenate([path.ids for path in paths])
         starts = np.concatenate([path.starts for path in paths])

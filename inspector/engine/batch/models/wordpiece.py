@@ -24,7 +24,7 @@ class BatchWordPiece(BatchModel[WordPieceEncoder]):
         return super().records(pieces)
 
     def tokens(self, pieces: Ragged, characters: Characters) -> Cover:
-        words = self.letters(characters)
+        words = self.letters(characters.codes)
         ids, lengths = self._longest_entries(words)
         is_start = np.zeros(len(ids), bool)
         is_unknown = np.zeros(len(words), bool)
