@@ -12,6 +12,9 @@ from inspector.engine.batch.stages.rewrite import BatchRewriter, stretches_aroun
 from inspector.engine.stages.charsmap import STICKY, CharsmapNormalizer
 from inspector.engine.stages.trie import ENDS_RULE, LABEL, base_of
 
+# A walk takes about 80 bytes, and a piece can have millions.
+_WALKS_AT_ONCE = 1 << 16
+
 
 class _Children(NamedTuple):
     """Which walks found a child for their byte; and for those, its base and whether a rule ends there."""
@@ -68,6 +71,12 @@ class BatchCharsmap(BatchRewriter):
         # No rule holds a NUL, so every walk stops at this one.
         padded = np.append(data, np.uint8(0))
         starts = np.flatnonzero(looked_up(self._may_open_rule, byte_pairs(data)) & starts_character(data))
+        parts = np.array_split(starts, len(starts) // _WALKS_AT_ONCE + 1)
+        ends = np.concatenate([self._rule_ends(padded, part) for part in parts])
+        return Spans(starts[ends > 0], ends[ends > 0])
+
+    def _rule_ends(self, padded: Array, starts: Array) -> Array:
+        """Where the longest rule from each start ends, or zero."""
         ends = np.zeros_like(starts)
         walks = np.arange(len(starts))
         bases = np.full(len(starts), self._root)
@@ -77,7 +86,7 @@ class BatchCharsmap(BatchRewriter):
             walks = walks[found]
             at = at[found] + 1
             ends[walks[ends_rule]] = at[ends_rule]
-        return Spans(starts[ends > 0], ends[ends > 0])
+        return ends
 
 
 def _inside(starts: Array, ends: Array) -> Array:
