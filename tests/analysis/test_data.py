@@ -42,7 +42,7 @@ def test_folders_stdin_and_binary_files(tmp_path):
         "a.txt": b"Hello world",
         "in/b.txt": "Hello".encode("utf-16"),
         "c.bin": b"a\0b",
-        "d.png": b"\x89PNG",
+        "d.png": b"\x89PNG\r\n\x1a\n\0\0",
         "empty": b"",
     }
     for name, content in files.items():
@@ -57,7 +57,7 @@ def test_folders_stdin_and_binary_files(tmp_path):
         "bytes_per_token": {"gpt2": 3.5},
         "ratio_to_best": {"gpt2": 1.0},
     }
-    assert tokview("count", tmp_path / "d.png").is_refusal("offset 0", "--encoding")
+    assert tokview("count", tmp_path / "d.png").is_refusal("d.png", "binary")
     assert tokview("count", tmp_path / "gone").is_refusal("gone")
 
 

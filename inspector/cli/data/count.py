@@ -14,6 +14,7 @@ from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import Format, hint, palette, print_json, progress_bar, show
 from inspector.display.data.count import count_report, spreadsheet_text
+from inspector.display.data.skipped import why_nothing_counted
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.text.files import STDIN
@@ -48,8 +49,8 @@ def command(
     if not paths and not has_piped_input():
         raise TokviewError("nothing to count: name files or folders, or pipe text in")
     listing = list_files(paths or [STDIN])
-    for error in listing.unreadable_folders:
-        hint(f"{error.filename}: {error.strerror}")
+    for note in listing.notes:
+        hint(note)
 
     estimators = estimators_for(named.names)
     if estimators:
@@ -64,6 +65,8 @@ def command(
     lineup = Lineup(tokenizers, specials, add_special)
     with progress_bar() as progress:
         counts = count_files(listing, lineup, estimators, given.encoding, progress)
+    if not counts.counted:
+        raise TokviewError(why_nothing_counted(counts))
     if output_format is Format.TABLE:
         show(count_report(counts, palette()))
     elif output_format is Format.CSV:
