@@ -40,7 +40,7 @@ class LossMeter:
         from inspector.engine.batch import sieve
 
         # What a token loses does not depend on its neighbours, so it is enough to measure one of each kind.
-        droppable = self._droppable(sieve.distinct_characters(self._doubtful_in(data)))
+        droppable = self._droppable(sieve.distinct_characters(data, self._kept_ascii))
         samples = sieve.samples(data, records, self._lossy_ids, droppable)
         return sum(self._lost(sample.data, sample.records) * sample.times for sample in samples)
 

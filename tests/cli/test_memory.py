@@ -24,6 +24,7 @@ UNITS = {
     "code": texts.source_code,
     "chinese": lambda: texts.languages()["cmn_hans"],
     "letter": lambda: "a",
+    "emoji": lambda: "".join(map(chr, random.Random(0).choices(range(0x1F300, 0x1F650), k=SIZE // 4))),
     "digits": lambda: "".join(random.Random(0).choices("0123456789", k=100_000)),
 }
 
@@ -37,6 +38,9 @@ UNITS = {
         ("code", "encode -m gpt2,bert"),
         ("code", "encode -m gpt2 --format markdown"),
         ("digits", "encode -m qwen3 --format ids"),
+        # Most families have no cut in it at all.
+        ("emoji", "count"),
+        ("emoji", "encode -m gpt2,qwen3,mistral-v3,t5 --format json"),
         # The whole text is one disagreement.
         ("letter", "encode -m gpt2,bert --summary"),
     ],

@@ -23,7 +23,7 @@ def test_pages_lose_what_the_whole_loses(name, text, page):
     data = text.encode()
     records = tokenizer.records(text)
     whole = tokenizer.loss._lost(data, records)
-    in_small_pages = mock.patch.multiple(sieve, _RECORDS_IN_A_PAGE=page, _CHARACTERS_AT_ONCE=7)
+    in_small_pages = mock.patch.multiple(sieve, _RECORDS_IN_A_PAGE=page, _BYTES_AT_ONCE=7)
     with in_small_pages, mock.patch.object(loss, "LONG_TEXT_BYTES", 0):
         assert tokenizer.loss.measure(data, records) == whole
     assert count_kept(records) == len(kept_ids(records))

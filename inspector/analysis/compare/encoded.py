@@ -4,13 +4,14 @@ A `Comparison` has several numbers and objects for each token. This keeps the te
 is a byte or two for a token. A page may end after any record, so nothing here needs the families to agree anywhere.
 """
 
-import zlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+
+import zstandard
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
@@ -39,10 +40,14 @@ def in_pages(records: bytes) -> Iterator[bytes]:
         yield records[first : first + size]
 
 
+def _compressed(page: bytes) -> bytes:
+    """A copy, since what `zstandard` returns keeps all the room that the page might have needed."""
+    return bytes(memoryview(zstandard.compress(page, _QUICKEST_COMPRESSION)))
+
+
 class EncodedFamily:
-    def __init__(self, tokenizer: Tokenizer, compression: int = _QUICKEST_COMPRESSION) -> None:
+    def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self._compression = compression
         self.cost = Cost(0, 0)
         self._packed: list[bytes] = []
         # Page `index` runs from `_edges[index]` to `_edges[index + 1]`.
@@ -59,19 +64,19 @@ class EncodedFamily:
         for page in in_pages(records):
             widths = memoryview(page).cast("i")[1::2]
             self._edges.append(self._edges[-1] + sum(widths))
-            self._packed.append(zlib.compress(page, self._compression))
+            self._packed.append(_compressed(page))
 
     def _widen_last_record(self, extra: int) -> None:
-        pairs = array("i", zlib.decompress(self._packed[-1]))
+        pairs = array("i", zstandard.decompress(self._packed[-1]))
         pairs[-1] += extra
-        self._packed[-1] = zlib.compress(pairs, _QUICKEST_COMPRESSION)
+        self._packed[-1] = _compressed(pairs.tobytes())
         self._edges[-1] += extra
 
     def pages(self, offset: int = 0) -> Iterator[RecordPage]:
         """From the first in which a token may start at this offset."""
         first = max(bisect_left(self._edges, offset) - 1, 0)
         for index in range(first, len(self._packed)):
-            yield RecordPage(self._edges[index], self._edges[index + 1], zlib.decompress(self._packed[index]))
+            yield RecordPage(self._edges[index], self._edges[index + 1], zstandard.decompress(self._packed[index]))
 
     def records(self) -> bytes:
         """For a short text."""
@@ -122,15 +127,21 @@ class EncodedText:
 
     def family(self, index: int) -> EncodedFamily:
         if index not in self._families:
-            tokenizer = self.tokenizers[index]
-            family = EncodedFamily(tokenizer)
-            left = ""
-            for text, records in record_blocks(self._lineup, tokenizer, utf8_chunks(self.data)):
-                is_parted = self._parts_a_dropped_span(tokenizer, left, text[:CONTEXT])
-                family.add(text.encode(), records, goes_on_dropping=is_parted)
-                left = (left + text[-CONTEXT:])[-CONTEXT:]
-            self._families[index] = family
+            self._families[index] = self._encoded(self.tokenizers[index])
         return self._families[index]
+
+    def _encoded(self, tokenizer: Tokenizer) -> EncodedFamily:
+        family = EncodedFamily(tokenizer)
+        left = ""
+        start = 0
+        for text, records in record_blocks(self._lineup, tokenizer, utf8_chunks(self.data)):
+            is_parted = self._parts_a_dropped_span(tokenizer, left, text[:CONTEXT])
+            end = start + width(text)
+            # A slice of all of it, for a text without cuts, is no copy.
+            family.add(self.data[start:end], records, goes_on_dropping=is_parted)
+            left = (left + text[-CONTEXT:])[-CONTEXT:]
+            start = end
+        return family
 
     def _parts_a_dropped_span(self, tokenizer: Tokenizer, left: str, right: str) -> bool:
         """A cut may fall inside a run of dropped blanks. The run is still shown as one, wherever the blocks end."""

@@ -18,7 +18,7 @@ from inspector.engine.tokens import kept_ids
 _MOST_TOKENS_IN_A_ROW = 150
 _LABELS_CACHED = 1 << 13
 # One line can be megabytes long. A part goes on to the end of a character.
-_PART_OF_A_LINE = re.compile(rb"[^\n]{1,1000}[\x80-\xbf]*\n?|\n")
+_PART_OF_A_LINE = re.compile(rb"[^\n]{1,256}[\x80-\xbf]*\n?|\n")
 _SHORTEST_FENCE = 3
 _SAME_AS_LEFT = "="
 _OPEN = "⟦"

@@ -3,6 +3,7 @@
 It works on cells: the fewest records in a row that cover whole characters. So any cells, joined, are a text again.
 """
 
+from codecs import iterdecode
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from inspector.engine.batch.records import RECORD, opened, unpacked
 from inspector.engine.records import RECORD_SIZE
 
 _RECORDS_IN_A_PAGE = 1 << 16
-_CHARACTERS_AT_ONCE = 1 << 18
+_BYTES_AT_ONCE = 1 << 18
 _CODE_POINTS = 0x110000
 
 
@@ -35,11 +36,12 @@ class _Cells(NamedTuple):
     records: Ragged
 
 
-def distinct_characters(text: str) -> list[str]:
-    """As `set`, but several times as fast."""
+def distinct_characters(data: bytes, ascii_left_out: bytes) -> list[str]:
+    """As `set` of the text, but several times as fast, and with no copy of it."""
     is_present = np.zeros(_CODE_POINTS, bool)
-    for start in range(0, len(text), _CHARACTERS_AT_ONCE):
-        is_present[codes_of(text[start : start + _CHARACTERS_AT_ONCE])] = True
+    parts = (data[start : start + _BYTES_AT_ONCE] for start in range(0, len(data), _BYTES_AT_ONCE))
+    for text in iterdecode((part.translate(None, ascii_left_out) for part in parts), "utf-8"):
+        is_present[codes_of(text)] = True
     return list(map(chr, np.flatnonzero(is_present).tolist()))
 
 

@@ -111,7 +111,8 @@ class AddedTokens:
 
     def _may_lie_across(self, left: str, next_character: str) -> bool:
         """Such a token takes the next character, and either starts within the left side or holds all of it."""
-        if not self._in_some_token[left[-1] + next_character]:
+        # The first test keeps out of the memo the countless pairs of a text such as random emoji.
+        if next_character not in self._all_characters or not self._in_some_token[left[-1] + next_character]:
             return False
         stretch = left + next_character
         starts_within = any("\0" + stretch[at:] in self._all_texts for at in range(len(left)))
@@ -120,6 +121,10 @@ class AddedTokens:
     @cached_property
     def _all_texts(self) -> str:
         return "\0" + "\0".join(self.tokens)
+
+    @cached_property
+    def _all_characters(self) -> set[str]:
+        return set(self._all_texts)
 
     @cached_property
     def _first_characters(self) -> set[str]:

@@ -27,7 +27,6 @@ PAGE_BYTES = 4096
 _BYTES_IN_A_BATCH = 1 << 20
 _PAGES_BETWEEN_REPORTS = 64
 _QUICKEST_COMPRESSION = 1
-_NO_COMPRESSION = 0
 
 
 def counted_blocks(lineup: Lineup, passage: RawPassage, progress: Progress) -> Iterator[Block]:
@@ -56,7 +55,7 @@ def _short_blocks(lineup: Lineup, parts: Sequence[Passage]) -> Iterator[Block]:
     records_by_family = []
     for tokenizer in lineup.tokenizers:
         records = lineup.records_of_all(tokenizer, parts)
-        family = EncodedFamily(tokenizer, _NO_COMPRESSION)
+        family = EncodedFamily(tokenizer)
         family.add(data, b"".join(records))
         families.append(family)
         records_by_family.append(records)
@@ -99,7 +98,7 @@ def pages_of(
 
 def _encoded(lineup: Lineup, index: int, passage: RawPassage, progress: Progress) -> EncodedFamily:
     tokenizer = lineup.tokenizers[index]
-    family = EncodedFamily(tokenizer, _NO_COMPRESSION)
+    family = EncodedFamily(tokenizer)
     task = f"encoding with {tokenizer.name}"
     done = index * len(passage.data)
     total = len(lineup.tokenizers) * len(passage.data)

@@ -13,7 +13,7 @@ import numpy as np
 from inspector.engine.batch.characters import starts_character
 from inspector.engine.batch.ragged import Array, Ragged, edges_of
 from inspector.engine.batch.records import RECORD, unpacked
-from inspector.engine.records import DROPPED
+from inspector.engine.records import DROPPED, RECORD_SIZE
 
 SEGMENT_BYTES = 1 << 18
 # A token this far from a segment's end seldom depends on what follows.
@@ -29,8 +29,9 @@ class _Segment(NamedTuple):
 
 def records_in_segments(data: Array, encode: Callable[[Ragged], Ragged], *, by_byte: bool) -> Array:
     """`encode` runs a BPE model, whose symbols are bytes or else characters."""
-    starts_symbol = starts_character(data) | by_byte
-    output = io.BytesIO()
+    starts_symbol = np.broadcast_to(np.True_, len(data)) if by_byte else starts_character(data)
+    # Room for a record a byte takes memory only as it is written. A buffer that grew would leave its old copies behind.
+    output = io.BytesIO(bytes(len(data) * RECORD_SIZE))
     done: list[_Segment] = []
     start = 0
     size = SEGMENT_BYTES
@@ -38,15 +39,15 @@ def records_in_segments(data: Array, encode: Callable[[Ragged], Ragged], *, by_b
         # The last segment is long too, so that it is never taken for an entry and looked up whole.
         end = len(data)
         if start + 2 * size < end:
-            end = start + size + int(starts_symbol[start + size :].argmax())
+            end = start + size + int(starts_symbol[start + size : start + 2 * size].argmax())
         records = encode(Ragged.one_row(data[start:end])).values
         if done and records[0] != done[-1].joint_record:
             start, written, _ = done.pop()
             output.seek(written)
-            output.truncate()
             size *= 2
         elif end == len(data):
             output.write(records.data)
+            output.truncate()
             return np.frombuffer(output.getvalue(), RECORD)
         elif joint := _last_joint(records, starts_symbol[start : end - _MARGIN_BYTES]):
             index, offset = joint

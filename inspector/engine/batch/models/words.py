@@ -9,19 +9,26 @@ from inspector.engine.models import Encoder
 
 
 def run_by_word(encoder: Encoder, rest: Run, pieces: Pieces) -> Ragged:
-    data = pieces.data
+    edges = _word_edges(encoder, pieces.data)
+    if edges is None:
+        return rest(pieces)
+    words, first_words = pieces.cut(edges)
+    return run_once_each(rest, words).grouped(first_words)
+
+
+def _word_edges(encoder: Encoder, data: Ragged) -> Array | None:
+    """None if each piece is one word."""
     is_space = data.values == ord(" ")
     starts_word = np.zeros(len(is_space) + 1, bool)
     starts_word[1:-1] = is_space[1:] & ~is_space[:-1]
     starts_word[data.edges] = False
     # The joiners take a while to find, and after a split at spaces they are never needed.
     if not starts_word.any() or encoder.word_joiners is None:
-        return rest(pieces)
+        return None
     if encoder.word_joiners:
         starts_word[_ends_of(encoder.word_joiners, data)] = False
     starts_word[data.edges] = True
-    words, first_words = pieces.cut(np.flatnonzero(starts_word))
-    return run_once_each(rest, words).grouped(first_words)
+    return np.flatnonzero(starts_word)
 
 
 def _ends_of(joiners: str, pieces: Ragged) -> Array:

@@ -67,6 +67,9 @@ class BatchRewriter(ABC):
             parts.append(part.values)
             all_edits.append(edits._replace(at=edits.at + written).compact())
             written += len(part.values)
+        # If no part has changed, a copy would only be held for as long as the later stages run.
+        if written == len(data) and all(np.may_share_memory(part, data) for part in parts):
+            return pieces.data, all_edits
         return Ragged.one_row(np.concatenate(parts)), all_edits
 
     def _parting_after(self, data: Array, offset: int) -> int | None:
