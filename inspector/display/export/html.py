@@ -46,7 +46,7 @@ class _Tags(NamedTuple):
 _NO_TAGS = _Tags("", "")
 
 
-class _Page:
+class _Document:
     """It writes lines, and gathers the style sheet that they need."""
 
     def __init__(self, palette: Palette, sample: Iterable[Sequence[Segment]]) -> None:
@@ -116,5 +116,5 @@ def as_html(lines: Sequence[Sequence[Segment]], palette: Palette) -> str:
 def html_pieces(lines: Iterable[Sequence[Segment]], palette: Palette) -> Iterator[str]:
     rest = iter(lines)
     sample = list(islice(rest, _LINES_SAMPLED))
-    page = _Page(palette, sample)
-    return head_then_body(page.head, page.body(chain(sample, rest)))
+    document = _Document(palette, sample)
+    return head_then_body(document.head, document.body(chain(sample, rest)))
