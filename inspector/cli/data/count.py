@@ -1,4 +1,5 @@
-import csv
+import glob
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,18 +7,24 @@ from pathlib import Path
 import click
 
 from inspector.analysis.compare.lineup import Lineup
-from inspector.analysis.data.claude import estimators_for, generation_of
+from inspector.analysis.data.claude import Estimator, estimators_for, generation_of
 from inspector.analysis.data.count import count_files
-from inspector.analysis.data.files import list_files
-from inspector.analysis.data.tallies import Counts, Tally
+from inspector.analysis.data.files import Listing, list_files
+from inspector.analysis.data.limits import Budget
+from inspector.analysis.data.tallies import Counts, Skipped
 from inspector.cli import options
+from inspector.cli.data.count_formats import as_json, write_csv
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
-from inspector.cli.output import Format, hint, palette, print_json, progress_bar, show
-from inspector.display.data.count import count_report, spreadsheet_text
-from inspector.display.data.skipped import why_nothing_counted
+from inspector.cli.output import Format, hint, palette, print_json, progress_bar, show_as_it_comes
+from inspector.display.data.count import count_report
+from inspector.display.data.limits import overruns
+from inspector.display.data.skipped import skipped_note, why_nothing_counted
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
 from inspector.text.files import STDIN
+
+# Windows' shells leave `*.txt` to the program.
+_EXPANDS_WILDCARDS = sys.platform == "win32"
 
 
 @click.command("count", cls=options.StrictCommand)
@@ -25,7 +32,21 @@ from inspector.text.files import STDIN
 @options.file
 @options.families
 @options.modes
-@options.output_format(Format.CSV)
+@click.option("--no-ignore", is_flag=True, help="Also count what git ignores.")
+@click.option(
+    "--exclude",
+    "excludes",
+    metavar="GLOB",
+    multiple=True,
+    help="Leave out what this .gitignore line would. Repeatable.",
+)
+@click.option("--baseline", type=options.PATH, help="Give each file's cost as a multiple of this file's.")
+@click.option("--sort", "is_sorted", is_flag=True, help="Largest first, by the first family's tokens.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Exit 1 if a file or the total is over N tokens."
+)
+@click.option("--per-file", "is_per_file", is_flag=True, help="--limit is for each file, and not for the total.")
+@options.output_format(Format.CSV, Format.MARKDOWN)
 def command(
     *,
     paths: tuple[Path, ...],
@@ -33,26 +54,69 @@ def command(
     named: Named,
     specials: Specials,
     add_special: bool,
+    no_ignore: bool,
+    excludes: tuple[str, ...],
+    baseline: Path | None,
+    is_sorted: bool,
+    limit: int | None,
+    is_per_file: bool,
     output_format: Format,
-) -> None:
+) -> int:
     """Count the tokens of files, folders or stdin, in any size.
 
-    In a folder, version-control folders are left out and binary files are listed as skipped.
+    A folder is counted as git sees it. Whatever is left out is listed as skipped, with the reason.
 
     \b
     Examples:
-      tokview count README.md src/
+      tokview count . --sort --exclude '*.lock'
+      tokview count prompts/ -m qwen3 --limit 8000 --per-file
+      tokview count translations/ --baseline eng.txt
       cat corpus.txt | tokview count -m qwen3 --format csv
     """
     if given.file:
         paths += (given.file,)
     if not paths and not has_piped_input():
         raise TokviewError("nothing to count: name files or folders, or pipe text in")
-    listing = list_files(paths or [STDIN])
-    for note in listing.notes:
-        hint(note)
+    if limit is None:
+        refuse_unused("without --limit", {"--per-file": is_per_file})
+    named_paths = _expanded(paths) or [STDIN]
+    if named_paths == [STDIN]:
+        refuse_unused("in a pipe", {"--no-ignore": no_ignore, "--exclude": excludes})
+    listing = list_files(named_paths, excludes=excludes, use_ignores=not no_ignore, baseline=baseline)
 
     estimators = estimators_for(named.names)
+    lineup = _lineup(named, estimators, specials, add_special=add_special)
+    with progress_bar() as progress:
+        counts = count_files(listing, lineup, estimators, given.encoding, progress)
+    _refuse_if_useless(counts)
+    for note in listing.notes:
+        hint(note)
+    if output_format is not Format.TABLE:
+        _warn_of_missing_text(listing, counts)
+    if is_sorted:
+        counts = counts.largest_first()
+    budget = None if limit is None else Budget(limit, is_per_file)
+    _write(counts, budget, output_format)
+    return 1 if budget and budget.is_exceeded(counts) else 0
+
+
+def _expanded(paths: Sequence[Path]) -> list[Path]:
+    expanded = []
+    for path in paths:
+        has_wildcard = "*" in str(path) or "?" in str(path)
+        if not _EXPANDS_WILDCARDS or not has_wildcard or os.path.lexists(path):
+            expanded.append(path)
+            continue
+        # On Windows a bracket is part of a name.
+        pattern = str(path).replace("[", "[[]")
+        matches = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 - Path.glob takes no absolute pattern
+        if not matches:
+            raise TokviewError(f"no file matches {path}")
+        expanded += map(Path, matches)
+    return expanded
+
+
+def _lineup(named: Named, estimators: Sequence[Estimator], specials: Specials, *, add_special: bool) -> Lineup:
     if estimators:
         refuse_unused("in an estimate for Claude", {"--split": named.split is not None})
         real_names = [name for name in named.names if not generation_of(name)]
@@ -61,53 +125,41 @@ def command(
         tokenizers = named.load()
     if not tokenizers:
         refuse_unused("in an estimate for Claude", {"--specials": specials != "parse", "--add-special": add_special})
+    return Lineup(tokenizers, specials, add_special)
 
-    lineup = Lineup(tokenizers, specials, add_special)
-    with progress_bar() as progress:
-        counts = count_files(listing, lineup, estimators, given.encoding, progress)
+
+def _refuse_if_useless(counts: Counts) -> None:
     if not counts.counted:
         raise TokviewError(why_nothing_counted(counts))
-    if output_format is Format.TABLE:
-        show(count_report(counts, palette()))
-    elif output_format is Format.CSV:
-        _write_csv(counts)
-    else:
-        print_json(_as_json(counts))
+    if counts.baseline and counts.baseline.skipped:
+        raise TokviewError(f"the baseline {skipped_note(counts.baseline)}")
+    if counts.baseline and not counts.baseline.bytes:
+        raise TokviewError(f"the baseline {counts.baseline.name} is empty")
 
 
-def _write_csv(counts: Counts) -> None:
-    """A family that loses text gets one more column, at the end."""
-    names = list(map(spreadsheet_text, counts.columns))
-    losing = [column for column, lost in enumerate(counts.total.lost) if lost]
-    loss_headers = [f"{names[column]} lost" for column in losing]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["path", "bytes", *names, "skipped", *loss_headers])
-    for tally in (*counts.files, counts.total):
-        path = spreadsheet_text(tally.name)
-        if tally.skipped:
-            no_tokens = [""] * len(names)
-            no_losses = [""] * len(losing)
-            writer.writerow([path, "", *no_tokens, tally.skipped, *no_losses])
-        else:
-            losses = [tally.lost[column] for column in losing]
-            writer.writerow([path, tally.bytes, *tally.tokens, "", *losses])
+def _warn_of_missing_text(listing: Listing, counts: Counts) -> None:
+    """Whoever reads only the total should not miss that it is short."""
+    named_places = {place for place, file in enumerate(listing.files) if file.is_named}
+    for tally in counts.skipped:
+        is_named_text = tally.place in named_places and tally.skipped is not Skipped.BINARY
+        if is_named_text or tally.skipped is Skipped.UNREADABLE:
+            hint(skipped_note(tally))
 
 
-def _as_json(counts: Counts) -> dict[str, object]:
-    def by_family(values: Sequence[object]) -> dict[str, object]:
-        return dict(zip(counts.columns, values))
+def _write(counts: Counts, budget: Budget | None, output_format: Format) -> None:
+    match output_format:
+        case Format.TABLE:
+            show_as_it_comes(count_report(counts, palette(), budget))
+            return
+        case Format.MARKDOWN:
+            from inspector.display.data.count_markdown import count_markdown
 
-    def figures(tally: Tally) -> dict[str, object]:
-        return {"bytes": tally.bytes, "tokens": by_family(tally.tokens), "lost": by_family(tally.lost)}
-
-    files = []
-    skipped = []
-    for tally in counts.files:
-        if tally.skipped:
-            skipped.append({"path": tally.name, "reason": tally.skipped})
-        else:
-            files.append({"path": tally.name, **figures(tally)})
-    total = figures(counts.total)
-    total["bytes_per_token"] = by_family(counts.total.bytes_per_token)
-    total["ratio_to_best"] = by_family(counts.total.ratios)
-    return {"families": counts.columns, "files": files, "skipped": skipped, "total": total}
+            sys.stdout.write(count_markdown(counts, budget))
+        case Format.CSV:
+            write_csv(counts, budget)
+        case _:
+            print_json(as_json(counts, budget))
+    # That output is likely to go to a file, and a CI log should say why the step failed.
+    if budget:
+        for name, what in overruns(counts, budget):
+            hint(f"--limit {budget.tokens}: for {name}, {what}")

@@ -30,7 +30,7 @@ def _longest_run_of_backticks(data: bytes) -> int:
     return max((len(run[0]) for run in re.finditer(b"`+", data)), default=0)
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """A Markdown code span that no text can break out of, even inside a table."""
     fence = "`" * (_longest_run_of_backticks(text.encode()) + 1)
     # In a table a pipe is escaped even in code, and a backslash before it would undo that.
@@ -56,11 +56,11 @@ def markdown_pieces(text: EncodedText) -> Iterator[str]:
 def _family_row(family: EncodedFamily) -> str:
     """Every token and id."""
     ids = kept_ids(family.records())
-    tokens = [_code(label(family.tokenizer.vocabulary.bytes_of(id))) for id in ids]
+    tokens = [code_span(label(family.tokenizer.vocabulary.bytes_of(id))) for id in ids]
     count = str(family.cost.tokens)
     if family.cost.lost:
         count += f" ({loss_note(family.cost.lost)})"
-    cells = [_code(one_line(family.tokenizer.name)), count, " ".join(tokens), ", ".join(map(str, ids))]
+    cells = [code_span(one_line(family.tokenizer.name)), count, " ".join(tokens), ", ".join(map(str, ids))]
     return f"| {' | '.join(cells)} |\n"
 
 
@@ -89,14 +89,14 @@ def _row(cells: Sequence[str]) -> str:
 def _counts(summary: Summary) -> list[str]:
     rows = ["|family|tokens||", "|-|-:|-|"]
     for name, cost in zip(summary.names, summary.costs):
-        rows.append(_row([_code(one_line(name)), brief_cost(cost), standing(cost, summary)]))
+        rows.append(_row([code_span(one_line(name)), brief_cost(cost), standing(cost, summary)]))
     return [f"**{headline(summary)}**", "\n".join(rows)]
 
 
 def _differences(summary: Summary) -> list[str]:
     if not summary.differences:
         return []
-    names = [_code(one_line(name)) for name in summary.names]
+    names = [code_span(one_line(name)) for name in summary.names]
     rows = [_row(["times", *names]), _row(["-:", *"-" * len(names)])]
     rows += map(_difference_row, summary.differences)
     key = f"The costliest come first, and {_SAME_AS_LEFT} is the same cut as on its left. {left_out_note(summary)}"
@@ -110,7 +110,7 @@ def _difference_row(difference: Difference) -> str:
         if cut == previous:
             cells.append(_SAME_AS_LEFT)
         else:
-            cells.append(_code(Mark.BAR.join(map(_label, shown_tokens(cut)))))
+            cells.append(code_span(Mark.BAR.join(map(_label, shown_tokens(cut)))))
         previous = cut
     return _row(cells)
 
