@@ -161,7 +161,7 @@ def test_binary_files_and_other_encodings_are_told_apart_whether_named_or_found(
 
 
 def test_a_stray_nul_does_not_lose_a_named_corpus_or_a_pipe():
-    write({"corpus.txt": "word " * 2000 + "\0"})
+    write({"corpus.txt": "word\0" + "word " * 2000})
     assert counted("corpus.txt", "-", stdin=b"a\0") == (["corpus.txt", "stdin"], {})
 
 

@@ -11,6 +11,7 @@ from inspector.text.reading import NotDecodable
 
 # git looks this far for a NUL.
 _HEAD_SIZE = 8000
+_STRAY_NUL_SHARE = 0.01
 # Controls that text does not have. BEL to CR, SUB and ESC are not among them.
 _BINARY_BYTE = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -40,10 +41,14 @@ def text_of(file: FoundFile, encoding: str | None) -> Iterator[str]:
 
 
 def _shows_binary(file: FoundFile, chunk: str, *, is_first: bool) -> bool:
-    """A corpus that the user names is not lost to a stray NUL deep inside it, and a pipe is taken as it comes."""
+    """A corpus that the user names is not lost to a stray NUL, and a pipe is taken as it comes."""
     if not file.is_named:
         return "\0" in chunk
-    return is_first and file.size > 0 and "\0" in chunk[:_HEAD_SIZE]
+    is_pipe = file.size == 0
+    if is_pipe or not is_first:
+        return False
+    head = chunk[:_HEAD_SIZE]
+    return head.count("\0") > _STRAY_NUL_SHARE * len(head)
 
 
 def _why_not_decodable(file: FoundFile, error: NotDecodable, encoding: str | None) -> NoText:

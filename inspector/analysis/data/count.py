@@ -26,6 +26,8 @@ _BATCH_BLOCKS = 4096
 _BYTES_WITHOUT_PROGRESS = 2 * 1024 * 1024
 # Each worker takes a moment to start and holds the tokenizers again, so a small count does without them.
 _SMALL_BYTES = 12 * 1024 * 1024
+# Opening a file and keeping its tally takes about as long as encoding this much.
+_BYTES_LIKE_A_FILE = 512
 
 
 class _FileBlock(NamedTuple):
@@ -81,7 +83,8 @@ def finished_tallies(
     reader = _Reader(listing, lineup, estimators, encoding)
     yield reader.step()
     if lineup.tokenizers:
-        for counted in _counted(lineup, _batches(reader.blocks()), listing.size):
+        expected = listing.size + _BYTES_LIKE_A_FILE * len(listing.files)
+        for counted in _counted(lineup, _batches(reader.blocks()), expected):
             reader.add_costs(counted)
             yield reader.step()
     else:

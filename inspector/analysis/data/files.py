@@ -93,10 +93,16 @@ class _Lister:
         if path == STDIN:
             self._add_file(FoundFile(path, 0), name_of(path))
             return
-        if path.is_symlink() and not path.exists():
+        try:
+            status = path.stat()
+        except PermissionError as error:
+            self._leave_out(path, Skipped.UNREADABLE, error.strerror or "")
+            return
+        except OSError:
+            if not path.is_symlink():
+                raise
             self._leave_out(path, Skipped.BROKEN_LINK)
             return
-        status = path.stat()
         is_folder = stat.S_ISDIR(status.st_mode)
         if self._is_excluded_by_name(path, is_folder=is_folder):
             self._leave_out(path, Skipped.EXCLUDED, is_folder=is_folder)

@@ -4,6 +4,7 @@ Paths here are as git spells them: bytes, with `/` between names, from the top o
 """
 
 import os
+import re
 import struct
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -11,10 +12,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
 
 from dulwich.ignore import Pattern, default_user_ignore_filter_path, read_ignore_patterns
-from dulwich.wildmatch import MalformedPattern
+from dulwich.wildmatch import MalformedPattern, translate
 
 from inspector.errors import TokviewError
 
@@ -23,11 +23,35 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _ANY_NAME = b"\x01\x02\x03"
 
 
-class _RuleFile(NamedTuple):
-    # The folder that the patterns start from, with a final slash unless it is the top.
-    base: bytes
-    # The last line comes first, because it wins.
-    patterns: list[Pattern]
+class _RuleFile:
+    def __init__(self, base: bytes, content: bytes, *, ignores_case: bool) -> None:
+        """`base` is the folder that the patterns start from, with a final slash unless it is the top."""
+        self._base = base
+        # The last line comes first, because it wins.
+        self._patterns: list[Pattern] = []
+        # Most patterns are about a name alone, and most names match none. One regex rules them all out at once.
+        self._path_patterns: list[Pattern] = []
+        name_regexes = []
+        for line in reversed(list(read_ignore_patterns(BytesIO(content)))):
+            # For git, a malformed pattern matches nothing.
+            with suppress(MalformedPattern):
+                pattern = Pattern(line, ignores_case)
+                self._patterns.append(pattern)
+                glob = line.removeprefix(b"!").rstrip(b"/")
+                if b"/" in glob:
+                    self._path_patterns.append(pattern)
+                else:
+                    name_regexes.append(translate(glob))
+        self._any_name = re.compile(b"|".join(name_regexes), re.DOTALL | (re.IGNORECASE if ignores_case else 0))
+
+    def deciding_pattern(self, path: bytes, *, is_folder: bool) -> Pattern | None:
+        name = path.rpartition(b"/")[2]
+        candidates = self._patterns if self._any_name.fullmatch(name) else self._path_patterns
+        relative = path.removeprefix(self._base)
+        for pattern in candidates:
+            if pattern.matches(relative, is_folder):
+                return pattern
+        return None
 
 
 class _Repository:
@@ -138,21 +162,15 @@ class IgnoreRules:
             self.notes.append(f"{path}: {error.strerror}, so its rules are not followed")
             return self
         ignores_case = bool(self.repository and self.repository.ignores_case)
-        patterns = []
-        for line in read_ignore_patterns(BytesIO(content)):
-            # For git, such a pattern matches nothing.
-            with suppress(MalformedPattern):
-                patterns.append(Pattern(line, ignores_case))
-        return replace(self, rule_files=(_RuleFile(self.prefix, patterns[::-1]), *self.rule_files))
+        rule_file = _RuleFile(self.prefix, content, ignores_case=ignores_case)
+        return replace(self, rule_files=(rule_file, *self.rule_files))
 
     def _matches(self, path: bytes, *, is_folder: bool) -> bool:
         if self.is_in_ignored:
             return True
-        for base, patterns in self.rule_files:
-            relative = path.removeprefix(base)
-            for pattern in patterns:
-                if pattern.matches(relative, is_folder):
-                    return pattern.is_exclude
+        for rule_file in self.rule_files:
+            if pattern := rule_file.deciding_pattern(path, is_folder=is_folder):
+                return pattern.is_exclude
         return False
 
 
