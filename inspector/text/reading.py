@@ -40,8 +40,10 @@ def _without_surrogates(text: str) -> str:
     return text
 
 
-def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = None) -> Iterator[str]:
-    """`subject` names the input in an error."""
+def decoded(
+    chunks: Iterable[bytes], subject: object, encoding: str | None = None, *, errors: str = "strict"
+) -> Iterator[str]:
+    """`subject` names the input in an error, and `errors` is as in `bytes.decode`."""
     bytes_read = 0
 
     def counted() -> Iterator[bytes]:
@@ -53,9 +55,11 @@ def decoded(chunks: Iterable[bytes], subject: object, encoding: str | None = Non
     try:
         texts: Iterable[str]
         if encoding:
-            texts = map(_without_surrogates, codecs.iterdecode(counted(), encoding))
+            texts = codecs.iterdecode(counted(), encoding, errors)
         else:
-            texts, _ = webencodings.iter_decode(counted(), "utf-8", "strict")
+            texts, _ = webencodings.iter_decode(counted(), "utf-8", errors)
+        if encoding and errors == "strict":
+            texts = map(_without_surrogates, texts)
         yield from texts
     except UnicodeDecodeError as error:
         # The error holds only the last bytes that were read, and counts from the start of those.
@@ -85,6 +89,8 @@ def utf8_chunks(data: bytes) -> Iterator[str]:
     return codecs.iterdecode(byte_chunks(data), "utf-8")
 
 
-def text_chunks(file: BinaryIO, subject: object, encoding: str | None = None) -> Iterator[str]:
+def text_chunks(
+    file: BinaryIO, subject: object, encoding: str | None = None, *, errors: str = "strict"
+) -> Iterator[str]:
     read_chunk = partial(file.read, _CHUNK_BYTES)
-    return decoded(iter(read_chunk, b""), subject, encoding)
+    return decoded(iter(read_chunk, b""), subject, encoding, errors=errors)
