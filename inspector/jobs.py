@@ -13,6 +13,7 @@ A command waits for `result()`. A screen awaits the job, and cancelling the task
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import suppress
@@ -136,20 +137,33 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def spread(make: Callable[[], Held], work: Callable[[Held, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """A job for each item, on every core. Results come in any order, and an item is taken only when it is needed."""
+def spread(
+    make: Callable[[], Held],
+    work: Callable[[Held, Item], Result],
+    items: Iterable[Item],
+    on_start: Callable[[Job[Result], Item], None] | None = None,
+) -> Iterator[Result]:
+    """A job for each item, on every core. Results come in order, and an item is taken only when it is needed."""
     workers = [Worker(make) for _ in range(core_count())]
     idle = workers.copy()
     busy: dict[Future[Result], Worker[Held]] = {}
+    in_order: deque[Job[Result]] = deque()
     try:
         for item in items:
             if not idle:
                 for finished in wait(busy, return_when=FIRST_COMPLETED).done:
+                    # An error ends the work at once, whatever its place.
+                    finished.result()
                     idle.append(busy.pop(finished))
-                    yield finished.result()
             worker = idle.pop()
-            busy[worker.start(work, item)] = worker
-        for job in busy:
+            job = worker.start(work, item)
+            if on_start:
+                on_start(job, item)
+            busy[job] = worker
+            in_order.append(job)
+            while in_order and in_order[0].done():
+                yield in_order.popleft().result()
+        for job in in_order:
             yield job.result()
     finally:
         for worker in workers:
