@@ -30,6 +30,17 @@ class Conversation(NamedTuple):
         last_role: str = self.messages[-1]["role"]
         return last_role != "assistant"
 
+    def as_text(self) -> str:
+        """JSON that reads back as this conversation."""
+        document: dict[str, Any] = {"messages": self.messages}
+        if self.tools is not None:
+            document["tools"] = self.tools
+        if self.variables:
+            document["chat_template_kwargs"] = self.variables
+        text = json.dumps(document, indent=1, ensure_ascii=False, default=str)
+        # Half of a surrogate pair goes back to the escape that it came as.
+        return text.encode(errors="backslashreplace").decode() + "\n"
+
     @property
     def untrained_replies(self) -> set[int]:
         """The indexes of those with a "weight" of 0, which are there only as context."""
@@ -76,7 +87,7 @@ def choose_row(text: str, row: int = 1) -> ChosenRow:
     document = rows[row - 1]
     fields = dict(document) if isinstance(document, dict) else {"messages": document}
     try:
-        conversation = _take_conversation(fields)
+        conversation = take_conversation(fields)
     except TokviewError as error:
         if len(rows) == 1:
             raise
@@ -89,7 +100,7 @@ def read_conversation(text: str) -> Conversation:
     return choose_row(text).conversation
 
 
-def _take_conversation(fields: dict[str, Any]) -> Conversation:
+def take_conversation(fields: dict[str, Any]) -> Conversation:
     """This removes from `fields` each one that it uses."""
     listed = _take_messages(fields)
     if not isinstance(listed, list) or not listed:
@@ -121,11 +132,27 @@ def _take_messages(fields: dict[str, Any]) -> Any:
             messages = messages + fields.pop("completion")
         return messages
     if isinstance(fields.get("instruction"), str) and "output" in fields:
-        question = fields.pop("instruction")
-        if details := fields.pop("input", ""):
-            question += f"\n{details}"
-        return [{"role": "user", "content": question}, {"role": "assistant", "content": fields.pop("output")}]
+        return [*take_alpaca_prompt(fields), {"role": "assistant", "content": fields.pop("output")}]
     return None
+
+
+def take_alpaca_prompt(fields: dict[str, Any]) -> list[Message]:
+    """Any earlier pairs of a question and its answer, then the instruction, with any input on a new line."""
+    messages = []
+    history = fields.pop("history", None) or []
+    if not isinstance(history, list) or not all(map(_is_pair, history)):
+        raise TokviewError('"history" must be a list of pairs, each a question and its answer')
+    for question, answer in history:
+        messages += [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
+    question = fields.pop("instruction")
+    details = fields.pop("input", None)
+    if details not in (None, ""):
+        question += f"\n{details}"
+    return [*messages, {"role": "user", "content": question}]
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == len(("question", "answer"))
 
 
 def _message(number: int, message: Any) -> Message:

@@ -51,7 +51,11 @@ def _unread(index: int, message: Message, field: str) -> Problem:
 
 
 def _mask_fields(messages: list[Message]) -> Iterator[Remark]:
+    has_parts = any(isinstance(message.get("content"), list) for message in messages)
+    fields_in_use = set().union(*messages)
     for field in MASK_FIELDS:
+        if field not in fields_in_use and not has_parts:
+            continue
         numbers = [str(number) for number, message in enumerate(messages, 1) if _leaves_out(message, field)]
         if numbers:
             which = f'The "{field}" of message {_short(", ".join(numbers))}'

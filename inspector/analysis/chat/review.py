@@ -1,5 +1,6 @@
 """What a conversation becomes in one family: its text, its tokens and its problems."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,6 +36,9 @@ class ChatOptions(NamedTuple):
             return conversation.awaits_reply and not self.continue_final_message
         return self.generation_prompt
 
+    def limit_for(self, tokenizer: Tokenizer) -> int | None:
+        return self.limit or tokenizer.spec.context_length or None
+
 
 @dataclass
 class Review:
@@ -42,7 +46,6 @@ class Review:
     rendering: Rendering
     tokens: Tokens
     problems: list[Problem]
-    template_note: str
     # For each token, whether a fine-tune on the replies learns it. None if that cannot be known.
     trained: list[bool] | None
     # How `trained` was found, or why it cannot be known.
@@ -51,6 +54,7 @@ class Review:
     checked: list[ProblemKind]
     # What is worth knowing, though it need not be wrong.
     notes: list[str]
+    template_note: str = ""
 
     @property
     def trained_count(self) -> int | None:
@@ -92,28 +96,54 @@ class PendingReview:
         )
 
     def result(self) -> Review:
-        return _reviewed(self._tokenizer, self._conversation, self._options, self.job.result(), self._template.note)
+        rendered = Rendered(self._conversation, self.job.result())
+        (review,) = review_all(self._tokenizer, [rendered], self._options)
+        review.template_note = self._template.note
+        return review
 
 
-def review_here(tokenizer: Tokenizer, renderer: "Renderer", conversation: Conversation, options: ChatOptions) -> Review:
+class Rendered(NamedTuple):
+    conversation: Conversation
+    rendering: Rendering
+
+
+def render_here(
+    tokenizer: Tokenizer, renderer: "Renderer", conversation: Conversation, options: ChatOptions
+) -> Rendered:
     """In this process and with no limits, for a job that has many conversations. `options.template` is not read."""
     prompts = options.prompts_after(conversation)
     continues = options.continue_final_message
     rendering = renderer.render(conversation, tokenizer.spec.roles, prompts=prompts, continues=continues)
-    return _reviewed(tokenizer, conversation, options, rendering, template_note="")
+    return Rendered(conversation, rendering)
+
+
+def review_all(tokenizer: Tokenizer, all_rendered: Sequence[Rendered], options: ChatOptions) -> Iterator[Review]:
+    """Every text that the checks need is encoded in one batch."""
+    texts = []
+    for _, rendering in all_rendered:
+        texts += [rendering.text, *(rendering.prompt_and_reply or ())]
+    texts = list(dict.fromkeys(texts))
+    records = dict(zip(texts, tokenizer.records_of_all(texts, options.specials)))
+    for conversation, rendering in all_rendered:
+        yield _reviewed(tokenizer, conversation, options, rendering, records)
 
 
 def _reviewed(
-    tokenizer: Tokenizer, conversation: Conversation, options: ChatOptions, rendering: Rendering, template_note: str
+    tokenizer: Tokenizer,
+    conversation: Conversation,
+    options: ChatOptions,
+    rendering: Rendering,
+    records: Mapping[str, bytes],
 ) -> Review:
-    tokens = tokenizer.tokenize(rendering.text, specials=options.specials, add_special=options.add_special)
+    framed = tokenizer.framed(records[rendering.text], start=options.add_special, end=options.add_special)
+    tokens = Tokens(framed, tokenizer.vocabulary)
     untrained_replies = conversation.untrained_replies
     mask = mask_of(rendering, tokens, untrained_replies)
     findings = [
         *check_messages(conversation, rendering, continues=options.continue_final_message),
-        *check_tokens(tokenizer, rendering, tokens, options.specials, untrained_replies),
+        *check_tokens(tokenizer, rendering, tokens, records, untrained_replies),
     ]
-    limit = options.limit or tokenizer.spec.context_length or None
+    limit = options.limit_for(tokenizer)
     if limit:
         findings += check_length(tokens, mask.trained, limit)
     return Review(
@@ -121,7 +151,6 @@ def _reviewed(
         rendering=rendering,
         tokens=tokens,
         problems=[finding for finding in findings if isinstance(finding, Problem)],
-        template_note=template_note,
         trained=mask.trained,
         trained_reason=mask.reason,
         checked=_checks_run(rendering, limit),

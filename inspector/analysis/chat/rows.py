@@ -43,24 +43,25 @@ def _is_message(value: Any) -> bool:
 def _values(text: str) -> list[Any]:
     """The whole text as one value, or else one on each line."""
     try:
-        return [_value(text)]
+        return [parse_value(text)]
     except TokviewError as error:
         numbered = [(number, line) for number, line in enumerate(lines_of(text), 1) if line.strip()]
         _, first_line = numbered[0]
         try:
-            _value(first_line)
+            parse_value(first_line)
         except TokviewError:
             raise error from None
     values = []
     for number, line in numbered:
         try:
-            values.append(_value(line))
+            values.append(parse_value(line))
         except TokviewError as error:
             raise TokviewError(f"line {number}: {error}") from None
     return values
 
 
-def _value(text: str) -> Any:
+def parse_value(text: str) -> Any:
+    """JSON, or a Python literal."""
     try:
         return parse_json(text)
     except TokviewError:

@@ -12,6 +12,7 @@ from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.utils import Namespace
 
 from inspector.analysis.chat.content import REASONING_FIELDS
 from inspector.analysis.chat.conversation import Message
@@ -29,6 +30,8 @@ _SHOW_GENERATION = "tokview_shows_generation"
 _GENERATION_START = "\ufdd3"
 _GENERATION_END = "\ufdd4"
 _GENERATION_EDGE = re.compile(f"[{_GENERATION_START}{_GENERATION_END}]")
+_PLAIN_TYPES = (str, int, bool, list, dict)
+_DICT_ATTRIBUTES = frozenset(dir(dict))
 
 Variables = dict[str, Any]
 
@@ -58,18 +61,43 @@ class _Generation(Extension):
         return caller()
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """The same rules, with shortcuts for what a template does for every message of a million rows."""
+
+    def __init__(self) -> None:
+        super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols])
+        self._verdicts: dict[tuple[type, str], bool] = {}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """Jinja's verdict depends only on the object's type and the attribute's name."""
+        key = (type(obj), attr)
+        if key not in self._verdicts:
+            self._verdicts[key] = super().is_safe_attribute(obj, attr, value)
+        return self._verdicts[key]
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Plain data, as in `message.role` or `ns.index`, needs none of Jinja's checks."""
+        if type(obj) is dict and attribute in obj and attribute not in _DICT_ATTRIBUTES:
+            return obj[attribute]
+        if type(obj) is Namespace and not attribute.startswith("_"):
+            value = getattr(obj, attribute, None)
+            if type(value) in _PLAIN_TYPES:
+                return value
+        return super().getattr(obj, attribute)
+
+
 class CompiledTemplate:
     def __init__(self, source: str) -> None:
         self.source = source
-        environment = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols]
-        )
+        environment = _Sandbox()
         environment.filters["tojson"] = _tojson
         environment.globals.update(raise_exception=_raise_exception, strftime_now=_strftime_now)
         try:
             self._template = environment.from_string(source)
         except Exception as error:  # Constants are worked out here, and can raise anything.
             raise TokviewError(f"the chat template failed: {_problem(error)}") from None
+        # They are copied for every rendering, which is slow for the chain of mappings that Jinja keeps them in.
+        self._template.globals = dict(self._template.globals)
         generation = environment.extensions[_Generation.identifier]
         self.marks_generation = isinstance(generation, _Generation) and generation.is_used
 
@@ -156,15 +184,22 @@ def _cut_at_tag(text: str, final_text: str) -> str:
 
 
 def limit_this_process() -> None:
+    limit_memory(_MAX_MEMORY_BYTES)
+    _limit("RLIMIT_CPU", _MAX_CPU_SECONDS)
+
+
+def limit_memory(most_bytes: int) -> None:
+    _limit("RLIMIT_AS", most_bytes)
+
+
+def _limit(name: str, most: int) -> None:
     if sys.platform == "win32":
         return
     import resource
 
-    limits = {resource.RLIMIT_AS: _MAX_MEMORY_BYTES, resource.RLIMIT_CPU: _MAX_CPU_SECONDS}
-    for kind, most in limits.items():
-        # macOS refuses the first, and a lower limit may be in force already.
-        with suppress(ValueError, OSError):
-            resource.setrlimit(kind, (most, most))
+    # macOS refuses to limit memory, and a lower limit may be in force already.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(getattr(resource, name), (most, most))
 
 
 def _raise_exception(message: str) -> NoReturn:

@@ -1,15 +1,14 @@
 """The mistakes in a conversation's tokens that fine-tuners trip over."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from inspector.analysis.chat.findings import Finding, Problem, ProblemKind, Remark
 from inspector.analysis.chat.render import Origin, Rendering, Reply
 from inspector.analysis.compare.comparison import tokens_within
 from inspector.analysis.decode.difference import first_difference
-from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
-from inspector.engine.tokens import Token, Tokens
+from inspector.engine.tokens import Token, Tokens, kept_ids
 
 # What templates write to mark turns, whether or not the tokenizer has a token for it.
 _MARKER_FORMS = (
@@ -28,12 +27,17 @@ _THOUGHT_AT_THE_END = re.compile(r"(?:</?think>|<\|channel>thought\s*<channel\|>
 
 
 def check_tokens(
-    tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials, untrained_replies: set[int]
+    tokenizer: Tokenizer,
+    rendering: Rendering,
+    tokens: Tokens,
+    records: Mapping[str, bytes],
+    untrained_replies: set[int],
 ) -> Iterator[Finding]:
+    """`records` has those of both texts in the rendering's `prompt_and_reply`."""
     yield from _doubled_bos(tokenizer, tokens)
     yield from _injected(tokenizer, rendering, tokens)
     yield from _split_markers(tokenizer, rendering, tokens)
-    yield from _not_a_prefix(tokenizer, rendering, tokens, specials)
+    yield from _not_a_prefix(tokenizer, rendering, records)
     yield from _reply_ends(tokenizer, rendering, untrained_replies)
     if rendering.lacks_eos:
         detail = f"the template writes eos_token, which {tokenizer.name} does not define, so nothing is written"
@@ -99,9 +103,10 @@ def _doubled_bos(tokenizer: Tokenizer, tokens: Tokens) -> Iterator[Problem]:
 def _injected(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -> Iterator[Problem]:
     added = tokenizer.vocabulary.added
     for start, end in rendering.content:
-        for index in tokens_within(tokens, start, end):
-            if tokens.ids[index] not in added:
-                continue
+        indexes = tokens_within(tokens, start, end)
+        if added.keys().isdisjoint(tokens.ids[indexes.start : indexes.stop]):
+            continue
+        for index in indexes:
             token = tokens[index]
             if token.end > start and _is_control(tokenizer, token):
                 detail = f"a message contains {token.bytes.decode()}, which becomes control token {token.id}"
@@ -129,11 +134,13 @@ def _split_markers(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -
     if any("<think>" in source for source in tokenizer.spec.chat_templates.values()):
         passed_over.update(("<think>", "</think>"))
     for found in _MARKER.finditer(rendering.text.encode()):
-        marker = found[0].decode()
         start, end = found.span()
+        indexes = tokens_within(tokens, start, end)
+        if len(indexes) == 1:
+            continue
+        marker = found[0].decode()
         if marker in passed_over or rendering.origin(start, end) is Origin.CONTENT:
             continue
-        indexes = tokens_within(tokens, start, end)
         pieces = [index for index in indexes if tokens.starts[index] < tokens.ends[index]]
         if len(pieces) > 1:
             passed_over.add(marker)
@@ -141,21 +148,15 @@ def _split_markers(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens) -
             yield Problem(ProblemKind.SPLIT_MARKER, detail, start, end)
 
 
-def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, tokens: Tokens, specials: Specials) -> Iterator[Finding]:
+def _not_a_prefix(tokenizer: Tokenizer, rendering: Rendering, records: Mapping[str, bytes]) -> Iterator[Finding]:
     """A model is trained on prompt plus reply, and run on the prompt alone. It should see the same ids both times."""
     if not rendering.prompt_and_reply:
         return
     prompt_text, whole_text = rendering.prompt_and_reply
-    # A token that the tokenizer adds covers no text.
-    has_added = not tokens or tokens.ends[0] == 0 or tokens.starts[-1] == tokens.ends[-1]
-
-    def ids_of(text: str) -> list[int]:
-        if text == rendering.text and not has_added:
-            return tokens.ids.tolist()
-        return tokenizer.encode(text, specials=specials)
-
-    prompt = ids_of(prompt_text)
-    whole = ids_of(whole_text)
+    if records[whole_text].startswith(records[prompt_text]):
+        return
+    prompt = kept_ids(records[prompt_text])
+    whole = kept_ids(records[whole_text])
     at = first_difference(prompt, whole[: len(prompt)])
     if at is None:
         return

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.analysis.chat.conversation import Conversation
 from inspector.analysis.chat.renderer import Renderer
-from inspector.analysis.chat.review import ChatOptions, review_here
+from inspector.analysis.chat.review import ChatOptions, render_here, review_all
 from inspector.engine.spec import AddedToken, Bpe, Spec
 from inspector.engine.tokenizer import Tokenizer
 
@@ -89,7 +89,11 @@ def tokenizer_for(source, **changes):
 def reviewed(source, conversation, tokenizer=None, **options):
     if isinstance(conversation, list):
         conversation = Conversation(conversation)
-    return review_here(tokenizer or tokenizer_for(source), renderer_of(source), conversation, ChatOptions(**options))
+    tokenizer = tokenizer or tokenizer_for(source)
+    chat_options = ChatOptions(**options)
+    rendered = render_here(tokenizer, renderer_of(source), conversation, chat_options)
+    (reviewed,) = review_all(tokenizer, [rendered], chat_options)
+    return reviewed
 
 
 def trained_texts(review):
