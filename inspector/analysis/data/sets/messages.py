@@ -1,0 +1,40 @@
+"""Telling messages from other values in a row."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from inspector.analysis.chat.rows import parse_value
+from inspector.errors import TokviewError
+
+_LIKE_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["']""")
+
+
+def is_message(value: Any) -> bool:
+    return isinstance(value, dict) and ("role" in value or ("from" in value and "value" in value))
+
+
+def is_conversation(value: Any) -> bool:
+    return isinstance(value, list) and any(map(is_message, value))
+
+
+def has_reply(messages: list[Any]) -> bool:
+    return any(map(_is_reply, messages))
+
+
+def ends_with_reply(value: Any) -> bool:
+    return is_conversation(value) and _is_reply(value[-1])
+
+
+def _is_reply(message: Any) -> bool:
+    return is_message(message) and message.get("role", message.get("from")) in ("assistant", "gpt")
+
+
+def unpacked(value: Any) -> Any:
+    """A table's cell holds its messages as text: JSON, or the Python that pandas writes."""
+    if isinstance(value, str) and _LIKE_MESSAGES.match(value):
+        with suppress(TokviewError):
+            messages = parse_value(value)
+            if is_conversation(messages):
+                return messages
+    return value
