@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": "inspector.cli.explain",
     "decode": "inspector.cli.decode",
     "count": "inspector.cli.data.count",
+    "data": "inspector.cli.data.sets",
     "probe": "inspector.cli.compare.probe",
     "audit": "inspector.cli.vocab.audit",
     "vocab": "inspector.cli.vocab.search",

@@ -1,35 +1,26 @@
 import sys
-from pathlib import Path
 
 import click
 
 from inspector.analysis.chat.conversation import ChosenRow, Conversation, choose_row
 from inspector.analysis.chat.review import ChatOptions, PendingReview, Review
-from inspector.analysis.chat.templates import CHATML, ChatTemplate
 from inspector.catalog.files import naming
-from inspector.catalog.templates import fetch_templates, kept_templates, repo_to_ask, with_templates
-from inspector.cli import options
+from inspector.cli import options, templates
 from inspector.cli.inputs import Given, Named
-from inspector.cli.output import FAILED, LONG_INPUT, Format, hint, palette, print_json, progress_bar, show, waiting_bar
+from inspector.cli.output import FAILED, LONG_INPUT, Format, hint, palette, print_json, show, waiting_bar
 from inspector.display.cells import Look
 from inspector.display.chat import ChatBoard, ChatOutcome, Obstacle, Unreviewed, chat_report
 from inspector.display.escape import safe
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
-from inspector.text.files import read_file
-
-_GENERIC = "chatml"
-_TEMPLATE_ADVICE = f"Open the model's folder or GGUF, give --template FILE, or use --template {_GENERIC}, a generic one"
 
 
 @click.command("chat", cls=options.StrictCommand)
 @options.text
 @options.families
 @click.option("--row", type=click.IntRange(min=1), default=1, metavar="N", help="Which of several conversations.")
-@click.option(
-    "--template", metavar="FILE|chatml", help="Instead of the model's own template: a Jinja file, or generic ChatML."
-)
+@templates.option
 @click.option(
     "--generation-prompt/--no-generation-prompt",
     default=None,
@@ -73,7 +64,7 @@ def command(
     with naming(given.file or "the messages"):
         chosen = choose_row(messages, row)
     chat_options = ChatOptions(
-        _template_called(template), generation_prompt, specials, add_special, continue_final_message, limit
+        templates.template_called(template), generation_prompt, specials, add_special, continue_final_message, limit
     )
     is_long = len(messages) > LONG_INPUT
     outcomes = [
@@ -87,16 +78,8 @@ def command(
     for note in chosen.left_out:
         hint(note)
     if chosen.row_count > 1:
-        hint("--row N takes another")
+        hint("--row N takes another, and `tokview data` checks them all")
     return max(map(_status, outcomes))
-
-
-def _template_called(name: str | None) -> ChatTemplate | None:
-    if name is None:
-        return None
-    if name.lower() == _GENERIC:
-        return CHATML
-    return ChatTemplate(read_file(Path(name)))
 
 
 def _outcome(
@@ -105,24 +88,14 @@ def _outcome(
     """One family's failure does not cost the others their result."""
     try:
         if chat_options.template is None:
-            tokenizer = _with_a_template(name, tokenizer)
+            tokenizer = templates.with_a_template(name, tokenizer)
     except TokviewError as error:
-        return Unreviewed(tokenizer.name, Obstacle.MISSING, f"{error}. {_TEMPLATE_ADVICE}.")
+        return Unreviewed(tokenizer.name, Obstacle.MISSING, str(error))
     try:
         with waiting_bar("rendering", is_long=is_long):
             return PendingReview(tokenizer, conversation, chat_options).result()
     except TokviewError as error:
         return Unreviewed(tokenizer.name, Obstacle.FAILING, str(error))
-
-
-def _with_a_template(name: str, tokenizer: Tokenizer) -> Tokenizer:
-    if repo := repo_to_ask(name, tokenizer):
-        with progress_bar() as progress:
-            makers = kept_templates(repo) or fetch_templates(repo, progress)
-        return with_templates(tokenizer, makers)
-    if not tokenizer.spec.chat_templates:
-        raise TokviewError("it comes with no chat template")
-    return tokenizer
 
 
 def _status(outcome: ChatOutcome) -> int:
