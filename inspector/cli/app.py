@@ -4,17 +4,19 @@ import io
 import os
 import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from inspector.catalog.names import existing_path
 from inspector.catalog.rules import NO_RULES
 from inspector.cli import options
 from inspector.cli.inputs import Given, Named, has_piped_input, refuse_unused
 from inspector.cli.output import FAILED
 from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
-from inspector.text.buffer import check_size
+from inspector.text.buffer import MAX_BYTES, check_size
 from inspector.text.files import STDIN
 from inspector.text.text_file import open_text_file
 from inspector.ui.navigation import SCREENS, ScreenName
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from inspector.ui.session import Session
 
 _NEEDS_A_TERMINAL = "the app needs a terminal; in a script or a pipe, use `tokview encode`"
+_DATA_SUFFIXES = {"jsonl", "ndjson", "json", "csv", "tsv", "parquet"}
+_PACKED_SUFFIXES = {".parquet", ".gz", ".zst"}
 _LIKE_A_FILE_NAME = re.compile(r"\S+\.(?:txt|md|jsonl?|csv|py)")
 
 
@@ -40,14 +44,22 @@ def command(
 ) -> int:
     """Open the app; this is what tokview does with no command.
 
-    An argument that names a file opens that file. Into a pipe, a file or piped text is printed as by encode.
+    An argument that names a file opens that file, and one that names a folder counts it. Into a pipe, a file or piped
+    text is printed as by encode.
 
     \b
     Examples:
       tokview -m gpt2 -m t5 -m bert
       tokview prompt.txt
+      tokview src/
       git log -1 | tokview
     """
+    if data_path := _path_for_data_screen(given):
+        refuse_unused("on the Data screen; `tokview count` and `tokview data` take it", {"--encoding": given.encoding})
+        session = new_session(None, named)
+        session.data_path = data_path
+        _set_modes(session, specials, limit, add_special=add_special)
+        return launch(session, ScreenName.DATA)
     if given.file_named_by_text and not given.file:
         given = Given(file=given.file_named_by_text, encoding=given.encoding)
     is_read = given.text is None and (given.file or has_piped_input())
@@ -56,15 +68,40 @@ def command(
         _print_as_encode(given, named, specials, add_special=add_special)
         return 0
     session = _session_of(given, named)
-    session.specials = specials
-    session.add_special = add_special
-    session.limit = limit
+    _set_modes(session, specials, limit, add_special=add_special)
     if given.text and _LIKE_A_FILE_NAME.fullmatch(given.text):
         session.notices.append(f"No file is called {given.text}, so it is shown as text.")
     if _has_one_conversation(session):
-        key = SCREENS[ScreenName.CHAT].key.upper()
-        session.tips.append(f"This file holds messages. {key} shows it as a chat.")
+        session.tips.append(f"This file holds messages. {SCREENS[ScreenName.CHAT].key_name} shows it as a chat.")
+    elif session.document.file and _is_named_like_data(session.document.file.path):
+        session.data_path = session.document.file.path
+        session.tips.append(f"{SCREENS[ScreenName.DATA].key_name} shows this file as a data set, row by row.")
     return launch(session)
+
+
+def _set_modes(session: Session, specials: Specials, limit: int | None, *, add_special: bool) -> None:
+    session.specials = specials
+    session.add_special = add_special
+    session.limit = limit
+
+
+def _is_named_like_data(path: Path) -> bool:
+    return bool(_DATA_SUFFIXES.intersection(path.name.lower().split(".")[1:]))
+
+
+def _path_for_data_screen(given: Given) -> Path | None:
+    """A folder, or a data set that the editor cannot take."""
+    if given.text and given.file:
+        return None
+    path = existing_path(given.text) if given.text else given.file
+    if not path or not path.exists():
+        return None
+    if path.is_dir():
+        return path
+    is_editable = path.suffix.lower() not in _PACKED_SUFFIXES and path.stat().st_size <= MAX_BYTES
+    if _is_named_like_data(path) and not is_editable:
+        return path
+    return None
 
 
 def _has_one_conversation(session: Session) -> bool:

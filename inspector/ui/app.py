@@ -20,7 +20,15 @@ from inspector.ui.background import Background
 from inspector.ui.choices import next_of
 from inspector.ui.clipboard import ClipboardApp
 from inspector.ui.key_order import OrderlyApp
-from inspector.ui.messages import FamiliesChanged, FamilyPicked, QuitAsked, ScreenChosen, SessionChanged, TextSent
+from inspector.ui.messages import (
+    FamiliesChanged,
+    FamilyPicked,
+    FileSent,
+    QuitAsked,
+    ScreenChosen,
+    SessionChanged,
+    TextSent,
+)
 from inspector.ui.navigation import SCREENS, ScreenName
 from inspector.ui.notices import complain, tell, warn
 from inspector.ui.screen import ToolScreen
@@ -173,13 +181,16 @@ class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
             return
         await self._show(event.destination)
 
+    async def on_file_sent(self, event: FileSent) -> None:
+        await self._show(ScreenName.COMPARE)
+        self._current.call_after_refresh(self._current.open_path, event.path)
+
     def action_choose_screen(self) -> None:
         from inspector.ui.dialogs.prompts import choose
 
         choices = {}
         for name, info in SCREENS.items():
-            key = "Esc" if info.key == "escape" else info.key.upper()
-            choices[name] = f"{key:<4} {info.title:<11} {info.purpose}"
+            choices[name] = f"{info.key_name:<5} {info.title:<11} {info.purpose}"
         choose(self, "Screens", choices, partial(self.call_later, self.action_go), self._current.NAME)
 
     def action_help(self) -> None:

@@ -153,9 +153,9 @@ class Opening:
         self._show = show
 
     def start(self) -> None:
-        ask_for_path(self._app, "Open", _folder_of(self._document), self._read, must_exist=True)
+        ask_for_path(self._app, "Open", _folder_of(self._document), self.read, must_exist=True)
 
-    def _read(self, path: Path, encoding: str | None = None) -> None:
+    def read(self, path: Path, encoding: str | None = None) -> None:
         self._with_file(path, encoding, partial(self._show_unless_edited, path, encoding))
 
     def _with_file(self, path: Path, encoding: str | None, use: Callable[[Callable[[], OpenedFile]], None]) -> None:
@@ -168,7 +168,7 @@ class Opening:
         except NotDecodable as error:
             warn(self._app, f"{path.name} is not valid {error.problem}.")
             title = f"The encoding of {path.name}, such as cp1252, shift_jis or gb18030"
-            ask_for_text(self._app, title, "", partial(self._read, path))
+            ask_for_text(self._app, title, "", partial(self.read, path))
             return
         document = self._document
         is_blank = not document.file and len(document.buffer) == 0

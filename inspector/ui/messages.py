@@ -1,6 +1,7 @@
 """What screens and the app tell each other. No screen imports the app, or another screen."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from textual.message import Message
 
@@ -19,6 +20,13 @@ class TextSent(Message):
     destination: ScreenName
     text: str
     offset: int = 0
+
+
+@dataclass
+class FileSent(Message):
+    """To be opened on Compare."""
+
+    path: Path
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """What every screen has: the two bars, and a `redraw` whose errors become notices."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
@@ -163,6 +164,14 @@ class ToolScreen(Screen[None]):
         from inspector.ui.filing import Opening
 
         Opening(self.app, self._editor.document, self._show_file).start()
+
+    def open_path(self, path: Path) -> None:
+        from inspector.ui.filing import Opening
+
+        try:
+            Opening(self.app, self._editor.document, self._show_file).read(path)
+        except TokviewError as error:
+            self.show_error(error)
 
     def _show_file(self, opened: OpenedFile) -> None:
         editor = self._editor

@@ -1,45 +1,25 @@
 """Makes a screen from its name. Each is imported when it is first shown, which keeps the start quick."""
 
+from pkgutil import resolve_name
+
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 
+_CLASSES = {
+    ScreenName.COMPARE: "inspector.ui.compare.screen:CompareScreen",
+    ScreenName.EXPLAIN: "inspector.ui.explain:ExplainScreen",
+    ScreenName.VOCABULARY: "inspector.ui.vocab.screen:VocabularyScreen",
+    ScreenName.DECODE: "inspector.ui.decode:DecodeScreen",
+    ScreenName.CHAT: "inspector.ui.chat.screen:ChatScreen",
+    ScreenName.PARITY: "inspector.ui.parity:ParityScreen",
+    ScreenName.DATA: "inspector.ui.data.screen:DataScreen",
+    ScreenName.LEARN: "inspector.ui.learn.tour:LearnScreen",
+    ScreenName.TRAIN: "inspector.ui.learn.train:TrainScreen",
+    ScreenName.DIAL: "inspector.ui.learn.dial:DialScreen",
+}
+
 
 def new_screen(name: ScreenName, session: Session) -> ToolScreen:
-    match name:
-        case ScreenName.COMPARE:
-            from inspector.ui.compare.screen import CompareScreen
-
-            return CompareScreen(session)
-        case ScreenName.EXPLAIN:
-            from inspector.ui.explain import ExplainScreen
-
-            return ExplainScreen(session)
-        case ScreenName.VOCABULARY:
-            from inspector.ui.vocab.screen import VocabularyScreen
-
-            return VocabularyScreen(session)
-        case ScreenName.DECODE:
-            from inspector.ui.decode import DecodeScreen
-
-            return DecodeScreen(session)
-        case ScreenName.CHAT:
-            from inspector.ui.chat.screen import ChatScreen
-
-            return ChatScreen(session)
-        case ScreenName.TRAIN:
-            from inspector.ui.learn.train import TrainScreen
-
-            return TrainScreen(session)
-        case ScreenName.DIAL:
-            from inspector.ui.learn.dial import DialScreen
-
-            return DialScreen(session)
-        case ScreenName.LEARN:
-            from inspector.ui.learn.tour import LearnScreen
-
-            return LearnScreen(session)
-        case ScreenName.PARITY:
-            from inspector.ui.parity import ParityScreen
-
-            return ParityScreen(session)
+    screen_class: type[ToolScreen] = resolve_name(_CLASSES[name])
+    return screen_class(session)

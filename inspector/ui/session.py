@@ -62,6 +62,9 @@ class Session:
         # As notices, but nothing is amiss.
         self.tips: list[str] = []
 
+        # A folder or a data set for the Data screen to open when it is next shown.
+        self.data_path: Path | None = None
+
         self.lessons: list[Lesson] | None = None
         self.lesson_number = 0
 

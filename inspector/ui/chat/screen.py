@@ -24,7 +24,6 @@ from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.text_file import OpenedFile
 from inspector.ui.chat.examples import example_text
-from inspector.ui.chat.templates import TemplateSupply
 from inspector.ui.dialogs.prompts import ask_for_path
 from inspector.ui.families import OpenFamily
 from inspector.ui.files import read_text_file
@@ -32,11 +31,12 @@ from inspector.ui.navigation import ScreenName
 from inspector.ui.notices import complain, tell, warn
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
+from inspector.ui.templates import TemplateSupply
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
 _TYPING_PAUSE_SECONDS = 0.12
-_TOO_LONG = f"this screen takes up to {MAX_EDITED_BYTES:,} bytes; `tokview chat` takes more"
+_TOO_LONG = f"this screen takes up to {MAX_EDITED_BYTES:,} bytes; `tokview chat` takes more, and Data a whole set"
 # Data with a role in it. Messages with a mistake count too, since this screen says what the mistake is.
 _LIKE_MESSAGES = re.compile(
     rb"""\s*(?:[\[{].{0,200000}?["'](?:role|conversations|instruction)["']\s*:|@(?:system|user)\r?\n|@ \{)""", re.DOTALL
@@ -105,10 +105,10 @@ class ChatScreen(ToolScreen):
         is_like_messages = _LIKE_MESSAGES.match(data, 0, MAX_EDITED_BYTES)
         if data == self._from_compare or session.texts.has_users_work(self.NAME) or not is_like_messages:
             return
+        self._from_compare = session.document.snapshot()
         if len(data) > MAX_EDITED_BYTES:
             warn(self.app, f"The messages on Compare were not brought here: {_TOO_LONG}.")
             return
-        self._from_compare = bytes(data)
         if session.document.file and not session.document.is_edited:
             self._show_file(OpenedFile(self._from_compare, session.document.file))
             return
@@ -116,6 +116,17 @@ class ChatScreen(ToolScreen):
         self.editor.set_text(data.decode())
         self.editor.place_cursor(0)
         tell(self.app, "This is a copy of the messages on Compare.")
+
+    def receive(self, text: str, offset: int, sender: ScreenName) -> None:
+        """A row of a data set."""
+        had_work = self.session.texts.has_users_work(self.NAME)
+        self._from_compare = self.session.document.snapshot()
+        self._start_afresh()
+        self._shows_example = True
+        self.editor.set_text(text)
+        self.editor.place_cursor(0)
+        if had_work:
+            tell(self.app, "Ctrl+Z brings your own messages back.")
 
     def _show_file(self, opened: OpenedFile) -> None:
         self._start_afresh()

@@ -1,15 +1,12 @@
 """The actions that choose what the Compare screen shows: the view, the detail table, line costs and the limit."""
 
 from inspector.display.cells import View
-from inspector.errors import TokviewError
 from inspector.text.buffer import Span
 from inspector.ui.choices import next_of
 from inspector.ui.compare.layout import DetailWish, Wishes
 from inspector.ui.compare.live_view import LiveView
 from inspector.ui.notices import tell
 from inspector.ui.widgets.flow import TITLE_LINES
-
-_LONGEST_LIMIT_DIGITS = 12
 
 
 class ViewChoices(LiveView):
@@ -54,15 +51,12 @@ class ViewChoices(LiveView):
         self.update()
 
     def action_ask_for_limit(self) -> None:
-        from inspector.ui.dialogs.prompts import ask_for_text
+        from inspector.ui.dialogs.prompts import ask_for_limit
 
-        ask_for_text(self.app, "Limit in tokens; empty for none", str(self.session.limit or ""), self._set_limit)
+        ask_for_limit(self.app, self.session.limit, self._set_limit)
 
-    def _set_limit(self, typed: str) -> None:
-        digits = typed.replace(",", "").replace("_", "") or "0"
-        if not digits.isdecimal() or len(digits) > _LONGEST_LIMIT_DIGITS:
-            raise TokviewError(f"a limit is a whole number of tokens, such as 4096, not {typed!r}")
-        self.session.limit = int(digits) or None
+    def _set_limit(self, limit: int | None) -> None:
+        self.session.limit = limit
         self.is_heading_for_limit = self.session.limit is not None
         self.update()
 

@@ -53,9 +53,10 @@ class PathPrompt(Dialog[str]):
         Binding("up", "highlight(-1)", show=False),
     ]
 
-    def __init__(self, title: str, value: str, *, must_exist: bool) -> None:
+    def __init__(self, title: str, value: str, *, must_exist: bool, takes_folders: bool) -> None:
         super().__init__(title)
         self._must_exist = must_exist
+        self._takes_folders = takes_folders
         self._field = Field(value, placeholder="a file's path")
         # A suggested name is there to be typed over, and a folder to be added to.
         self._field.select_on_focus = not value.endswith(os.sep)
@@ -122,11 +123,11 @@ class PathPrompt(Dialog[str]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._update_list()
         if self._list.highlighted is None:
-            self._accept(self._field.value)
+            self._accept(self._field.value, takes_folder=self._takes_folders)
         else:
             self._accept(self._path_of(self._listed[self._list.highlighted]))
 
-    def _accept(self, typed: str) -> None:
+    def _accept(self, typed: str, *, takes_folder: bool = False) -> None:
         """A slip leaves the prompt open, so that the path need not be typed again."""
         if _CONTROL.search(typed.strip()):
             self._note.update(say("This path holds a control character.", "bold"))
@@ -136,7 +137,7 @@ class PathPrompt(Dialog[str]):
         if not typed:
             return
         path = typed_path(typed)
-        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+        if os.path.isdir(path) and not takes_folder:  # noqa: PTH112 - Path.is_dir raises for too long a name
             self._type(typed.removesuffix(os.sep) + os.sep)
         elif self._must_exist and not os.path.lexists(path):
             self._note.update(say("There is no such file.", "bold"))

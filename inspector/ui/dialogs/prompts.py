@@ -18,6 +18,8 @@ from inspector.ui.notices import complain, tell
 Answer = TypeVar("Answer")
 Choice = TypeVar("Choice")
 
+_LONGEST_LIMIT_DIGITS = 12
+
 
 def _ask(app: App[Any], dialog: Dialog[Answer], use: Callable[[Answer], object]) -> None:
     def answered(answer: Answer | None) -> None:
@@ -57,10 +59,28 @@ def ask_for_text(app: App[Any], title: str, default: str, use: Callable[[str], N
     _ask(app, Prompt(title, default), use)
 
 
+def ask_for_limit(app: App[Any], limit: int | None, use: Callable[[int | None], None]) -> None:
+    ask_for_text(app, "Limit in tokens; empty for none", str(limit or ""), lambda typed: use(_limit_in(typed)))
+
+
+def _limit_in(typed: str) -> int | None:
+    digits = typed.replace(",", "").replace("_", "") or "0"
+    if not digits.isdecimal() or len(digits) > _LONGEST_LIMIT_DIGITS:
+        raise TokviewError(f"a limit is a whole number of tokens, such as 4096, not {typed!r}")
+    return int(digits) or None
+
+
 def ask_for_path(
-    app: App[Any], title: str, default: str, use: Callable[[Path], None], *, must_exist: bool = False
+    app: App[Any],
+    title: str,
+    default: str,
+    use: Callable[[Path], None],
+    *,
+    must_exist: bool = False,
+    takes_folders: bool = False,
 ) -> None:
-    _ask(app, PathPrompt(title, default, must_exist=must_exist), lambda name: use(typed_path(name)))
+    prompt = PathPrompt(title, default, must_exist=must_exist, takes_folders=takes_folders)
+    _ask(app, prompt, lambda name: use(typed_path(name)))
 
 
 def ask_to_save(app: App[Any], title: str, default: str, content: Callable[[Path], bytes]) -> None:

@@ -11,7 +11,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 
 from inspector.display.escape import one_line
-from inspector.ui.navigation import SCREENS, ScreenName
+from inspector.ui.navigation import SCREENS, TEACHING, ScreenName
 from inspector.ui.session import Session
 from inspector.ui.widgets.lines import Line, Lines
 
@@ -109,15 +109,22 @@ class TopBar(Bar):
         right = [*self._first_download(), *self._toggles()]
         tight_right = [*self._first_download(), *self._toggles(is_tight=True)]
         name = BarItem([self._segment(" tokview  ", self.session.palette.text, bold=True)])
-        tabs = self._roomy_tabs(current)
-        tight_tabs = self._tight_tabs(current)
+        is_teaching = current in TEACHING
+        names = [each for each in SCREENS if is_teaching or each not in TEACHING[1:]]
+        tabs = self._roomy_tabs(names, current)
+        tight_tabs = self._tight_tabs(names, current)
         only_tab = self._current_tab(SCREENS[current].title, "app.choose_screen")
+        fewest = [only_tab]
+        if is_teaching:
+            way_out = BarItem([self._segment(" ‹ Screens ", self.session.palette.muted)], "app.choose_screen")
+            fewest = [way_out, *self._roomy_tabs(TEACHING, current)]
         widest_first = (
             ([name, *tabs], right),
             (tabs, right),
             (tight_tabs, right),
             (tight_tabs, tight_right),
-            ([name, only_tab], right),
+            ([name, *fewest], right),
+            (fewest, right),
             ([only_tab], right),
         )
         for ends in widest_first:
@@ -132,20 +139,22 @@ class TopBar(Bar):
     def _other_tab(self, text: str, name: ScreenName) -> BarItem:
         return BarItem([self._segment(text, self.session.palette.muted)], f"app.go('{name}')")
 
-    def _roomy_tabs(self, current: ScreenName) -> list[BarItem]:
+    def _roomy_tabs(self, names: Sequence[ScreenName], current: ScreenName) -> list[BarItem]:
         tabs = []
-        for name, info in SCREENS.items():
+        for name in names:
+            info = SCREENS[name]
             if name is current:
                 tabs.append(self._current_tab(info.title, ""))
             else:
                 tabs.append(self._other_tab(f" {info.title} ", name))
         return tabs
 
-    def _tight_tabs(self, current: ScreenName) -> list[BarItem]:
+    def _tight_tabs(self, names: Sequence[ScreenName], current: ScreenName) -> list[BarItem]:
         """Neighbours share the space between them, and the current tab gets both of its own."""
         tabs = []
         previous = None
-        for name, info in SCREENS.items():
+        for name in names:
+            info = SCREENS[name]
             title = info.short_title or info.title
             if name is current:
                 tabs.append(self._current_tab(title, ""))
