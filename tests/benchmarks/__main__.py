@@ -10,7 +10,7 @@ from tests.support import sources
 
 # Each of these gives a whole table, and each of the others some rows of the last one.
 TABLES = (encoding.offsets, encoding.field)
-GROUPS = (app.typing, app.starting, engine.commands, engine.analyses)
+GROUPS = (app.typing, app.starting, engine.commands, engine.data_sets, engine.analyses)
 
 
 def chosen(groups, names):

@@ -1,9 +1,12 @@
 """The commands and the analyses, each beside the library that does the same job."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import gguf
 import tokenizers
@@ -15,10 +18,12 @@ from inspector.progress import no_progress
 from tests.benchmarks import inputs
 from tests.benchmarks.encoding import tiktoken_for_qwen3
 from tests.benchmarks.timing import seconds
-from tests.support import llama_cpp, oracles
+from tests.support import llama_cpp, oracles, sources
 from tests.support.command import TOKVIEW
 
 ROUNDS = 5
+DATA_ROWS = 30_000
+ROWS_SCRIPT = Path(__file__).with_name("rows_script.py")
 TOKENIZERS_SCRIPT = "import sys, tokenizers; print(tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[2]).ids)"
 
 
@@ -60,6 +65,40 @@ def commands():
         ours / theirs,
         "≥ 1.5",
     )
+
+
+def data_sets():
+    rows = (json.dumps(row, ensure_ascii=False) + "\n" for row in inputs.conversations(DATA_ROWS))
+    path = inputs.saved("".join(rows))
+    for name in ("smollm2", "tekken"):
+        folder = transformers_folder(name)
+        script = subprocess.run([sys.executable, ROWS_SCRIPT, folder, path], capture_output=True, check=True)
+        their_total, their_seconds = script.stdout.split()
+        started = time.perf_counter()
+        printed = subprocess.run([*TOKVIEW, "data", path, "-m", name, "--format", "json"], capture_output=True)
+        ours = DATA_ROWS / (time.perf_counter() - started)
+        theirs = DATA_ROWS / float(their_seconds)
+        assert json.loads(printed.stdout)["families"][0]["tokens"] == int(their_total)
+        yield (
+            f"`tokview data` on {DATA_ROWS:,} chats, {name}",
+            f"{ours:,.0f} rows/s",
+            f"a transformers script {theirs:,.0f} rows/s",
+            ours / theirs,
+            "≥ 2",
+        )
+
+
+def transformers_folder(name):
+    if name == "smollm2":
+        sources.hub_file(name, "tokenizer_config.json")
+        return sources.hub_file(name).parent
+    from transformers.integrations.mistral import convert_tekken_tokenizer
+
+    tokenizer = convert_tekken_tokenizer(str(sources.packaged(name)))
+    tokenizer.chat_template = sources.load(name).spec.chat_templates["default"]
+    folder = sources.scratch(name)
+    tokenizer.save_pretrained(folder)
+    return folder
 
 
 def analyses():

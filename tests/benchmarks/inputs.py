@@ -84,3 +84,18 @@ def kinds():
 def saved(text):
     (path := sources.scratch("input.txt")).write_bytes(text.encode())
     return str(path)
+
+
+def conversations(count):
+    """Of one to three turns, about 1.2 KB each. Their sentences are drawn word by word, so no row repeats."""
+    chance = random.Random(3)
+    words = readmes().split()
+
+    def text(most_words):
+        return " ".join(chance.choices(words, k=chance.randrange(3, most_words)))
+
+    for _ in range(count):
+        messages = []
+        for _ in range(chance.choice([1, 1, 2, 3])):
+            messages += [{"role": "user", "content": text(40)}, {"role": "assistant", "content": text(110)}]
+        yield {"messages": messages}
