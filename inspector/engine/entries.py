@@ -1,16 +1,13 @@
 """Finding an entry's id."""
 
-import struct
-import sys
-from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from inspector.engine.planes import as_planes, from_planes
 from inspector.engine.spec import BaseModel
 from inspector.errors import TokviewError
 
-_PLACE_BYTES = 4
 # The highest byte of a place is always zero.
 _STORED_BYTES = 3
 # One search takes as long as adding about this many keys to a dict.
@@ -41,21 +38,8 @@ def ids_by_entry(model: BaseModel) -> dict[str, int]:
 
 
 def sort_order(places: dict[str, int]) -> bytes:
-    """The places in the order of their keys, for a `Finder`. As in numbering.py, all the lowest bytes come first."""
-    in_order = [places[key] for key in sorted(places)]
-    data = struct.pack(f"<{len(in_order)}I", *in_order)
-    return b"".join(data[byte::_PLACE_BYTES] for byte in range(_STORED_BYTES))
-
-
-def _places_in(order: bytes) -> Sequence[int]:
-    count = len(order) // _STORED_BYTES
-    data = bytearray(count * _PLACE_BYTES)
-    for byte in range(_STORED_BYTES):
-        data[byte::_PLACE_BYTES] = order[byte * count : (byte + 1) * count]
-    places = array("I", data)
-    if sys.byteorder == "big":
-        places.byteswap()
-    return places
+    """The places in the order of their keys, for a `Finder`."""
+    return as_planes([places[key] for key in sorted(places)], _STORED_BYTES)
 
 
 class Finder:
@@ -68,7 +52,7 @@ class Finder:
     def __init__(self, build: Callable[[], dict[str, int]], keys: Sequence[str], order: bytes) -> None:
         self._build = build
         self._keys = keys
-        self._order = _places_in(order)
+        self._order = from_planes(order, _STORED_BYTES)
         self._searches_left = len(self._order) // _KEYS_ADDED_IN_A_SEARCH
         # This becomes the dict's own method, so that a long text pays nothing for the choice.
         self.get: Callable[..., Any] = self._search

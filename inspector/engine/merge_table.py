@@ -1,5 +1,6 @@
 """A BPE model's merges, in one form however its file states them, and what follows from them for each entry."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -66,7 +67,7 @@ class MergeTable:
         # A rank file: any two symbols that spell an entry merge, and its id is their rank.
         return self.symbol_ids
 
-    def _ranks_from_list(self, pairs: list[str]) -> dict[str, int]:
+    def _ranks_from_list(self, pairs: Sequence[str]) -> dict[str, int]:
         if not self.model.continuing:
             return numbered(pairs)
         ranks = {}

@@ -3,6 +3,7 @@
 These fields are part of the pack format: a new one needs a default, and none may change its meaning.
 """
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from msgspec import UNSET, Struct, UnsetType
@@ -88,7 +89,8 @@ class AddedToken(Struct, frozen=True, array_like=True):
 
 class BaseModel(Struct, frozen=True, kw_only=True):
     # Indexed by id; "" is a gap. A byte-level entry has one character, U+00 to U+FF, for each byte.
-    entries: list[str]
+    # From a pack, these and the merges are `Strings`.
+    entries: Sequence[str]
     byte_level: bool = False
     scores: list[float] = []
     # Ids that the model never emits for their own spelling, such as control tokens.
@@ -114,7 +116,7 @@ class BaseModel(Struct, frozen=True, kw_only=True):
 class Bpe(BaseModel, frozen=True, kw_only=True, tag=True):
     """Priority comes from `merges` (left + JOINT + right), else from `scores`, else from the ids, as in a rank file."""
 
-    merges: list[str] | None = None
+    merges: Sequence[str] | None = None
     rank_offset: int = 0
     lookup: Literal["never", "always", "newlines"] = "never"
     drop_before_merging: bool = False
@@ -179,7 +181,7 @@ class Rival(Struct, frozen=True, kw_only=True):
     prefix_ids: tuple[int, ...]
     suffix_ids: tuple[int, ...]
     # Each is None if it is the same.
-    merges: list[str] | None = None
+    merges: Sequence[str] | None = None
     scores: list[float] | None = None
 
 

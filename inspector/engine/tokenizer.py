@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, get_args
 
-import msgspec
 from msgspec.structs import replace
 
 from inspector.engine import cuts
@@ -12,6 +11,7 @@ from inspector.engine.bulk import is_bulk
 from inspector.engine.decode import StreamDecoder
 from inspector.engine.loss import LossMeter
 from inspector.engine.models import BpeEncoder, Encoder, encoder_for
+from inspector.engine.packed_spec import packed, unpacked
 from inspector.engine.pieces import Piece, PieceRecorder
 from inspector.engine.pipeline import Stages, ending_in, join
 from inspector.engine.records import record
@@ -50,7 +50,7 @@ class Tokenizer:
 
     def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[object, ...]]:
         """A tokenizer reaches a job's process as its Spec, without its caches."""
-        return _unpickled, (msgspec.msgpack.encode(self.spec), self.name, self.notes, self._merges_kept)
+        return _unpickled, (packed(self.spec), self.name, self.notes, self._merges_kept)
 
     # Encoding and decoding
 
@@ -228,7 +228,7 @@ class Tokenizer:
 
 
 def _unpickled(packed_spec: bytes, name: str, notes: list[str], merges_kept: int | None) -> Tokenizer:
-    tokenizer = Tokenizer(msgspec.msgpack.decode(packed_spec, type=Spec), name)
+    tokenizer = Tokenizer(unpacked(packed_spec), name)
     tokenizer.notes = notes
     if merges_kept is None:
         return tokenizer

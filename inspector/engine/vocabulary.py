@@ -20,7 +20,8 @@ class Vocabulary:
         self._model = spec.model
         self._encoder = encoder
         self.added = {token.id: token for token in spec.added}
-        self.size = max(len(spec.model.entries), max(self.added, default=-1) + 1)
+        self._entry_count = len(spec.model.entries)
+        self.size = max(self._entry_count, max(self.added, default=-1) + 1)
         # The byte of each `<0xXX>` slot.
         self.fallback_bytes = {id: byte for byte, id in encoder.byte_ids.items()}
         # None unless the model is BPE.
@@ -33,8 +34,7 @@ class Vocabulary:
     def entry(self, id: int) -> str:
         if not 0 <= id < self.size:
             raise TokviewError(f"id {id} is outside the vocabulary, which runs from 0 to {self.size - 1}")
-        entries = self._model.entries
-        return entries[id] if id < len(entries) else ""
+        return self._model.entries[id] if id < self._entry_count else ""
 
     def uncached_bytes_of(self, id: int) -> bytes:
         if token := self.added.get(id):

@@ -24,7 +24,7 @@ _RUN_LENGTH = 48
 def check_types(spec: Spec) -> None:
     """Readers pass values on from the file as they are; this finds one of the wrong type."""
     try:
-        msgspec.msgpack.decode(msgspec.msgpack.encode(spec), type=Spec)
+        msgspec.msgpack.decode(msgspec.msgpack.encode(spec, enc_hook=list), type=Spec)
     except (msgspec.ValidationError, OverflowError) as error:
         raise TokviewError(f"a value has the wrong type ({error})") from None
 

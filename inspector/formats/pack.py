@@ -7,6 +7,7 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
+from inspector.engine.packed_spec import packed, unpacked
 from inspector.engine.shortcuts import worked_out
 from inspector.engine.spec import Bpe, Source, Spec
 from inspector.errors import TokviewError
@@ -15,7 +16,7 @@ from inspector.formats.checks import check_packable
 from inspector.formats.common import Reading
 from inspector.formats.hf_scores import with_scores_as_parsed
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SKIPPABLE_FRAME = struct.Struct("<II")
 _SKIPPABLE_MAGIC = 0x184D2A50
 _HEADER = struct.Struct("<8sI")
@@ -62,7 +63,7 @@ def serialize(spec: Spec, level: int = _LEVEL, *, for_cache: bool = False) -> by
     """A pack of the Spec as it is, unchecked. No other reader will want the table of one in the cache."""
     table = utok.write_table([]) if for_cache else table_of(spec)
     # With the table as its dictionary, the second copy of the entries costs little.
-    described = _compress(msgspec.msgpack.encode(spec, order="deterministic"), level, table)
+    described = _compress(packed(spec), level, table)
     body = _HEADER.pack(_SIGNATURE, FORMAT_VERSION) + described
     return _compress(table, level) + _SKIPPABLE_FRAME.pack(_SKIPPABLE_MAGIC, len(body)) + body
 
@@ -83,23 +84,24 @@ def read_pack(data: bytes) -> Reading:
     if not rest:
         return utok.read_table(table)
     body = rest[_SKIPPABLE_FRAME.size :]
-    if len(body) < _HEADER.size or not body.startswith(_SIGNATURE):
+    if len(body) < _HEADER.size or body[: len(_SIGNATURE)] != _SIGNATURE:
         raise TokviewError("what follows its table is cut short, or is not a tokview pack")
     _, version = _HEADER.unpack_from(body)
-    if version != FORMAT_VERSION:
-        raise TokviewError(f"it is a version {version} pack, and this tokview reads version {FORMAT_VERSION}; upgrade")
+    if not 1 <= version <= FORMAT_VERSION:
+        raise TokviewError(f"it is a version {version} pack, and this tokview reads up to {FORMAT_VERSION}; upgrade")
     try:
         described = utok.inflate_last(body[_HEADER.size :], table)
-        spec = msgspec.msgpack.decode(described, type=Spec)
+        spec = _from_version_1(described) if version == 1 else unpacked(described)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise TokviewError(f"its description is corrupt ({error})") from None
     if not spec.source.format:
         spec = replace(spec, source=Source("pack"))
-    return Reading(_migrated(spec))
+    return Reading(spec)
 
 
-def _migrated(spec: Spec) -> Spec:
-    """Version 0.1.0, whose packs have no columns, kept a `tokenizer.json`'s Unigram scores as they were written."""
+def _from_version_1(described: bytes) -> Spec:
+    spec = msgspec.msgpack.decode(described, type=Spec)
+    # tokview 0.1.0, whose packs have no columns, kept a `tokenizer.json`'s Unigram scores as they were written.
     if spec.model.columns or spec.source.format != "tokenizer.json":
         return spec
     return with_scores_as_parsed(spec)

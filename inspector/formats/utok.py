@@ -25,7 +25,7 @@ def _decompressor(dictionary: bytes) -> zstandard.ZstdDecompressor:
     return zstandard.ZstdDecompressor(known)
 
 
-def inflate_last(data: bytes, dictionary: bytes) -> bytes:
+def inflate_last(data: memoryview, dictionary: bytes) -> bytes:
     """The content of a frame whose end does not matter. One that states a modest size takes half the time."""
     # Whatever is wrong with it, `inflate` says.
     with suppress(zstandard.ZstdError):
@@ -35,15 +35,15 @@ def inflate_last(data: bytes, dictionary: bytes) -> bytes:
     return content
 
 
-def inflate(data: bytes, dictionary: bytes = b"") -> tuple[bytes, bytes]:
+def inflate(data: bytes | memoryview, dictionary: bytes = b"") -> tuple[bytes, memoryview]:
     """The content of the first zstd frame, and whatever follows the frame."""
     inflater = _decompressor(dictionary).decompressobj()
     parts = []
     size = 0
     for start in range(0, len(data), _SLICE):
-        end = start + _SLICE
+        chunk = data[start : start + _SLICE]
         try:
-            part = inflater.decompress(data[start:end])
+            part = inflater.decompress(chunk)
         except zstandard.ZstdError as error:
             raise TokviewError(f"its zstd data is corrupt ({error})") from None
         parts.append(part)
@@ -51,7 +51,8 @@ def inflate(data: bytes, dictionary: bytes = b"") -> tuple[bytes, bytes]:
         if size > MAX_FILE_BYTES:
             raise TokviewError(f"it decompresses to over {MAX_FILE_MB} MB, too big for a tokenizer")
         if inflater.eof:
-            return b"".join(parts), inflater.unused_data + data[end:]
+            frame_end = start + len(chunk) - len(inflater.unused_data)
+            return b"".join(parts), memoryview(data)[frame_end:]
     raise TokviewError("its zstd data is cut short")
 
 

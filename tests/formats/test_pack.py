@@ -79,3 +79,19 @@ def test_packs_of_format_version_1_still_open_whole():
     expected = json.loads((STORED / "ids.json").read_bytes())
     for name, ids in expected["ids"].items():
         assert inspector.load(STORED / f"{name}.pack").encode(expected["text"], add_special=True) == ids
+
+
+@pytest.mark.parametrize("name", ["NFC", "unigram-fallback"])
+def test_packs_of_format_version_2_still_open_whole(name):
+    """These are two of the version 1 packs, converted."""
+    old = inspector.load(STORED / f"{name}.pack")
+    new = inspector.load(STORED.with_name("version_2") / f"{name}.pack")
+    assert new.spec.model.without_shortcuts() == old.spec.model.without_shortcuts()
+    expected = json.loads((STORED / "ids.json").read_bytes())
+    assert new.encode(expected["text"], add_special=True) == expected["ids"][name]
+
+
+def test_a_pack_of_a_later_version_is_refused(tmp_path):
+    data = (STORED / "NFC.pack").read_bytes()
+    (tmp_path / "later.pack").write_bytes(data.replace(b"TOKVIEW\n\x01", b"TOKVIEW\n\x03"))
+    assert tokview("encode", "-m", tmp_path / "later.pack", "a").is_refusal("version 3")

@@ -1,12 +1,15 @@
 import json
+import struct
 import subprocess
 
+import msgspec
 import pytest
+import zstandard
 from hypothesis import example, given
 
 import inspector
-from inspector.formats.pack import serialize
 from inspector.formats.tokenizer_json import read_tokenizer_json
+from inspector.formats.utok import write_table
 from tests.support import built, oracles, sources, texts
 
 VERSION_2_SCRIPT = """
@@ -86,7 +89,9 @@ def test_unigram_ties_go_as_in_tokenizers(opened, tmp_path):
 def test_a_unigram_pack_from_0_1_0_breaks_ties_as_tokenizers_does(tmp_path):
     file = sources.hub_file("t5")
     as_written = read_tokenizer_json(json.loads(file.read_bytes())).spec
-    (tmp_path / "old.pack").write_bytes(serialize(as_written, level=1))
+    body = b"TOKVIEW\n\x01\0\0\0" + zstandard.compress(msgspec.msgpack.encode(as_written))
+    skippable_frame = struct.pack("<II", 0x184D2A50, len(body)) + body
+    (tmp_path / "old.pack").write_bytes(zstandard.compress(write_table([])) + skippable_frame)
     assert inspector.load(tmp_path / "old.pack").encode(RUNS) == oracles.from_tokenizers(file)(RUNS)
 
 

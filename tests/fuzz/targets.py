@@ -11,6 +11,7 @@ from inspector import TokviewError
 from inspector.analysis.parity.files import read_cases
 from inspector.catalog.files import TokenizerFile, read_spec
 from inspector.catalog.rules import UserRules
+from inspector.engine.packed_spec import packed
 from inspector.engine.patterns.automaton import Automaton
 from inspector.engine.patterns.matcher import Matcher
 from inspector.engine.shortcuts import worked_out
@@ -48,9 +49,10 @@ def use_file(data):
     tokenizer.decode(token.id for token in tokenizer.tokenize("ab  é<s>ba\n", add_special=True))
 
 
-def use_pack(description):
+def use_pack(data):
     """The description is fuzzed inside its compression, which would otherwise refuse nearly everything."""
-    body = b"TOKVIEW\n\x01\0\0\0" + zstandard.compress(description)
+    version, description = data[:1], data[1:]
+    body = b"TOKVIEW\n" + version.ljust(4, b"\0") + zstandard.compress(description)
     use_file(zstandard.compress(_TABLE) + struct.pack("<II", 0x184D2A50, len(body)) + body)
 
 
@@ -87,7 +89,8 @@ def seeds(target):
         return [pieces + b"\x12\x02\x18%c\x1a\x02\x18\x01" % kind for kind in (1, 2)]
     if target == "pack":
         _FILE.write_text(json.dumps(_JSON))
-        return [msgspec.msgpack.encode(worked_out(read_spec(TokenizerFile(_FILE))))]
+        spec = worked_out(read_spec(TokenizerFile(_FILE)))
+        return [b"\x01" + msgspec.msgpack.encode(spec), b"\x02" + packed(spec)]
     return {
         "utok": [_TABLE],
         "ranks": [b"YQ== 0\nYg== 1\nYWI= 2\n"],

@@ -1,7 +1,7 @@
 """The Unigram model: of all ways to cut a piece into entries, take the one whose scores add up highest."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from math import inf
@@ -9,6 +9,7 @@ from math import inf
 from inspector.engine.models.base import PieceEncoder, Run
 from inspector.engine.numbering import NO_ENTRY, trie_columns
 from inspector.engine.spec import Unigram
+from inspector.engine.strings import listed
 from inspector.engine.traces import Edge, PathTrace
 
 # SentencePiece starts counting from zero again here, so that single precision keeps enough digits.
@@ -18,6 +19,10 @@ _PREFIX = 3
 
 
 class UnigramEncoder(PieceEncoder[Unigram]):
+    @cached_property
+    def _entries(self) -> Sequence[str]:
+        return listed(self.model.entries)
+
     @cached_property
     def _longest(self) -> dict[str, int]:
         """The length of the longest entry that starts with each prefix."""
@@ -52,12 +57,11 @@ class UnigramEncoder(PieceEncoder[Unigram]):
         return PathTrace(self.ids_of(piece), list(spelled), edges)
 
     def parts_of_entry(self, entry: str) -> list[str | None]:
-        entries = self.model.entries
-        return [None if id == NO_ENTRY else entries[id] for id in self.best_path(entry)]
+        return [None if id == NO_ENTRY else self._entries[id] for id in self.best_path(entry)]
 
     def length_of(self, id: int) -> int:
         """How many characters a token of a path takes."""
-        return 1 if id == NO_ENTRY else len(self.model.entries[id])
+        return 1 if id == NO_ENTRY else len(self._entries[id])
 
     def _run_of(self, id: int) -> Run:
         return None if id == NO_ENTRY else id, self.length_of(id)

@@ -1,7 +1,7 @@
 """The added tokens that a folder's config brings, and the ones that go around a text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -66,7 +66,7 @@ def with_listed_tokens(spec: Spec, sidecars: Sidecars) -> Spec:
     return replace(spec, added=tuple(by_id.values()))
 
 
-def _id_for(token: ListedToken, entries: list[str], taken_ids: Iterable[int]) -> int:
+def _id_for(token: ListedToken, entries: Sequence[str], taken_ids: Iterable[int]) -> int:
     if "id" in token:
         return checked_id(token["id"])
     if token["content"] in entries:

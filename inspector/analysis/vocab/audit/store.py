@@ -7,6 +7,7 @@ import msgspec
 import zstandard
 
 from inspector.analysis.vocab.audit.report import Audit
+from inspector.engine.packed_spec import packed
 from inspector.engine.spec import TRAINED, Source, Spec
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
@@ -26,7 +27,7 @@ def file_name(spec: Spec) -> str:
     model = spec.model.without_shortcuts()
     behaviour = msgspec.structs.replace(spec, model=model, source=Source(), chat_templates={}, roles={}, rivals=())
     behaviour = msgspec.structs.replace(behaviour, context_length=msgspec.UNSET)
-    digest = hashlib.sha256(msgspec.msgpack.encode((_AUDITOR_VERSION, behaviour), order="deterministic"))
+    digest = hashlib.sha256(bytes([_AUDITOR_VERSION]) + packed(behaviour))
     return f"{digest.hexdigest()[:_DIGITS_IN_A_NAME]}.audit"
 
 
@@ -39,8 +40,8 @@ def stored_audit(spec: Spec) -> Audit | None:
     name = file_name(spec)
     for folder in (DATA, user_folder("cache")):
         with suppress(OSError, TokviewError, msgspec.DecodeError):
-            packed, _ = inflate((folder / "audits" / name).read_bytes())
-            return msgspec.msgpack.decode(packed, type=Audit)
+            content, _ = inflate((folder / "audits" / name).read_bytes())
+            return msgspec.msgpack.decode(content, type=Audit)
     return None
 
 

@@ -14,6 +14,7 @@ from inspector.engine.batch.ragged import Array, Ragged, edges_of
 from inspector.engine.bpe import NO_MERGE
 from inspector.engine.models import BpeEncoder
 from inspector.engine.numbering import NO_ENTRY
+from inspector.engine.strings import listed
 
 # Stands for NO_SYMBOL in the plain loop. It is a lone surrogate, which no entry holds.
 _NO_LETTER = "\ud800"
@@ -93,7 +94,7 @@ class BatchBpe(BatchModel[BpeEncoder]):
         return whole
 
     def _merged_plainly(self, rows: Ragged) -> Array:
-        entries = self._model.entries
+        entries = listed(self._model.entries)
         merged = np.full(len(rows.values), MERGED_AWAY, np.int32)
         for start, length in zip(rows.starts.tolist(), rows.lengths.tolist()):
             row = rows.values[start : start + length].tolist()
