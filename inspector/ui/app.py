@@ -19,6 +19,7 @@ from inspector.errors import TokviewError
 from inspector.ui.background import Background
 from inspector.ui.choices import next_of
 from inspector.ui.clipboard import ClipboardApp
+from inspector.ui.first_picture import EagerApp
 from inspector.ui.key_order import OrderlyApp
 from inspector.ui.messages import (
     FamiliesChanged,
@@ -53,7 +54,7 @@ def _screen_bindings() -> list[Binding]:
     ]
 
 
-class Tokview(SturdyApp, OrderlyApp, ClipboardApp):
+class Tokview(SturdyApp, EagerApp, OrderlyApp, ClipboardApp):
     TITLE = "tokview"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,4 +1,7 @@
-"""How the app meets errors. With `driver.py` and `keyboard.py`, this holds our use of Textual's private parts."""
+"""How the app meets errors.
+
+With `driver.py`, `keyboard.py` and `first_picture.py`, this holds our use of Textual's private parts.
+"""
 
 import sys
 import traceback

@@ -83,6 +83,9 @@ class Board:
         self.scene = scene
         new_panes = [Pane(scene, family) for family in range(len(self._panes), len(scene.families))]
         self._panes += new_panes
+        for widget in self.widgets:
+            # Updating would style each one an extra time, before it is mounted.
+            widget.add_class("placed", update=False)
         for view in self._every_view:
             view.scene = scene
             view.rows = []
@@ -212,7 +215,6 @@ class Board:
 def _put(widget: Widget, region: Region) -> None:
     widget.display = region.width > 0 and region.height > 0
     if widget.display:
-        widget.add_class("placed")
         widget.styles.offset = region.offset + _UNDER_TOP_BAR
         widget.styles.width = region.width
         widget.styles.height = region.height
