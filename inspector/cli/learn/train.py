@@ -9,7 +9,7 @@ from inspector.cli import options
 from inspector.cli.inputs import Given, refuse_unused
 from inspector.cli.output import Format, palette, print_json, progress_bar, save, show
 from inspector.display.escape import label
-from inspector.display.learn import learned_merges, progress_line
+from inspector.display.learn.charts import learned_merges, progress_line
 from inspector.display.text import heading, say
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 

@@ -14,7 +14,7 @@ from inspector.analysis.compare.costs import cost_of
 from inspector.analysis.learn.dial import Dial
 from inspector.display.compare.costs import cost_text
 from inspector.display.excerpt import Excerpt
-from inspector.display.learn import curve_chart
+from inspector.display.learn.charts import curve_chart
 from inspector.display.text import heading, plural, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError

@@ -22,7 +22,7 @@ from inspector.display.compare.costs import cost_text
 from inspector.display.escape import safe
 from inspector.display.excerpt import Excerpt
 from inspector.display.explain.stepper import merge_list
-from inspector.display.learn import learned_merges
+from inspector.display.learn.charts import learned_merges
 from inspector.display.text import heading, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.ui.learn.opening import opening_of

@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 
 from inspector.analysis.learn.train import SPLITS, Learned, Trainer, trainer_on
 from inspector.display.excerpt import Excerpt
-from inspector.display.learn import learned_merges, pair_chart, progress_line
+from inspector.display.learn.charts import learned_merges, pair_chart, progress_line
 from inspector.display.text import heading, say
 from inspector.engine.spec import TRAINED
 from inspector.engine.tokenizer import Tokenizer
