@@ -1,6 +1,5 @@
 """Opens a tokenizer by path. A big file that was opened before comes from a cached pack until it changes."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -74,6 +73,8 @@ def read_spec(file: TokenizerFile, rules: UserRules = NO_RULES) -> Spec:
 
 def with_provenance(spec: Spec, file: TokenizerFile, origin: str) -> Spec:
     """Record where a pack's vocabulary came from. A model's weights are too big to sum."""
+    import hashlib
+
     sha256 = ""
     if file.path.stat().st_size <= MAX_FILE_BYTES:
         sha256 = hashlib.sha256(file.path.read_bytes()).hexdigest()
@@ -101,6 +102,8 @@ def _remove_oldest_packs(folder: Path) -> None:
 
 
 def _cache_path(file: TokenizerFile, rules: UserRules) -> Path:
+    import hashlib
+
     stamps = [_stamp(path) for path in file.inputs()]
     key = repr((__version__, _READER_VERSION, file, stamps, rules))
     digest = hashlib.sha256(key.encode()).hexdigest()

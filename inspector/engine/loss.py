@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from itertools import accumulate, compress
 
 from inspector.engine.bulk import LONG_TEXT_BYTES
@@ -13,8 +12,8 @@ from inspector.engine.tokens import Tokens
 from inspector.engine.vocabulary import Vocabulary
 
 _WITHOUT_WHITESPACE = str.maketrans("", "", WHITESPACE)
-# Nearly every text has these. Other characters are tried as they turn up.
-_USUAL_ASCII = b"\t\n\r" + bytes(range(0x20, 0x7F))
+# Nearly every long text has these. Other characters are tried as they turn up.
+_USUAL_ASCII = "\t\n\r" + "".join(map(chr, range(0x20, 0x7F)))
 
 
 def _size_without_whitespace(data: bytes) -> int:
@@ -32,6 +31,8 @@ class LossMeter:
         if self._unknown_id is not None:
             self._lossy_ids.add(self._unknown_id)
         self._dropped_from = Memo(self._dropped_when_alone)
+        # The characters that were tried and are kept, as far as `translate` can take them out of a text.
+        self._kept_ascii = b""
 
     def measure(self, data: bytes, records: bytes) -> int:
         """How many bytes of a text are lost, given its UTF-8 and the records that were made of it."""
@@ -39,6 +40,8 @@ class LossMeter:
             return self._lost(data, records)
         from inspector.engine.batch import sieve
 
+        # Trying these first leaves the sieve few characters to sort.
+        self._droppable(_USUAL_ASCII)
         # What a token loses does not depend on its neighbours, so it is enough to measure one of each kind.
         droppable = self._droppable(sieve.distinct_characters(data, self._kept_ascii))
         samples = sieve.samples(data, records, self._lossy_ids, droppable)
@@ -88,12 +91,10 @@ class LossMeter:
         """Those that this tokenizer drops, whole or in part, when it is given each one alone."""
         return list(filter(self._dropped_from.__getitem__, characters))
 
-    @cached_property
-    def _kept_ascii(self) -> bytes:
-        return bytes(code for code in _USUAL_ASCII if not self._dropped_from[chr(code)])
-
     def _dropped_when_alone(self, character: str) -> list[tuple[int, int]]:
         records = self._records_of(character)
         if character in WHITESPACE or not may_hold(records, DROPPED):
+            if character.isascii():
+                self._kept_ascii += character.encode()
             return []
         return Tokens(records, self._vocabulary).dropped

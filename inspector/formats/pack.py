@@ -1,6 +1,5 @@
 """Packs: a UTOK1 table that any reader can use, then a skippable zstd frame with the whole `Spec`."""
 
-import hashlib
 import struct
 
 import msgspec
@@ -49,6 +48,8 @@ def table_of(spec: Spec) -> bytes:
 
 def fingerprint(spec: Spec) -> str:
     """Identifies a vocabulary by its entries and their ids, whatever file it came in."""
+    import hashlib
+
     return hashlib.sha256(table_of(spec)).hexdigest()
 
 

@@ -11,7 +11,6 @@ from inspector.analysis.compare.comparison import tokens_within
 from inspector.analysis.compare.subject import Subject
 from inspector.display.escape import code_points, label, one_line
 from inspector.display.ranks import NO_PRIORITY, Priority, priority_name, priority_text
-from inspector.display.vocab import status_name
 from inspector.engine.tokenizer import Tokenizer
 from inspector.ui.compare.scene import Scene
 from inspector.ui.families import OpenFamily
@@ -140,6 +139,9 @@ def _cells(tokenizer: Tokenizer, extract: Extract, *, escaped: bool) -> Cells:
 def _statuses(family: OpenFamily, ids: Sequence[int]) -> str:
     if not family.flagger:
         return family.audit_note or "…"
+    # The audits come after the first picture, and so does all that they import.
+    from inspector.display.vocab import status_name
+
     statuses = dict.fromkeys(map(family.flagger.audit.status, ids))
     return " ".join(map(status_name, statuses))
 
