@@ -39,6 +39,8 @@ async def test_a_field_holds_any_paste_and_draws_no_control(key):
 @pytest.mark.parametrize("screen", ["explain", "vocabulary", "decode", "chat", "dial", "learn"])
 async def test_every_editor_takes_any_paste(screen):
     async with running(families=["gpt2"], screen=screen) as app:
+        if screen == "learn":
+            await app.press("tab")
         await paste(app, AWKWARD)
         assert app.app.focused.buffer.text().count(AWKWARD) == 1
 

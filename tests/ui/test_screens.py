@@ -87,17 +87,6 @@ async def test_the_dial_runs_from_bytes_to_the_whole_vocabulary():
         assert "50,000 merges · 2 tokens" in app.shown
 
 
-@pytest.mark.slow
-async def test_the_whole_tour():
-    async with running(screen="learn", size=(80, 24)) as app:
-        for number in range(1, 9):
-            assert f"{number}/8" in app.shown and "Answer" not in app.shown
-            await app.press("ctrl+n", "ctrl+g", "escape")
-            assert "Answer" in app.shown and "{{" not in app.shown
-            await app.press("ctrl+n")
-        assert app.app.current_mode == "compare"
-
-
 KEYS = [
     *"a1 [/]<nspfmhcv-,",
     *(

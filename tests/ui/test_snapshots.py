@@ -17,7 +17,7 @@ STORIES = {
     "an_injected_control_token": ("chat", ["ctrl+n"]),
     "where_another_engine_parts": ("parity", []),
     "training": ("train", ["m"]),
-    "a_lesson_revealed": ("learn", ["ctrl+n"]),
+    "a_lesson_revealed": ("learn", [*"words", "enter"]),
 }
 
 

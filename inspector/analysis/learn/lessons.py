@@ -1,4 +1,4 @@
-"""Lessons are Markdown files with a TOML head. docs/architecture.md describes the format."""
+"""Lessons are Markdown files with a TOML head. docs/learning.md describes the format."""
 
 import re
 import tomllib
@@ -28,6 +28,10 @@ _LAYOUT = re.compile(
 _FIGURE = re.compile(r"\{\{ *(?P<figure>\w+) +(?P<family>[\w.-]+)(?: +\"(?P<text>.*?)\")? *\}\}")
 _MAX_FAMILIES = 4
 
+Show = Literal[
+    "text", "ids", "bytes", "ranks", "merges", "pairs", "training", "units", "rows", "spellings", "decoding", "sizes"
+]
+
 
 def _quoted_tokens(tokenizer: Tokenizer, text: str) -> str:
     quoted = []
@@ -56,8 +60,17 @@ class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
     # The example that replaces `text` when the answer is shown.
     reveal: str = ""
     families: list[str] = msgspec.field(default_factory=lambda: ["gpt2"])
-    show: Literal["text", "ids", "bytes", "ranks", "merges", "training"] = "text"
+    show: Show = "text"
+    reveal_show: Show | None = None
     split: str = "none"
+    # The right guesses, which can be figures. With none, a guess is not checked.
+    accept: list[str] = []
+    # If there are any, a guess must be one of them.
+    choices: list[str] = []
+    # The signs that it is the first to explain, with what each means.
+    marks: dict[str, str] = {}
+    # Whether it comes after the tour itself.
+    further: bool = False
     body: str
     question: str
     answer: str
@@ -69,7 +82,10 @@ def read_lesson(path: Path) -> Lesson:
         lesson = _parsed(source)
         if not 0 < len(lesson.families) <= _MAX_FAMILIES or lesson.split not in SPLITS:
             raise TokviewError(f"a lesson has one to four families, and a split from {', '.join(SPLITS)}")
-        for figure, family, text in _FIGURE.findall(source):
+        if lesson.choices and not set(lesson.accept) <= set(lesson.choices):
+            raise TokviewError("what a lesson accepts must be among its choices")
+        written = "\n".join([lesson.body, lesson.question, lesson.answer, *lesson.accept])
+        for figure, family, text in _FIGURE.findall(written):
             _check_figure(figure, text)
             _check_bundled(family)
         for family in lesson.families:

@@ -20,6 +20,7 @@ class TraceDrawing(ABC):
         self._tokenizer = trace.tokenizer
         self._piece = trace.piece
         self._palette = palette
+        self._move_count = trace.work.move_count
         self._bytes_of = trace.tokenizer.vocabulary.bytes_of_symbol
 
     @abstractmethod
@@ -29,6 +30,10 @@ class TraceDrawing(ABC):
     def whole(self, *, with_tree: bool) -> list[RenderableType]:
         """All of the work at once."""
         return []
+
+    def in_brief(self, width: int) -> RenderableType:
+        """The one picture that shows best how this kind of model works."""
+        return self.after(self._move_count, width)
 
     def _chips(self, symbols: Iterable[str], lit: Sequence[int] = ()) -> Text:
         return chips(map(self._bytes_of, symbols), self._palette, lit=lit, gap=" ")

@@ -27,6 +27,9 @@ class MatchDrawing(TraceDrawing):
         searches = map(self._search, range(self._work.move_count))
         return [*searches, self._ending()]
 
+    def in_brief(self, width: int) -> RenderableType:
+        return self.after(0, width)
+
     def _search(self, moves: int) -> RenderableType:
         work = self._work
         start = work.starts[moves]

@@ -38,12 +38,15 @@ class MergeDrawing(TraceDrawing):
     def whole(self, *, with_tree: bool) -> list[RenderableType]:
         if len(self._work.symbols) <= 1:
             return []
-        parts = [self.merge_list()]
+        parts = [self._merge_list()]
         if with_tree and len(self._work.symbols) <= _MOST_LEAVES:
             parts += [Text(), self._tree(self._work.move_count)]
         return parts
 
-    def merge_list(self) -> RenderableType:
+    def in_brief(self, width: int) -> RenderableType:
+        return self._merge_list()
+
+    def _merge_list(self) -> RenderableType:
         """Every merge at once, and why there are no more."""
         work = self._work
         symbols = work.symbols.copy()

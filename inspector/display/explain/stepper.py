@@ -35,9 +35,3 @@ def stepper(trace: Trace, count: int, palette: Palette, width: int, note: str = 
         position = f"done in {plural(total, 'step')}"
     title = heading(trace.tokenizer.name, palette, position) + say(f"  {note}", f"bold {palette.bad}")
     return Group(title, drawing_of(trace, palette).after(moves, width))
-
-
-def merge_list(trace: Trace, palette: Palette) -> RenderableType:
-    """Every merge at once, and why there are no more. It is for a piece that a BPE model has merged."""
-    assert isinstance(trace.work, MergeTrace)
-    return MergeDrawing(trace, trace.work, palette).merge_list()

@@ -1,30 +1,29 @@
-"""Short lessons, each beside a live example."""
+"""Short lessons, each with a question to guess at and a live example."""
 
 from functools import lru_cache
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.text import Text
-from rich.theme import Theme
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Input, Static
 
-from inspector.analysis.compare.costs import cost_of
 from inspector.analysis.compare.flags import Flagger
-from inspector.analysis.explain.trace import Explanation, trace_piece
-from inspector.analysis.learn.lessons import Lesson, read_lessons, with_figures
-from inspector.analysis.learn.train import SPLITS, train_on_repeats
+from inspector.analysis.learn.guesses import is_right
+from inspector.analysis.learn.lessons import Lesson, Show, read_lessons, with_figures
+from inspector.analysis.learn.train import SPLITS
 from inspector.analysis.vocab.audit import audit_of
-from inspector.display.cells import View
-from inspector.display.compare.costs import cost_text
-from inspector.display.escape import safe
-from inspector.display.excerpt import Excerpt
-from inspector.display.explain.stepper import merge_list
-from inspector.display.learn.charts import learned_merges
+from inspector.catalog.families import DEFAULT_FAMILIES
+from inspector.display.escape import one_line
+from inspector.display.learn.examples import LiveExample
+from inspector.display.learn.prose import Prose, legend
 from inspector.display.text import heading, say
 from inspector.engine.tokenizer import Tokenizer
+from inspector.errors import TokviewError
+from inspector.ui.dialogs.prompts import choose
+from inspector.ui.learn.contents import Contents, sign_of
 from inspector.ui.learn.opening import opening_of
 from inspector.ui.messages import ScreenChosen, TextSent
 from inspector.ui.navigation import ScreenName
@@ -32,11 +31,15 @@ from inspector.ui.notices import tell
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
+from inspector.ui.widgets.field import Field
+from inspector.ui.widgets.flow import TITLE_LINES
 from inspector.ui.widgets.report import Report
 
 _MAX_CHARACTERS = 600
-_LONGEST_TRACED = 60
-_MERGES_LEARNED = 8
+_MOST_EDITOR_ROWS = 4
+_CHARACTERS_QUOTED = 30
+# From this width on, the example stands beside the lesson and not under it.
+_WIDE_COLUMNS = 110
 
 
 @lru_cache(maxsize=8)
@@ -47,23 +50,32 @@ def _flagger_of(tokenizer: Tokenizer) -> Flagger:
 
 class LearnScreen(ToolScreen):
     NAME = ScreenName.LEARN
+    AUTO_FOCUS = "Field"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE_COLUMNS, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+n", "advance", "reveal, then next", tooltip="Show the answer, then go to the next lesson"),
+        Binding("ctrl+n", "advance", "reveal, then next", tooltip="Check the guess, then go to the next lesson"),
+        Binding("tab", "app.focus_next", "example", tooltip="Move between the guess, the example and the lesson"),
         Binding("ctrl+r", "turn(-1)", "back", tooltip="Previous lesson"),
+        Binding("ctrl+f", "find", "lessons", priority=True, tooltip="Choose a lesson"),
         Binding("ctrl+g", "explain", "explain", tooltip="Step through the example"),
-        Binding("tab", "app.focus_next", "scroll", tooltip="Move between the example and the lesson"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.lessons = session.lessons or read_lessons()
         self.is_revealed = False
+        # Whether each lesson's guess was right, by its number. Only the first guess counts.
+        self.results: dict[int, bool] = {}
         self.editor = Editor(session, self.own_buffer(self.lesson.text), "Example")
         self.editor.cursor = len(self.editor.buffer)
         self.editor.selection_anchor = self.editor.cursor
-        self.editor.note = "type to change it"
+        self.editor.note = "Tab comes here, to change it"
         self.prose = Report(id="prose")
+        self.guess = Field()
         self.example = Report(id="example")
+        self._prompt = Static(id="prompt")
+        self._contents = Contents()
+        self._verdict = Text()
         # What the prose was last drawn for. Typing must not scroll it back.
         self._prose_state: tuple[object, ...] = ()
 
@@ -71,106 +83,174 @@ class LearnScreen(ToolScreen):
     def lesson(self) -> Lesson:
         return self.lessons[self.session.lesson_number]
 
-    @property
-    def _is_last_lesson(self) -> bool:
-        return self.lesson is self.lessons[-1]
-
     def body(self) -> ComposeResult:
-        yield Horizontal(self.prose, Vertical(self.editor, self.example, classes="main"), classes="columns")
+        reading = Vertical(self.prose, Horizontal(self._prompt, self.guess, id="guess"), self._contents, id="reading")
+        yield Container(reading, Vertical(self.editor, self.example, id="trying"), id="lesson")
 
     def shown_bindings(self) -> list[Binding]:
-        advance, *others = super().shown_bindings()
+        advance, move, *others = super().shown_bindings()
+        if self.focused is self.guess:
+            return [Binding("enter", advance.action, self._next_step), move, *others]
+        back_to_guess = Binding(move.key, move.action, "on")
+        return [Binding(advance.key, advance.action, self._next_step), back_to_guess, *others]
+
+    @property
+    def _next_step(self) -> str:
         if not self.is_revealed:
-            description = "reveal"
-        elif self._is_last_lesson:
-            description = "finish"
-        else:
-            description = "next lesson"
-        return [Binding(advance.key, advance.action, description), *others]
+            return "check"
+        return "finish" if self.lesson is self.lessons[-1] else "next lesson"
+
+    # Drawing
 
     def redraw(self) -> None:
-        prose_state = (self.session.lesson_number, self.is_revealed, self.prose.size, self.palette)
+        number = self.session.lesson_number
+        prose_state = (number, self.is_revealed, self.prose.size.width, self.palette)
         if prose_state != self._prose_state:
             self._prose_state = prose_state
             self._draw_prose()
-        text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
-        if self.lesson.show == "training":
-            example = self._training(text)
-        else:
-            tokenizers = map(self.session.tokenizer_of, self.lesson.families)
-            example = Group(*[self._tokens(tokenizer, text) for tokenizer in tokenizers])
-        self.example.update(example, self.palette)
+        self._contents.update(self.lessons, number, self.results, self.palette)
+        lines = self.editor.buffer.data.count_line_feeds(0, _MAX_CHARACTERS) + 1
+        self.editor.styles.height = TITLE_LINES + min(max(lines, len(self.editor.rows)), _MOST_EDITOR_ROWS)
+        self._draw_example()
 
     def _draw_prose(self) -> None:
         lesson = self.lesson
         palette = self.palette
-        place = f"{self.session.lesson_number + 1}/{len(self.lessons)}"
-        parts: list[RenderableType] = [
-            heading(lesson.title, palette, place),
-            Text(),
-            self._markdown(lesson.body),
-            Text(),
-            say("Predict", f"bold {palette.warning}"),
-            self._markdown(lesson.question),
-            Text(),
-        ]
+        parts: list[RenderableType] = [heading(lesson.title, palette, self._place), self._prose(lesson.body), Text()]
+        parts.append(self._prose(f"**Question.** {lesson.question}"))
         if self.is_revealed:
-            parts.append(say("Answer", f"bold {palette.good}"))
-            parts.append(self._markdown(lesson.answer))
-            scroll = self.prose.scroll_end
-        else:
-            parts.append(say("Make a guess, then press Ctrl+N.", palette.muted))
-            scroll = self.prose.scroll_home
-        theme = Theme({"markdown.code": f"{palette.accent} on {palette.surface}"})
-        with self.app.console.use_theme(theme):
-            self.prose.update(Group(*parts), palette)
-        self.call_after_refresh(scroll, animate=False)
+            parts += [Text(), self._verdict, self._prose(lesson.answer), *self._ending()]
+        self.prose.update(Group(*parts), palette)
+        self.prose.styles.height = self.prose.virtual_size.height
+        self.call_after_refresh(self.prose.scroll_end if self.is_revealed else self.prose.scroll_home, animate=False)
+        self._prompt.update(say("Press Enter to go on." if self.is_revealed else "Your guess:"))
+        self.guess.placeholder = "" if self.is_revealed else "type it and press Enter"
 
-    def _markdown(self, text: str) -> Markdown:
-        return Markdown(safe(with_figures(text, self.session.tokenizer_of)), hyperlinks=False)
+    @property
+    def _place(self) -> str:
+        place = self.session.lesson_number + 1
+        if self.lesson.further:
+            return f"further lesson, {place}/{len(self.lessons)}"
+        return f"{place}/{len(self._core)}"
 
-    def _training(self, text: str) -> RenderableType:
-        learned = train_on_repeats(text, SPLITS[self.lesson.split], _MERGES_LEARNED)
-        excerpt = Excerpt(Tokenizer(learned.spec()), text, self.session.look())
-        merges = learned_merges(learned, range(len(learned.merges)), self.palette)
-        return Group(excerpt, Text(), merges)
+    @property
+    def _core(self) -> list[int]:
+        return [number for number, lesson in enumerate(self.lessons) if not lesson.further]
 
-    def _tokens(self, tokenizer: Tokenizer, text: str) -> RenderableType:
+    def _ending(self) -> list[RenderableType]:
+        core = self._core
+        if not core or self.session.lesson_number != core[-1] or len(core) == len(self.lessons):
+            return []
+        right = [number for number in core if self.results.get(number)]
+        score = f"That was the tour: you guessed {len(right)} of {len(core)}."
+        ways_on = f"Enter goes on to {len(self.lessons) - len(core)} further lessons, and Esc to your own text."
+        return [say(f"{score} {ways_on}", f"bold {self.palette.warning}")]
+
+    def _prose(self, markdown: str) -> Prose:
+        return Prose(self._with_figures(markdown), self.palette)
+
+    def _with_figures(self, text: str) -> str:
+        return with_figures(text, self.session.tokenizer_of)
+
+    def _draw_example(self) -> None:
+        """What only adds to it is shown where there is room."""
         session = self.session
-        excerpt = Excerpt(tokenizer, text, session.look(), session.specials, _flagger_of(tokenizer))
-        cost = cost_of(tokenizer, text.encode(), excerpt.tokens.records)
-        parts: list[RenderableType] = [heading(tokenizer.name, self.palette, cost_text(cost)), excerpt]
-        match self.lesson.show:
-            case "merges":
-                parts += self._merges_at_cursor(tokenizer, text)
-            case "ids" | "bytes" | "ranks":
-                look = session.look(View(self.lesson.show))
-                parts.append(Excerpt(tokenizer, text, look, session.specials))
-        return Group(*parts, Text())
+        text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
+        example = LiveExample(text, self.editor.cursor, session.look(), session.specials, self.example.text_width)
+        parts = self._example_parts(example)
+        if len(text.encode()) < len(self.editor.buffer):
+            parts.insert(0, say(f"Only the first {_MAX_CHARACTERS} characters are shown.", self.palette.warning))
+        if self.size.width >= _WIDE_COLUMNS:
+            parts += self._extras(example)
+        self.example.update(Group(*parts), self.palette)
 
-    def _merges_at_cursor(self, tokenizer: Tokenizer, text: str) -> list[RenderableType]:
-        explanation = Explanation(tokenizer, text, self.session.specials)
-        if not explanation.pieces or not tokenizer.vocabulary.has_merges:
-            return []
-        piece = explanation.pieces[explanation.index_at(self.editor.cursor)]
-        if piece.added_id is not None or len(piece.text) > _LONGEST_TRACED:
-            return []
-        return [Text(), merge_list(trace_piece(tokenizer, piece), self.palette)]
+    def _example_parts(self, example: LiveExample) -> list[RenderableType]:
+        lesson = self.lesson
+        show = lesson.show
+        if self.is_revealed and lesson.reveal_show:
+            show = lesson.reveal_show
+        if show == "pairs":
+            return [example.pairs(SPLITS[lesson.split])]
+        if show == "training":
+            return [example.training(SPLITS[lesson.split])]
+        tokenizers = map(self.session.tokenizer_of, lesson.families)
+        return [example.in_family(show, tokenizer, _flagger_of(tokenizer)) for tokenizer in tokenizers]
+
+    def _extras(self, example: LiveExample) -> list[RenderableType]:
+        marks: dict[str, str] = {}
+        for lesson in self.lessons[: self.session.lesson_number + 1]:
+            marks |= lesson.marks
+        parts: list[RenderableType] = []
+        if marks:
+            parts += [Text(), legend(marks, self.palette)]
+        parts += [Text(), say("The same text in other families", "bold")]
+        # The first lesson comes before ids.
+        show: Show = "ids" if self.session.lesson_number else "text"
+        for name in DEFAULT_FAMILIES:
+            if name not in self.lesson.families:
+                parts += [Text(), example.in_family(show, self.session.tokenizer_of(name))]
+        return parts
+
+    # Going on
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.action_advance()
 
     def action_advance(self) -> None:
         if not self.is_revealed:
-            self.is_revealed = True
-            self.editor.set_text(self.lesson.reveal or self.editor.buffer.text())
-        elif self._is_last_lesson:
+            self._reveal()
+        elif self.lesson is self.lessons[-1]:
             self.post_message(ScreenChosen(ScreenName.COMPARE))
             tell(self.app, "That was the last lesson. Now try your own text; Alt+M lists the other screens.")
         else:
             self.action_turn(1)
 
+    def _reveal(self) -> None:
+        try:
+            self._verdict = self._checked(self.guess.value)
+        except TokviewError as error:
+            self.guess.placeholder = f"{error} Enter alone shows the answer."
+            self.guess.clear()
+            return
+        self.is_revealed = True
+        self.guess.clear()
+        self.editor.set_text(self.lesson.reveal or self.editor.buffer.text())
+        self.update()
+
+    def _checked(self, guess: str) -> Text:
+        lesson = self.lesson
+        palette = self.palette
+        quoted = one_line(guess.strip()[:_CHARACTERS_QUOTED])
+        if not quoted:
+            return say("Answer", f"bold {palette.accent}")
+        if not lesson.accept:
+            return say(f"Answer, to compare with your “{quoted}”", f"bold {palette.accent}")
+        is_correct = is_right(guess, list(map(self._with_figures, lesson.accept)), lesson.choices)
+        self.results.setdefault(self.session.lesson_number, is_correct)
+        if is_correct:
+            return say("✓ Right.", f"bold {palette.good}")
+        return say(f"✗ Not “{quoted}”.", f"bold {palette.bad}")
+
     def action_turn(self, direction: int) -> None:
-        self.session.lesson_number = max(self.session.lesson_number + direction, 0)
+        self._open(max(self.session.lesson_number + direction, 0))
+
+    def on_contents_chosen(self, event: Contents.Chosen) -> None:
+        self._open(event.number)
+
+    async def action_find(self) -> None:
+        titles = {}
+        for number, lesson in enumerate(self.lessons):
+            titles[number] = f"{number + 1:>2}  {one_line(lesson.title)} {sign_of(self.results.get(number))}"
+        choose(self.app, "Lessons", titles, self._open, self.session.lesson_number)
+
+    def _open(self, number: int) -> None:
+        self.session.lesson_number = number
         self.is_revealed = False
+        self.guess.clear()
+        self.set_focus(self.guess)
         self.editor.set_text(self.lesson.text)
+        self.update()
 
     def action_explain(self) -> None:
         if family := self.session.find(self.lesson.families[0]):
