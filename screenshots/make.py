@@ -36,6 +36,7 @@ SHOTS = {
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 8], (100, 28), DARK),
     "chat": (["-m", "smollm2,tekken,mistral-v3"], ["f6"], (120, 32), DARK),
     "data": ([ROWS, "-m", "smollm2,tekken", "--limit", "200"], ["alt+q", "down", "down", "down"], (150, 38), DARK),
+    "lesson": (["learn"], [*"subwords\r\r4\r\r3\r\rat\r"], (130, 36), DARK),
     "training": ([], ["f7", "m", "right", "right"], (100, 28), DARK),
     "parity": (PARITY, [], (100, 13), DARK),
 }

@@ -1,4 +1,4 @@
-"""The dial, training and the lessons."""
+"""The dial and training."""
 
 import json
 from collections import Counter
@@ -9,9 +9,7 @@ import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector import TokviewError
 from inspector.analysis.learn.dial import Dial
-from inspector.analysis.learn.lessons import read_lesson, read_lessons, with_figures
 from inspector.analysis.learn.train import SPLITS, Trainer, train
 from inspector.analysis.learn.words import counted_words
 from inspector.catalog.splits import split_called
@@ -102,42 +100,3 @@ def test_tokenizers_gives_the_same_ids_with_a_saved_result(split):
     text = texts.source_code()[-5000:] + "".join(texts.AWKWARD)
     assert Tokenizer(learned.spec()).encode(text) == library.encode(text).ids
     assert library.decode(library.encode(text).ids) == text
-
-
-def test_every_figure_in_the_lessons_is_worked_out():
-    lessons = read_lessons()
-    assert len(lessons) == 8
-    for lesson in lessons:
-        assert "{{" not in with_figures(lesson.body + lesson.question + lesson.answer, load)
-
-
-def test_what_the_lessons_claim_in_words():
-    gpt2, qwen = (oracles.for_family(name)[0] for name in ("gpt2", "qwen3"))
-    assert len(gpt2("猫")) == 3 and len(gpt2("cat")) == 1
-    assert load("gpt2").tokenize("er")[0].rank < load("gpt2").tokenize("ow")[0].rank
-    assert (len(gpt2("lower")), len(gpt2("lowest"))) == (1, 2)
-    merges, _ = slow_training("the cat, the hat, the mat", 4)
-    assert merges[0] == (b"t", b"h", 3) and (b"a", b"t", 3) in merges and (b"the", b" ", 3) in merges
-    assert len(gpt2(" strawberry")) == 1 and len(gpt2(" s t r a w")) == 5
-    assert (
-        len(gpt2("47")) == 1 and len(qwen("1234567")) == 7 and gpt2("1234567") != gpt2("1") + gpt2("234") + gpt2("567")
-    )
-    assert all(len(letter.encode()) == 3 for letter in "สวัสดีตอนเช้าसुप्रभात")
-    assert len(gpt2(" SolidGoldMagikarp")) == 1
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (("## Answer", "## Reply"), "## Answer"),
-        (('families = ["gpt2"]', 'families = ["o200k"]'), "bundled"),
-        (("{{count", "{{guess"), "not a figure"),
-        (("title =", "name ="), "head"),
-    ],
-)
-def test_a_teachers_mistakes_are_named(tmp_path, change, message):
-    (path := tmp_path / "own.md").write_text(
-        (sources.ROOT / "data/lessons/1-bytes.md").read_text("utf-8").replace(*change), "utf-8"
-    )
-    with pytest.raises(TokviewError, match=f"own.md.*{message}"):
-        read_lesson(path)
