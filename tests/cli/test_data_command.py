@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from functools import cache
 
 import numpy as np
@@ -139,6 +140,22 @@ def test_a_completion_is_what_is_trained_on(tmp_path):
     assert second["problems"][0]["kind"] == "empty reply"
 
 
+def test_rows_that_train_nothing(tmp_path):
+    (row,) = rows_of(saved(tmp_path, [{"prompt": "Answer: ", "completion": "yes"}]), "-m", "gpt2")
+    assert row["trained"] == {"gpt2": 0} and "one token, “ yes”" in row["problems"][0]["detail"]
+    question, reply = chat("Q", "A")["messages"]
+    rows = [{"messages": [question]}] * 101 + [{"messages": [question, reply | {"weight": 0}]}]
+    assert {row["problems"][0]["kind"] for row in rows_of(saved(tmp_path, rows), "-m", "smollm2")} == {"no reply"}
+
+
+def test_much_text_that_is_left_out_stands_out_and_each_cause_has_an_example(tmp_path):
+    rows = [{"text": "a<|endoftext|>", "id": 1, "passage": "word " * 100}, "{oops", {"text": 1}]
+    report = tokview("data", saved(tmp_path, rows), "-m", "gpt2").out
+    assert re.search(r'Left out: "passage" \(\d\d% of the text\), "id"', report)
+    assert "row 2: line 2: its JSON" in report and 'row 3: line 3: its "text" is not text' in report
+    assert "row 1: The text holds “<|endoftext|>”" in report
+
+
 def test_prompts_alone_end_with_a_generation_prompt_and_are_no_fault(tmp_path):
     messages = [{"role": "user", "content": "Hi"}]
     (row,) = rows_of(saved(tmp_path, [{"prompt": messages}]), "-m", "smollm2")
@@ -151,6 +168,8 @@ def test_both_sides_of_a_pair_are_checked(tmp_path):
     assert first["tokens"] == first["chosen"]["tokens"] != first["rejected"]["tokens"]
     assert first["problems"][0]["detail"].startswith("rejected: message 2")
     assert second["problems"][0]["kind"] == "same sides"
+    unlike = {"chosen": chat("Hi", "A")["messages"], "rejected": chat("Bye", "B")["messages"]}
+    assert rows_of(saved(tmp_path, [unlike]), "-m", "smollm2")[0]["problems"][0]["kind"] == "prompts differ"
 
 
 def test_a_family_that_loses_text_is_not_the_best(tmp_path):

@@ -105,8 +105,11 @@ def test_lines_of_lists_are_rows(tmp_path):
             b'a,b\n"1\n",2\n3\n4,5,6\n"7"x,8\n\xe9,9\n0,0\n',
             [{"a": "1\n", "b": "2"}, 4, 5, 6, 7, {"a": "0", "b": "0"}],
         ),
+        ("x.json", '[{"a": 1}\n{"a": 2},\n{"a": 3},]', [{"a": 1}, 2, {"a": 3}]),
+        ("x.jsonl", '{\n{"a": 1}\n', [1, {"a": 1}]),
+        ("x.csv", 'a\n1\n""\n\n\0\n', [{"a": "1"}, {"a": ""}, {"a": "\0"}]),
+        ("x.csv", 'a, b\n1, "2, 3"\n', [{"a": "1", "b": "2, 3"}]),
     ],
-    ids=["lines", "first line", "indented", "one line", "unclosed", "cut short", "table"],
 )
 def test_a_broken_row_has_its_line_and_the_rest_go_on(tmp_path, name, content, expected):
     assert outcomes(records_of(tmp_path, name, content)) == expected

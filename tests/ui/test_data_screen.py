@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import oracles
 from tests.support.command import TOKVIEW
+from tests.support.skips import ExpectedSkip
 from tests.support.terminal import Terminal
 from tests.ui.driver import running
 
@@ -92,6 +93,26 @@ async def test_an_unclear_layout_is_asked_about_and_a_limit_counts_again(tmp_pat
         assert f"{len(gpt2_ids(rows[1]['body']))}✂ too long" in chosen_line(app)
         await app.press("enter")
         assert app.text == rows[1]["body"]
+
+
+async def test_a_row_is_not_opened_from_a_file_that_has_changed(tmp_path):
+    async with running("mine", families=["gpt2"], screen="data") as app:
+        await open_path(app, saved(tmp_path, [{"text": "one"}, {"text": "two"}]))
+        saved(tmp_path, [{"text": "two"}])
+        await app.press("enter")
+        assert app.text == "mine" and "has changed" in app.notices and "1 row" in app.shown
+
+
+@pytest.mark.posix
+async def test_a_file_whose_name_is_not_text(tmp_path):
+    try:
+        (tmp_path / "bad\udcff.txt").write_text("inside")
+    except OSError:
+        raise ExpectedSkip("this file system takes no such name") from None
+    async with running(families=["gpt2"], screen="data") as app:
+        await open_path(app, tmp_path)
+        await app.press("enter")
+        assert app.text == "inside"
 
 
 async def test_the_mouse_sorts_and_chooses(folder):

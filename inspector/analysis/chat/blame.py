@@ -56,6 +56,8 @@ def _repairs(message: Message) -> Iterator[_Repair]:
         yield _Repair('whose "content" is not text', as_text)
     elif content:
         yield _Repair('at its "content"', as_text)
+    else:
+        yield _Repair('whose "content" is empty', as_text)
     calls = message.get("tool_calls")
     if isinstance(calls, list):
         as_objects = [_with_arguments(call, {}) for call in calls]

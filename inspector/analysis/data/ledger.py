@@ -33,19 +33,19 @@ class Order(NamedTuple):
     against: int | None = None
 
 
-class Leaf(NamedTuple):
+class PackedRows(NamedTuple):
     """Some rows, on their way from a job: what they are sorted by, and all the rest in compressed pages."""
 
     numbers: Numbers
     pages: list[bytes]
 
     @classmethod
-    def of(cls, rows: Sequence[RowResult], family_count: int) -> "Leaf":
+    def of(cls, rows: Sequence[RowResult], family_count: int) -> "PackedRows":
         numbers = np.array(list(map(_numbers_of, rows)), np.int64).reshape(len(rows), FIRST_FAMILY + family_count)
         pages = []
         for start in range(0, len(rows), _ROWS_IN_A_PAGE):
-            packed = msgspec.msgpack.encode(rows[start : start + _ROWS_IN_A_PAGE])
-            pages.append(zstandard.compress(packed, level=1))
+            page = msgspec.msgpack.encode(rows[start : start + _ROWS_IN_A_PAGE])
+            pages.append(zstandard.compress(page, level=1))
         return cls(numbers, pages)
 
 
@@ -79,14 +79,14 @@ class Ledger:
     def __len__(self) -> int:
         return self._length
 
-    def add(self, leaf: Leaf) -> None:
-        end = self._length + len(leaf.numbers)
+    def add(self, packed: PackedRows) -> None:
+        end = self._length + len(packed.numbers)
         if end > self._numbers.shape[1]:
             grown = np.empty((len(self._numbers), 2 * end), np.int64)
             grown[:, : self._length] = self._numbers[:, : self._length]
             self._numbers = grown
-        self._numbers[:, self._length : end] = leaf.numbers.T
-        self._pages += leaf.pages
+        self._numbers[:, self._length : end] = packed.numbers.T
+        self._pages += packed.pages
         self._page_starts += range(self._length, end, _ROWS_IN_A_PAGE)
         self._length = end
 

@@ -8,7 +8,7 @@ import click
 
 from inspector.analysis.chat.review import ChatOptions
 from inspector.analysis.data.sets.as_json import row_as_json, summary_as_json
-from inspector.analysis.data.sets.layouts import Layout, Shape, Wish, choose_shape
+from inspector.analysis.data.sets.layouts import Layout, LayoutOptions, Shape, choose_shape
 from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import RowResult
 from inspector.analysis.data.sets.scan import DataSet
@@ -34,8 +34,8 @@ _DEFAULT_CHAT_FAMILIES = ("smollm2", "tekken")
 @options.file
 @options.families
 @click.option("--layout", type=click.Choice([layout.value for layout in Layout]), help="If the rows fit several.")
-@click.option("--field", metavar="NAME", help="The field or column that holds each row's text, or its messages.")
-@click.option("--as-chat", is_flag=True, help='Put a "prompt" and its completion through the chat template.')
+@click.option("--field", "fields", metavar="NAME", multiple=True, help="A field that holds the text. Repeatable.")
+@click.option("--as-chat", is_flag=True, help="Put a prompt and its completion, the last --field, in a chat template.")
 @templates.option
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Flag the rows of more than N tokens.")
 @options.modes
@@ -46,7 +46,7 @@ def command(
     given: Given,
     named: Named,
     layout: str | None,
-    field: str | None,
+    fields: tuple[str, ...],
     as_chat: bool,
     template: str | None,
     limit: int | None,
@@ -67,9 +67,9 @@ def command(
     """
     data_set = DataSet(_path_among(path, given.file), given.encoding)
     source = data_set.source
-    wish = Wish(Layout(layout) if layout else None, field, as_chat)
+    layout_options = LayoutOptions(Layout(layout) if layout else None, fields, as_chat)
     with naming(source.name):
-        shape = choose_shape(data_set.sample, wish)
+        shape = choose_shape(data_set.sample, layout_options)
     if not shape.is_chat:
         refuse_unused(f"in {shape.title}", {"--template": template})
     chat_options = ChatOptions(templates.template_called(template), None, specials, add_special, limit=limit)
@@ -111,6 +111,9 @@ def _entrants(named: Named, shape: Shape, chat_options: ChatOptions) -> list[Ent
         if chat_options.template and chat_options.template.note:
             hint(chat_options.template.note)
         return [Entrant(tokenizer, chat_options) for tokenizer in named.load()]
+    if not named.names:
+        defaults = " and ".join(_DEFAULT_CHAT_FAMILIES)
+        hint(f"these are the templates of {defaults}; -m names the model that you will train")
     entrants = []
     for name, bare in zip(named.names or _DEFAULT_CHAT_FAMILIES, named.load(_DEFAULT_CHAT_FAMILIES)):
         with naming(bare.name):
@@ -139,7 +142,7 @@ def _write_csv(rows: Iterator[RowResult], names: Sequence[str]) -> None:
     writer.writerow(["row", "line", *headers, *(f"{name} trained" for name in headers), "problems"])
     for row in rows:
         measures = [row.longest(family) for family in range(len(names))]
-        tokens = [measure and measure.tokens for measure in measures]
-        trained = [measure and measure.trained for measure in measures]
+        tokens = [measure.tokens if measure else None for measure in measures]
+        trained = [measure.trained if measure else None for measure in measures]
         kinds = dict.fromkeys(problem.kind for problem in row.problems)
         writer.writerow([row.row, row.line, *tokens, *trained, "; ".join(kinds)])

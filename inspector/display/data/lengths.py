@@ -7,10 +7,9 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from inspector.analysis.data.sets.summary import Bin, DataSummary, Lengths
-from inspector.display.compare.costs import loss_note
 from inspector.display.escape import one_line
 from inspector.display.palette import Palette
-from inspector.display.text import bar, header_text, plural, say, table
+from inspector.display.text import bar, header_text, say, table
 
 HISTOGRAM_BINS = 12
 _WIDEST_BAR = 30
@@ -21,7 +20,7 @@ _WIDEST_SPARKS = 60
 _COLUMN_GAP = 2
 _UNKNOWN = "–"
 # Where there is no room for all, these go first.
-_SPARE_COLUMNS = (">to best", ">reply cut", ">limit", ">p50", ">p95")
+_SPARE_COLUMNS = (">to best", ">limit", ">p50", ">p95", ">reply cut")
 
 Columns = dict[str, list[Text]]
 
@@ -104,11 +103,15 @@ class LengthsTable:
     def _caveats(self) -> Iterator[str]:
         """What makes a family's total smaller than it should be."""
         summary = self._summary
-        for family, name in enumerate(map(one_line, summary.names)):
-            if lost := summary.lengths[family].lost:
-                yield f"! {name}: {loss_note(lost)}."
-            if failed := summary.unrendered(family):
-                yield f"! {name}: without {plural(failed, 'row')} that its template refuses."
+        lost = self._by_family([lengths.lost for lengths in summary.lengths])
+        unrendered = self._by_family(list(map(summary.unrendered, self._families)))
+        if lost:
+            yield f"! Bytes lost: {lost}."
+        if unrendered:
+            yield f"! Rows that the template refuses: {unrendered}."
+
+    def _by_family(self, counts: Sequence[int]) -> str:
+        return ", ".join(f"{one_line(name)} {count:,}" for name, count in zip(self._summary.names, counts) if count)
 
 
 def _width_of(columns: Columns) -> int:

@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from inspector.analysis.data.sets.layouts import Layout, Shape, quoted_keys
+from inspector.analysis.data.sets.results import FlawKind
 from inspector.analysis.data.sets.summary import DataSummary, FlawGroup
 from inspector.display.data.lengths import Histogram, LengthsTable
 from inspector.display.escape import one_line
@@ -14,6 +15,8 @@ from inspector.display.palette import Palette
 from inspector.display.text import heading, plural, say
 
 _RUNS_SHOWN = 12
+_KEYS_NAMED = 12
+_MUCH = 0.1
 
 
 def data_report(name: str, file_format: str, shape: Shape, summary: DataSummary, palette: Palette) -> RenderableType:
@@ -35,30 +38,32 @@ def data_report(name: str, file_format: str, shape: Shape, summary: DataSummary,
 def reading_notes(shape: Shape, summary: DataSummary) -> Iterator[str]:
     if shape.layout is Layout.PREFERENCE:
         yield "A pair is as long as its longer side. Both sides are checked."
-    if summary.unused_keys:
-        yield f"Left out: {quoted_keys(sorted(summary.unused_keys))}."
+    left_out = []
+    for key, size in summary.unused_sizes.most_common(_KEYS_NAMED):
+        share = size / summary.size
+        # An id or a label is harmless, but much text may well be meant for the model.
+        left_out.append(f"{quoted_keys([key])} ({share:.0%} of the text)" if share >= _MUCH else quoted_keys([key]))
+    if unnamed := len(summary.unused_sizes) - len(left_out):
+        left_out.append(f"and {unnamed:,} more")
+    if left_out:
+        yield f"Left out: {', '.join(left_out)}."
 
 
 def _verdict(summary: DataSummary, shape: Shape, palette: Palette) -> Text:
     if summary.problems:
         verdict = f"✗ Problems in {summary.rows_with_problems:,} of {plural(summary.rows, 'row')}"
-        return say(verdict, f"bold {palette.bad}")
+        return Text.assemble(say(verdict, f"bold {palette.bad}"), say(" · --format jsonl gives each", palette.muted))
     return Text.assemble(say("✓ No problems. ", f"bold {palette.good}"), say(_checks(summary, shape), palette.muted))
 
 
 def findings(summary: DataSummary, palette: Palette) -> Iterator[RenderableType]:
-    for problem in summary.problems:
-        yield from _finding(say(problem.kind, "bold"), problem, summary, palette)
-    for remark in summary.remarks:
-        yield from _finding(say("note"), remark, summary, palette)
-
-
-def _finding(title: Text, finding: FlawGroup, summary: DataSummary, palette: Palette) -> Iterator[RenderableType]:
-    yield Padding.indent(Text.assemble(title, say(f" · {extent(finding, summary)}", palette.muted)), 2)
-    if len(finding.rows) > 1:
-        yield Padding.indent(say(f"rows {row_numbers(finding.rows)}"), 4)
-    example = Text.assemble(f"row {finding.rows[0]}: ", say(one_line(finding.detail), palette.muted))
-    yield Padding.indent(example, 4)
+    for group in (*summary.problems, *summary.notes):
+        kind = say(group.kind, "" if group.kind == FlawKind.NOTE else "bold")
+        yield Padding.indent(Text.assemble(kind, say(f" · {extent(group, summary)}", palette.muted)), 2)
+        if len(group.rows) > 1:
+            yield Padding.indent(say(f"rows {row_numbers(group.rows)}"), 4)
+        for row, detail in group.causes.values():
+            yield Padding.indent(Text.assemble(f"row {row}: ", say(one_line(detail), palette.muted)), 4)
 
 
 def _checks(summary: DataSummary, shape: Shape) -> str:
@@ -70,14 +75,14 @@ def _checks(summary: DataSummary, shape: Shape) -> str:
     return checks
 
 
-def extent(finding: FlawGroup, summary: DataSummary) -> str:
+def extent(group: FlawGroup, summary: DataSummary) -> str:
     """The families are named where they differ."""
-    rows = plural(len(finding.rows), "row")
-    counts = [finding.by_family[family] for family in range(len(summary.names))]
-    if finding.by_family[None] or set(counts) == {len(finding.rows)}:
+    rows = plural(len(group.rows), "row")
+    counts = [group.by_family[family] for family in range(len(summary.names))]
+    if group.by_family[None] or set(counts) == {len(group.rows)}:
         return rows
     having = {one_line(name): count for name, count in zip(summary.names, counts) if count}
-    if set(having.values()) == {len(finding.rows)}:
+    if set(having.values()) == {len(group.rows)}:
         return f"{rows} in {', '.join(having)}"
     each = [f"{count:,} in {name}" for name, count in having.items()]
     return f"{rows}: {', '.join(each)}"

@@ -23,22 +23,31 @@ class JsonValues:
         self._text = ""
         self._at = 0
         self._line = 1
+        self._commas_passed = 0
 
     def __iter__(self) -> Iterator[Record]:
-        is_in_list = False
         while first := self._next_character():
-            if first == "[" and not is_in_list:
-                is_in_list = True
+            if first == "[":
                 self._move_to(self._at + 1)
-            elif first == "]" and is_in_list:
-                is_in_list = False
-                self._move_to(self._at + 1)
+                yield from self._items_of_list()
             else:
-                record = self._take_item()
-                yield record
-                if isinstance(record.content, TokviewError) and not self._next_character():
-                    return
-        if is_in_list:
+                yield self._take_item()
+
+    def _items_of_list(self) -> Iterator[Record]:
+        follows_an_item = False
+        while (first := self._next_character()) not in ("]", ""):
+            has_its_comma = self._commas_passed == 1 or not follows_an_item
+            record = self._take_item()
+            follows_an_item = not isinstance(record.content, TokviewError)
+            if follows_an_item and not has_its_comma:
+                # It could be read, but no JSON library would load the file.
+                record = Record(record.line, TokviewError("there must be just one comma between it and the row before"))
+            yield record
+            if not follows_an_item and not self._next_character():
+                return
+        if first:
+            self._move_to(self._at + 1)
+        else:
             yield Record(self._line, TokviewError("the file ends before its list does, so rows may be missing"))
 
     def _read_more(self) -> bool:
@@ -60,9 +69,11 @@ class JsonValues:
 
     def _next_character(self) -> str:
         """Empty at the end of the file."""
+        self._commas_passed = 0
         while True:
             between = _BETWEEN_ITEMS.match(self._text, self._at)
             assert between
+            self._commas_passed += between[0].count(",")
             self._move_to(between.end())
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]

@@ -27,8 +27,9 @@ _GZIP_SIGNATURE = b"\x1f\x8b"
 _ZSTD_SIGNATURE = b"\x28\xb5\x2f\xfd"
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
-# A list on the first line that does not end there or is all there is, or an object laid out over many lines.
-_ONE_JSON_TEXT = re.compile(r"\s*(?:\[(?![^\r\n]*\][ \t]*[\r\n]\s*\[)|\{[ \t]*[\r\n])")
+_LIST = re.compile(r"\s*\[")
+_LIST_ON_EACH_LINE = re.compile(r"\s*\[[^\r\n]*\][ \t]*[\r\n]\s*\[")
+_OBJECT_OVER_MANY_LINES = re.compile(r'\s*\{[ \t]*[\r\n]\s*"')
 _JSON_OPENING = re.compile(r"\s*[\[{]")
 
 
@@ -76,9 +77,9 @@ class RecordSource:
             return
         chunks = self._chunks(file, _unpacked(file, signature))
         head = next(chunks, "").removeprefix("\ufeff")
-        if "\0" in head and not _JSON_OPENING.match(head):
-            raise TokviewError("it is binary, and not JSONL, JSON, CSV or Parquet")
         suffixes = {suffix.lower() for suffix in self._path.suffixes[-2:]}
+        if "\0" in head and not _JSON_OPENING.match(head) and not suffixes & _TABLE_SUFFIXES:
+            raise TokviewError("it is binary, and not JSONL, JSON, CSV or Parquet")
         self.format = _format_of(head, suffixes)
         chunks = chain([head], chunks)
         match self.format:
@@ -107,7 +108,8 @@ def _unpacked(file: BinaryIO, signature: bytes) -> BinaryIO:
 def _format_of(head: str, suffixes: set[str]) -> FileFormat:
     if suffixes & _TABLE_SUFFIXES:
         return FileFormat.CSV
-    if _ONE_JSON_TEXT.match(head):
+    is_one_list = _LIST.match(head) and not _LIST_ON_EACH_LINE.match(head)
+    if is_one_list or _OBJECT_OVER_MANY_LINES.match(head):
         return FileFormat.JSON
     if _JSON_OPENING.match(head) or suffixes & {".json", *_JSON_LINES_SUFFIXES}:
         return FileFormat.JSON_LINES

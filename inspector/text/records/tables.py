@@ -4,11 +4,15 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from inspector.errors import TokviewError
 from inspector.text.buffer import MAX_BYTES
 from inspector.text.records.lines import lines_in
 from inspector.text.records.record import Record, check_decoded
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = ",;\t|"
 # Excel reads and writes this above the header.
@@ -25,7 +29,10 @@ def table_rows(chunks: Iterable[str], default_separator: str) -> Iterator[Record
             named = found[1]
         elif header.strip(_SEPARATORS + " \r\n"):
             separator = named or _separator_of(header, default_separator)
-            yield from _rows(lines, _names_in(header, separator), separator, header_number)
+            # Where the header has a space after each separator, so have the rows.
+            is_spaced = header.count(separator) == header.count(separator + " ") > 0
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
+            yield from _rows(reader, _names_in(header, separator), header_number)
             return
 
 
@@ -44,16 +51,17 @@ def _names_in(header: str, separator: str) -> list[str]:
     return names
 
 
-def _rows(lines: Iterator[str], names: Sequence[str], separator: str, header_number: int) -> Iterator[Record]:
+def _rows(reader: "Reader", names: Sequence[str], header_number: int) -> Iterator[Record]:
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(lines, delimiter=separator, strict=True)
     while True:
         line = header_number + reader.line_num + 1
         try:
             cells = next(reader, None)
             if cells is None:
                 return
-            if any(map(str.strip, cells)):
+            # With one column, an empty cell is written in quotes, and is no blank line.
+            is_lone_cell = len(names) == len(cells) == 1
+            if is_lone_cell or any(map(str.strip, cells)):
                 yield Record(line, _fields(names, cells))
         except csv.Error as error:
             last_line = header_number + reader.line_num

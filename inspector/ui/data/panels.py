@@ -33,8 +33,8 @@ def welcome(palette: Palette) -> RenderableType:
 
 def verdict(summary: DataSummary, palette: Palette, *, is_whole: bool) -> Text:
     """The kinds of problem on one line."""
-    counts = [f"{finding.kind}: {len(finding.rows):,}" for finding in summary.problems]
-    only_skipped = all(finding.kind == FlawKind.SKIPPED for finding in summary.problems)
+    counts = [f"{flaw.kind}: {len(flaw.rows):,}" for flaw in summary.problems]
+    only_skipped = all(flaw.kind == FlawKind.SKIPPED for flaw in summary.problems)
     if not counts:
         line = say("✓ No problems" if is_whole else "No problems so far", palette.good)
     elif only_skipped:
@@ -48,18 +48,18 @@ def verdict(summary: DataSummary, palette: Palette, *, is_whole: bool) -> Text:
 
 def row_details(row: RowResult, names: Sequence[str], palette: Palette) -> Iterator[Text]:
     """Its problems first, since there may be no room for more."""
-    yield from _findings(row.problems, names, palette.bad, palette)
+    yield from _flaw_lines(row.problems, names, palette.bad, palette)
     figures = [_figures(name, measures, palette) for name, measures in zip(names, row.measures) if measures]
     if figures:
         yield Text("   ").join(figures)
-    yield from _findings(row.remarks, names, palette.muted, palette)
+    yield from _flaw_lines(row.notes, names, palette.muted, palette)
 
 
-def _findings(findings: Sequence[Flaw], names: Sequence[str], colour: str, palette: Palette) -> Iterator[Text]:
+def _flaw_lines(flaws: Sequence[Flaw], names: Sequence[str], colour: str, palette: Palette) -> Iterator[Text]:
     """One that several families have is given once."""
     families: dict[tuple[str, str], list[int | None]] = {}
-    for finding in findings:
-        families.setdefault((finding.kind or "note", finding.detail), []).append(finding.family)
+    for flaw in flaws:
+        families.setdefault((flaw.kind, flaw.detail), []).append(flaw.family)
     for (kind, detail), indexes in families.items():
         where = ""
         if None not in indexes and len(set(indexes)) < len(names):

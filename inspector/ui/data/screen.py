@@ -1,5 +1,6 @@
-"""The Data screen's second half: drawing, sorting, filtering, and opening a row."""
+"""Draws the counted rows, sorts and filters them, and opens one on another screen."""
 
+import os
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -12,16 +13,16 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from inspector import jobs
-from inspector.analysis.data.filling import examples_in
 from inspector.analysis.data.ledger import FIRST_FAMILY, Order
 from inspector.analysis.data.sets.layouts import SIDES
 from inspector.analysis.data.sets.results import KINDS, FlawKind, RowResult
+from inspector.analysis.data.steps import examples_in
 from inspector.display.data.lengths import Histogram, LengthsTable
 from inspector.display.data.sets import extent, findings, reading_notes
 from inspector.display.text import plural, say
 from inspector.errors import TokviewError
 from inspector.ui.data.columns import ListColumn, columns_of, is_of_a_family, is_sorted_by
-from inspector.ui.data.counting import Filling
+from inspector.ui.data.filling import Filling
 from inspector.ui.data.panels import row_details, verdict, welcome
 from inspector.ui.data.row_list import RowList
 from inspector.ui.data.subject import DataSubject
@@ -36,6 +37,7 @@ from inspector.ui.widgets.report import Report
 
 # From this width on, the histogram and the problems stand beside the list.
 _WIDE_COLUMNS = 140
+_ACTIONS_ON_ROWS = ("sort_by_next", "choose_problems", "choose_pair", "flip_order", "count_again")
 
 
 class DataScreen(DataSubject):
@@ -43,6 +45,7 @@ class DataScreen(DataSubject):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open_row", "open row", priority=True, tooltip="Open the row in Compare or Chat"),
+        Binding("x", "stop_counting", "stop", tooltip="Stop counting"),
         Binding("right", "sort_by_next(1)", "sort", key_display="←→", tooltip="Sort by another column"),
         Binding("left", "sort_by_next(-1)", show=False),
         Binding(
@@ -58,7 +61,6 @@ class DataScreen(DataSubject):
         Binding("alt+l", "ask_for_limit", "limit", priority=True, tooltip="Set a limit in tokens"),
         Binding("l", "choose_shape", "layout", priority=True, tooltip="Read the rows in another layout, or by a field"),
         Binding("alt+o", "flip_order", "reverse", tooltip="Reverse the order"),
-        Binding("x", "stop_counting", "stop", tooltip="Stop counting"),
         Binding("r", "count_again", "recount", tooltip="Read and count again"),
         Binding("alt+x", "toggle_generic", show=False, tooltip="Generic ChatML for the families with no template"),
         Binding("up,ctrl+r", "move(-1)", show=False, tooltip="Previous row"),
@@ -91,7 +93,8 @@ class DataScreen(DataSubject):
             return self.first_look is not None
         if action == "stop_counting":
             return self.filling is not None and self.filling.is_running
-        if action.startswith(("sort_by_next", "choose_problems", "choose_pair", "flip_order", "count_again")):
+        name, _, _arguments = action.partition("(")
+        if name in _ACTIONS_ON_ROWS:
             return self.filling is not None
         return action not in ("find", "save", "save_as", "next_family")
 
@@ -148,18 +151,18 @@ class DataScreen(DataSubject):
     def _figures(self, filling: Filling) -> RenderableType:
         palette = self.palette
         is_whole = not filling.is_running and not filling.why_unfinished
-        parts: list[RenderableType] = [LengthsTable(filling.summary, palette, has_sparks=True)]
+        parts: list[RenderableType] = []
         if filling.why_unfinished:
             parts.append(say(f"Not all is counted: {filling.why_unfinished}. R counts again.", palette.warning))
-        if filling.summary.problems or not self.is_folder:
+        if filling.summary.problems or (filling.summary.rows and not self.is_folder):
             parts.append(verdict(filling.summary, palette, is_whole=is_whole))
         if notes := " ".join(self._notes(filling)):
             parts.append(say(notes, palette.muted))
-        return Group(*parts)
+        return Group(*parts, LengthsTable(filling.summary, palette, has_sparks=True))
 
     def _notes(self, filling: Filling) -> list[str]:
         notes = list(reading_notes(self.shape, filling.summary)) if self.shape else []
-        notes += [f"{note}." for note in filling.summary.notes]
+        notes += [f"{note}." for note in filling.summary.general_notes]
         waiting = [family.name for family in self.absent if family.is_waiting]
         lacking = [family.name for family in self.absent if not family.is_waiting]
         if waiting:
@@ -273,7 +276,7 @@ class DataScreen(DataSubject):
         if not pairs:
             self.show_error(TokviewError("it takes two families to differ; Ctrl+O adds one"))
         elif len(pairs) == 1:
-            self._sort(*pairs)
+            self._sort(next(iter(pairs)))
         else:
             choose(self.app, "Where do these two differ most?", pairs, self._sort, self.selection.order)
 
@@ -313,8 +316,11 @@ class DataScreen(DataSubject):
             if problem.kind in (FlawKind.BROKEN, FlawKind.SKIPPED):
                 raise TokviewError(f"this cannot be opened ({problem.kind}): {problem.detail}")
         if not self.shape:
-            self._leave_with(FileSent(path / row.opening))
+            self._leave_with(FileSent(Path(os.fsdecode(row.path))))
             return
+        if self.has_changed_on_disk:
+            self.action_count_again()
+            raise TokviewError(f"{path.name} has changed, so its rows are being counted again")
         self._row_title.show([title_line("Reading the row…", "", self._row_title.size.width, self.palette)])
         try:
             texts = await jobs.start(examples_in, path, row.row, self.shape)

@@ -1,4 +1,4 @@
-"""The Data screen's first half: what is open, and counting it again whenever that or the families change."""
+"""The folder or data set that is open, which is counted again whenever it or the families change."""
 
 from functools import partial
 from pathlib import Path
@@ -8,15 +8,15 @@ from inspector import jobs
 from inspector.analysis.chat.review import ChatOptions
 from inspector.analysis.chat.templates import CHATML
 from inspector.analysis.compare.lineup import Lineup
-from inspector.analysis.data.filling import FirstLook, data_set_steps, first_look_at, folder_steps
 from inspector.analysis.data.ledger import Order
 from inspector.analysis.data.sets.layouts import Shape
 from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.summary import DataSummary
+from inspector.analysis.data.steps import FirstLook, data_set_steps, first_look_at, folder_steps
 from inspector.catalog.files import naming
 from inspector.display.chat import Unreviewed
 from inspector.engine.tokenizer import Tokenizer
-from inspector.ui.data.counting import Filling
+from inspector.ui.data.filling import Filling
 from inspector.ui.data.selection import RowSelection
 from inspector.ui.dialogs.prompts import ask_for_path, choose
 from inspector.ui.files import check_is_file
@@ -46,6 +46,7 @@ class DataSubject(ToolScreen):
         # The open families that cannot take part, for want of a chat template.
         self.absent: list[Unreviewed] = []
         self._assignment: _Assignment | None = None
+        self._stamp: tuple[int, int] | None = None
         self._takes_generic = False
         self._templates = TemplateSupply(self.new_background, self.update)
         self._opening = self.new_background()
@@ -54,6 +55,11 @@ class DataSubject(ToolScreen):
     @property
     def is_folder(self) -> bool:
         return self.first_look is None
+
+    @property
+    def has_changed_on_disk(self) -> bool:
+        """Since the counting began."""
+        return self.path is not None and _stamp_of(self.path) != self._stamp
 
     def on_screen_resume(self) -> None:
         if path := self.session.data_path:
@@ -123,6 +129,7 @@ class DataSubject(ToolScreen):
         names_before = self.filling.summary.names if self.filling else None
         self._forget_counts()
         self._assignment = assignment
+        self._stamp = _stamp_of(assignment.path)
         if not assignment.entrants:
             return
         self.filling = Filling(DataSummary.of_nothing(assignment.entrants), self._counting, self._take_step)
@@ -163,3 +170,11 @@ class DataSubject(ToolScreen):
     def _take_step(self) -> None:
         self.selection.take_new_rows()
         self.update()
+
+
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -15,7 +15,7 @@ def row_as_json(result: RowResult, names: Sequence[str], shape: Shape) -> Json:
         "row": result.row,
         **_figures(names, longest),
         "problems": [_problem(problem, names) for problem in result.problems],
-        "notes": list(dict.fromkeys(remark.detail for remark in result.remarks)),
+        "notes": list(dict.fromkeys(note.detail for note in result.notes)),
         "line": result.line,
     }
     if shape.layout is Layout.PREFERENCE:
@@ -25,12 +25,13 @@ def row_as_json(result: RowResult, names: Sequence[str], shape: Shape) -> Json:
 
 
 def _figures(names: Sequence[str], measures: Sequence[Measure | None]) -> Json:
-    by_name = list(zip(names, measures))
-    return {
-        "tokens": {name: measure and measure.tokens for name, measure in by_name},
-        "trained": {name: measure and measure.trained for name, measure in by_name},
-        "lost": {name: measure and measure.lost for name, measure in by_name},
-    }
+    figures: dict[str, dict[str, int | None]] = {key: dict.fromkeys(names) for key in ("tokens", "trained", "lost")}
+    for name, measure in zip(names, measures):
+        if measure:
+            figures["tokens"][name] = measure.tokens
+            figures["trained"][name] = measure.trained
+            figures["lost"][name] = measure.lost
+    return dict(figures)
 
 
 def _problem(problem: Flaw, names: Sequence[str]) -> Json:
@@ -43,12 +44,12 @@ def summary_as_json(summary: DataSummary, shape: Shape, bins: Sequence[Bin]) -> 
         "layout": shape.layout,
         "fields": shape.keys,
         "templated": shape.is_chat,
-        "left_out": sorted(summary.unused_keys),
+        "left_out": sorted(summary.unused_sizes),
         "rows": summary.rows,
         "rows_with_problems": summary.rows_with_problems,
         "families": [_family(summary, family, bins) for family in range(len(summary.names))],
-        "problems": [{"kind": problem.kind} | _finding(problem, summary) for problem in summary.problems],
-        "notes": [_finding(remark, summary) for remark in summary.remarks],
+        "problems": [{"kind": problem.kind} | _group(problem, summary) for problem in summary.problems],
+        "notes": [_group(note, summary) for note in summary.notes],
     }
 
 
@@ -72,8 +73,9 @@ def _family(summary: DataSummary, family: int, bins: Sequence[Bin]) -> Json:
     }
 
 
-def _finding(finding: FlawGroup, summary: DataSummary) -> Json:
-    by_family = {name: finding.by_family[family] for family, name in enumerate(summary.names)}
-    if finding.by_family[None]:
-        by_family = dict.fromkeys(summary.names, len(finding.rows))
-    return {"detail": finding.detail, "rows": finding.rows.tolist(), "families": by_family}
+def _group(group: FlawGroup, summary: DataSummary) -> Json:
+    by_family = {name: group.by_family[family] for family, name in enumerate(summary.names)}
+    if group.by_family[None]:
+        by_family = dict.fromkeys(summary.names, len(group.rows))
+    _, first_detail = next(iter(group.causes.values()))
+    return {"detail": first_detail, "rows": group.rows.tolist(), "families": by_family}

@@ -1,111 +1,95 @@
 """Examines a batch of rows in every family. It runs in a job, since a chat template is a stranger's program."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from inspector.analysis.chat.conversation import Conversation
-from inspector.analysis.chat.findings import ProblemKind
 from inspector.analysis.data.sets.examples import Example, Plain, examples_of
 from inspector.analysis.data.sets.layouts import SIDES, Layout
-from inspector.analysis.data.sets.measuring import Fault, Measured, Measurer
-from inspector.analysis.data.sets.messages import has_reply
+from inspector.analysis.data.sets.measuring import ExampleResult, Measurer
 from inspector.analysis.data.sets.plan import Batch, Plan
 from inspector.analysis.data.sets.results import Examined, Flaw, FlawKind, RowResult, printable
+from inspector.analysis.data.sets.row_checks import check_example, check_pair
 from inspector.errors import TokviewError
 
 _OPENING_CHARACTERS = 160
 
 
 class _Entry(NamedTuple):
+    """An example, and the row that it is of."""
+
     example: Example
-    result: RowResult
+    row: RowResult
     # What each of its problems starts with, which in a preference pair is its side.
     prefix: str
+
+    def note_problems(self, flaws: Iterable[Flaw], family: int | None = None) -> None:
+        self.row.problems += [Flaw(flaw.kind, printable(self.prefix + flaw.detail), family) for flaw in flaws]
 
 
 class Examiner:
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self._shape = plan.shape
         self._measurers = []
         for tokenizer, options in plan.entrants:
             # A trainer adds a generation prompt only where it has the model write the reply.
-            as_trained = options._replace(generation_prompt=not plan.has_replies)
+            as_trained = options._replace(generation_prompt=plan.shape.is_prompts_alone)
             self._measurers.append(Measurer(tokenizer, as_trained))
 
     def examine(self, batch: Batch) -> Examined:
-        examined = Examined([], set(), batch.bytes_read)
+        examined = Examined([], batch.bytes_read, batch.size, Counter())
         entries = []
-        for row, record in enumerate(batch.records, batch.first_row):
-            result = RowResult(row, record.line, [[] for _ in self._measurers], [], [])
-            examined.rows.append(result)
+        for number, record in enumerate(batch.records, batch.first_row):
+            row = RowResult(number, record.line, [[] for _ in self._measurers], [], [])
+            examined.rows.append(row)
             try:
-                examples, unused_keys = examples_of(record.value(), self._plan.shape)
+                examples, unused = examples_of(record.value(), self._shape)
             except TokviewError as error:
                 place = f"line {record.line}: " if record.line else ""
-                result.problems.append(Flaw(None, FlawKind.BROKEN, printable(f"{place}{error}")))
-                result.opening = _opening(record.content if isinstance(record.content, str) else "")
-            else:
-                examined.unused_keys.update(map(printable, unused_keys))
-                entries += self._entries(examples, result)
-        for family, measurer in enumerate(self._measurers):
-            failed = []
-            for entry, outcome in zip(entries, self._outcomes(measurer, entries)):
-                _add(entry, family, outcome)
-                if outcome.measure is None:
-                    failed.append(entry.result)
-            # One side does not tell how long a pair is.
-            for result in failed:
-                result.measures[family].clear()
+                row.problems.append(Flaw(FlawKind.BROKEN, printable(f"{place}{error}")))
+                row.opening = _opening(record.content if isinstance(record.content, str) else "")
+                continue
+            for key, value in unused.items():
+                examined.unused_sizes[printable(key)] += len(str(value))
+            row.opening = _opening(_first_text(examples[0]))
+            entries += self._checked_entries(examples, row)
+        for family in range(len(self._measurers)):
+            self._measure(entries, family)
         return examined
 
-    def _entries(self, examples: Sequence[Example], result: RowResult) -> list[_Entry]:
-        """It also notes the problems that need no family to be seen."""
-        result.opening = _opening(_first_text(examples[0]))
+    def _checked_entries(self, examples: Sequence[Example], row: RowResult) -> list[_Entry]:
         prefixes = [""]
-        if self._plan.shape.layout is Layout.PREFERENCE:
+        if self._shape.layout is Layout.PREFERENCE:
             prefixes = [f"{side}: " for side in SIDES]
-            if examples[0] == examples[1]:
-                detail = "both sides are the same, so there is no preference to learn"
-                result.problems.append(Flaw(None, FlawKind.SAME_SIDES, detail))
-        entries = [_Entry(example, result, prefix) for example, prefix in zip(examples, prefixes)]
-        for entry in entries:
-            if fault := self._lack_of(entry.example):
-                result.problems.append(Flaw(None, fault.kind, entry.prefix + fault.detail))
+            row.problems += check_pair(examples)
+        entries = [_Entry(example, row, prefix) for example, prefix in zip(examples, prefixes)]
+        if not self._shape.is_prompts_alone:
+            for entry in entries:
+                entry.note_problems(check_example(entry.example))
         return entries
 
-    def _lack_of(self, example: Example) -> Fault | None:
-        if isinstance(example, Conversation):
-            return _unanswered(example) if self._plan.has_replies else None
-        if not example.as_text().strip():
-            return Fault(FlawKind.EMPTY_TEXT, "it has no text")
-        if not example.completion.strip():
-            return Fault(ProblemKind.EMPTY_REPLY, "the completion has no text")
-        return None
+    def _measure(self, entries: Sequence[_Entry], family: int) -> None:
+        failed = []
+        for entry, result in zip(entries, self._results(self._measurers[family], entries)):
+            row = entry.row
+            if result.measure:
+                row.measures[family].append(result.measure)
+            else:
+                failed.append(row)
+            if result.flaws:
+                entry.note_problems(result.flaws, family)
+            for note in result.notes:
+                row.notes.append(Flaw(FlawKind.NOTE, printable(note), family))
+        # One side does not tell how long a pair is.
+        for row in failed:
+            row.measures[family].clear()
 
-    def _outcomes(self, measurer: Measurer, entries: Sequence[_Entry]) -> Iterator[Measured]:
+    def _results(self, measurer: Measurer, entries: Sequence[_Entry]) -> Iterator[ExampleResult]:
         examples = [entry.example for entry in entries]
-        if self._plan.shape.is_chat:
+        if self._shape.is_chat:
             return measurer.conversations(cast(list[Conversation], examples))
         return measurer.plain_texts(cast(list[Plain], examples))
-
-
-def _unanswered(conversation: Conversation) -> Fault | None:
-    messages = conversation.messages
-    if not has_reply(messages):
-        return Fault(FlawKind.NO_REPLY, "no message is the assistant's, so nothing is trained on")
-    if messages[-1]["role"] == "user":
-        return Fault(FlawKind.NO_REPLY, f"message {len(messages)} (user) is the last, and has no reply")
-    return None
-
-
-def _add(entry: _Entry, family: int, outcome: Measured) -> None:
-    result = entry.result
-    if outcome.measure:
-        result.measures[family].append(outcome.measure)
-    for kind, detail in outcome.faults:
-        result.problems.append(Flaw(family, kind, printable(entry.prefix + detail)))
-    for remark in outcome.remarks:
-        result.remarks.append(Flaw(family, "", printable(remark)))
 
 
 def _first_text(example: Example) -> str:

@@ -9,9 +9,11 @@ from inspector.analysis.data.sets.messages import ends_with_reply, is_conversati
 from inspector.errors import TokviewError
 
 MESSAGE_KEYS = ("messages", "conversations", "conversation")
-# The names of a prompt and of its completion. Only TRL's, the first, are joined with no template.
-PAIRED_KEYS = (
-    ("prompt", "completion"),
+# As text, these are joined with no template, as TRL joins them.
+_TRL_KEYS = ("prompt", "completion")
+# The names of a prompt and of its completion.
+_PAIRED_KEYS = (
+    _TRL_KEYS,
     ("prompt", "response"),
     ("question", "answer"),
     ("question", "response"),
@@ -19,7 +21,9 @@ PAIRED_KEYS = (
     ("query", "response"),
 )
 SIDES = ("chosen", "rejected")
+_OPENAI_PAIR_KEYS = ("input", "preferred_output", "non_preferred_output")
 _USUAL_TEXT_KEY = "text"
+_FIELD_ADVICE = "--field names those with the text, and with --as-chat the last is the reply"
 _KEYS_QUOTED = 12
 _CHARACTERS_QUOTED = 40
 
@@ -53,20 +57,27 @@ class Shape(NamedTuple):
     is_chat: bool = True
 
     @property
+    def is_prompts_alone(self) -> bool:
+        """Then the model is to write the replies, and it is no fault that there are none."""
+        return self.is_chat and self.keys == ("prompt",)
+
+    @property
     def title(self) -> str:
         title = _TITLES[self.layout]
         if self.keys:
             title += f" ({quoted_keys(self.keys)})"
+        if self.is_prompts_alone:
+            return f"{title}, each with a generation prompt"
         if self.layout is Layout.TEXT or self.is_chat:
             return title
         return f"{title}, joined with no template"
 
 
-class Wish(NamedTuple):
+class LayoutOptions(NamedTuple):
     """What the user has said of the layout."""
 
     layout: Layout | None = None
-    field: str | None = None
+    fields: Sequence[str] = ()
     as_chat: bool = False
 
 
@@ -81,15 +92,17 @@ def quoted_keys(keys: Sequence[str]) -> str:
     return ", ".join(quoted)
 
 
-def choose_shape(rows: Sequence[Any], wish: Wish) -> Shape:
+def choose_shape(rows: Sequence[Any], options: LayoutOptions) -> Shape:
     """`rows` are the first that could be parsed."""
-    if wish.field is not None:
-        shape = _shape_of_field(rows, wish.field)
-        if wish.layout not in (None, shape.layout):
-            raise TokviewError(f"--field gives {shape.title}, and not --layout {wish.layout}")
+    if options.fields:
+        shape = _shape_of_fields(rows, options.fields, as_chat=options.as_chat)
+        if options.layout not in (None, shape.layout):
+            raise TokviewError(f"--field gives {shape.title}, and not --layout {options.layout}")
+        if shape.layout is Layout.COMPLETION:
+            return shape
     else:
-        shape = _only_shape(rows, wish.layout)
-    if not wish.as_chat:
+        shape = _only_shape(rows, options.layout)
+    if not options.as_chat:
         return shape
     if not _could_be_chat(shape):
         raise TokviewError(f"--as-chat applies to nothing in {shape.title}")
@@ -120,7 +133,7 @@ def _only_shape(rows: Sequence[Any], layout: Layout | None) -> Shape:
     if not counts:
         raise UnclearLayout(_why_unknown(rows, layout))
     # A few rows of another layout are faults, and are reported as that. Half as many are no accident.
-    (_, most), *_ = counts.most_common()
+    most = max(counts.values())
     likely = [shape for shape, count in counts.items() if 2 * count >= most]
     if len(likely) > 1:
         titles = " or as ".join(shape.title for shape in likely)
@@ -135,7 +148,7 @@ def _why_unknown(rows: Sequence[Any], layout: Layout | None) -> str:
     if not keys:
         return "its rows are neither objects, nor lists of messages, nor texts"
     fault = f"are not in the layout {layout}" if layout else "are in no known layout"
-    return f"its rows {fault}. They have {quoted_keys(keys)}; --field names one that holds text or messages"
+    return f"its rows {fault}. They have {quoted_keys(keys)}; {_FIELD_ADVICE}"
 
 
 def _usual_shapes(rows: Sequence[Any]) -> Counter[Shape]:
@@ -151,6 +164,18 @@ def _usual_shapes(rows: Sequence[Any]) -> Counter[Shape]:
 
 
 def _shapes_of(fields: Mapping[str, Any]) -> list[Shape]:
+    shapes = _well_named_shapes(fields)
+    # These names say little, and count only where no others do.
+    if not shapes and "input" in fields and "output" in fields:
+        shapes.append(Shape(Layout.COMPLETION, ("input", "output")))
+    if not shapes and is_conversation(fields.get("prompt")):
+        shapes.append(_messages_shape(fields["prompt"], ("prompt",)))
+    if isinstance(fields.get(_USUAL_TEXT_KEY), str):
+        shapes.append(Shape(Layout.TEXT, (_USUAL_TEXT_KEY,), is_chat=False))
+    return shapes
+
+
+def _well_named_shapes(fields: Mapping[str, Any]) -> list[Shape]:
     shapes = []
     is_preference = all(side in fields for side in SIDES)
     if is_preference:
@@ -162,14 +187,12 @@ def _shapes_of(fields: Mapping[str, Any]) -> list[Shape]:
             shapes.append(_messages_shape(messages, (key,)))
     if "instruction" in fields and "output" in fields:
         shapes.append(Shape(Layout.ALPACA, ("instruction", "output")))
-    for keys in PAIRED_KEYS:
+    for keys in _PAIRED_KEYS:
         if all(key in fields for key in keys):
-            is_joined = keys == PAIRED_KEYS[0] and isinstance(fields["prompt"], str)
+            is_joined = keys == _TRL_KEYS and isinstance(fields["prompt"], str)
             shapes.append(Shape(Layout.COMPLETION, keys, is_chat=not is_joined))
-    if not shapes and is_conversation(fields.get("prompt")):
-        shapes.append(_messages_shape(fields["prompt"], ("prompt",)))
-    if isinstance(fields.get(_USUAL_TEXT_KEY), str):
-        shapes.append(Shape(Layout.TEXT, (_USUAL_TEXT_KEY,), is_chat=False))
+    if all(key in fields for key in _OPENAI_PAIR_KEYS):
+        shapes.append(Shape(Layout.PREFERENCE, _OPENAI_PAIR_KEYS))
     return shapes
 
 
@@ -189,6 +212,18 @@ def _messages_shape(messages: list[Any], keys: tuple[str, ...]) -> Shape:
     first = messages[0]
     is_sharegpt = isinstance(first, dict) and "from" in first and "role" not in first
     return Shape(Layout.SHAREGPT if is_sharegpt else Layout.MESSAGES, keys)
+
+
+def _shape_of_fields(rows: Sequence[Any], keys: Sequence[str], *, as_chat: bool) -> Shape:
+    """Several are joined, each on a new line. As a chat, the last is the reply to the others."""
+    shapes = [_shape_of_field(rows, key) for key in keys]
+    if len(set(keys)) < len(keys):
+        raise TokviewError("--field names a field twice")
+    if len(shapes) == 1:
+        return shapes[0]
+    if as_chat:
+        return Shape(Layout.COMPLETION, tuple(keys))
+    return Shape(Layout.TEXT, tuple(keys), is_chat=False)
 
 
 def _shape_of_field(rows: Sequence[Any], key: str) -> Shape:

@@ -8,6 +8,8 @@ from inspector.analysis.chat.rows import parse_value
 from inspector.errors import TokviewError
 
 _LIKE_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["']""")
+# NumPy prints no commas. A line end inside a string is escaped, so this is never inside one.
+_BETWEEN_ITEMS_OF_NUMPY = re.compile(r"(?<=\})\r?\n (?=\{)")
 
 
 def is_message(value: Any) -> bool:
@@ -16,10 +18,6 @@ def is_message(value: Any) -> bool:
 
 def is_conversation(value: Any) -> bool:
     return isinstance(value, list) and any(map(is_message, value))
-
-
-def has_reply(messages: list[Any]) -> bool:
-    return any(map(_is_reply, messages))
 
 
 def ends_with_reply(value: Any) -> bool:
@@ -34,7 +32,7 @@ def unpacked(value: Any) -> Any:
     """A table's cell holds its messages as text: JSON, or the Python that pandas writes."""
     if isinstance(value, str) and _LIKE_MESSAGES.match(value):
         with suppress(TokviewError):
-            messages = parse_value(value)
+            messages = parse_value(_BETWEEN_ITEMS_OF_NUMPY.sub(",", value))
             if is_conversation(messages):
                 return messages
     return value

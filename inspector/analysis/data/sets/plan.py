@@ -17,8 +17,6 @@ class Entrant(NamedTuple):
 class Plan(NamedTuple):
     shape: Shape
     entrants: Sequence[Entrant]
-    # False for a set of prompts alone, in which a row without a reply is no fault.
-    has_replies: bool
 
 
 class Batch(NamedTuple):

@@ -16,8 +16,11 @@ class FlawKind(StrEnum):
     REPLY_CUT_OFF = "reply cut off"
     EMPTY_TEXT = "empty text"
     SAME_SIDES = "same sides"
+    OTHER_PROMPT = "prompts differ"
     # A file of a folder.
     SKIPPED = "skipped"
+    # Worth knowing, though it need not be wrong.
+    NOTE = "note"
 
 
 # The gravest first. A kind's place here is its bit in a set of kinds.
@@ -26,10 +29,10 @@ KINDS: tuple[str, ...] = (*FlawKind, *ProblemKind)
 
 # Structs, since a million of them are made and sent from one process to another.
 class Flaw(Struct, array_like=True, gc=False):
-    # The family's index. None if the row has it in any family.
-    family: int | None
     kind: str
     detail: str
+    # The family's index. None if the row has it in any family.
+    family: int | None = None
 
 
 class Measure(Struct, array_like=True, gc=False):
@@ -49,12 +52,12 @@ class RowResult(Struct, array_like=True, gc=False):
     # For each family, a measure of each example. There are none where the row is broken or its template fails.
     measures: list[list[Measure]]
     problems: list[Flaw]
-    # Worth knowing, though not wrong. Their kind is empty.
-    remarks: list[Flaw]
+    notes: list[Flaw]
     # How a record begins, or a file's name.
     opening: str = ""
-    # A file's, in bytes.
+    # A file's size, and its path as the system spells it.
     size: int = 0
+    path: bytes = b""
 
     def longest(self, family: int) -> Measure | None:
         """A preference pair is as long as its longer side."""
@@ -69,9 +72,11 @@ class Examined(Struct):
     """A batch of rows, in order."""
 
     rows: list[RowResult]
-    unused_keys: set[str]
     # How far into the file the batch reaches.
     bytes_read: int
+    # In characters: of all its records, and of each field that is left out.
+    size: int = 0
+    unused_sizes: dict[str, int] = {}
 
 
 def printable(text: str) -> str:

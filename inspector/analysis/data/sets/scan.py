@@ -3,17 +3,14 @@
 import gc
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inspector import jobs
-from inspector.analysis.chat.conversation import Conversation
 from inspector.analysis.data.sets.examples import Example, examples_of
 from inspector.analysis.data.sets.layouts import Shape
-from inspector.analysis.data.sets.messages import has_reply
 from inspector.analysis.data.sets.plan import Batch, Entrant, Plan
 from inspector.analysis.data.sets.results import Examined
 from inspector.catalog.files import naming
@@ -48,7 +45,7 @@ class DataSet:
             yield from chain(self._first_records, self._records)
 
     def examined(self, shape: Shape, entrants: Sequence[Entrant]) -> Iterator[Examined]:
-        plan = Plan(shape, entrants, self._has_replies(shape))
+        plan = Plan(shape, entrants)
         return jobs.spread(partial(_new_examiner, plan), _examine, self._batches(), partial(_limit, len(entrants)))
 
     def examples_in(self, row: int, shape: Shape) -> list[Example]:
@@ -57,14 +54,6 @@ class DataSet:
         if record is None:
             raise TokviewError(f"{self.source.name} no longer has a row {row:,}")
         return examples_of(record.value(), shape).examples
-
-    def _has_replies(self, shape: Shape) -> bool:
-        for row in self.sample:
-            with suppress(TokviewError):
-                first, *_ = examples_of(row, shape).examples
-                if isinstance(first, Conversation) and has_reply(first.messages):
-                    return True
-        return False
 
     def _batches(self) -> Iterator[Batch]:
         first_row = 1

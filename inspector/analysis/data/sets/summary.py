@@ -15,25 +15,30 @@ from inspector.analysis.compare.costs import Cost, ratio_to_fewest
 from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import KINDS, Examined, Flaw, FlawKind, Measure, RowResult
 
-# Remarks that differ only in these are one remark.
-_NUMBERS = re.compile(r"\d[\d, ]*")
-_MOST_REMARKS = 20
+# Details that differ only in numbers and quotations have one cause.
+_PARTICULARS = re.compile(r"\d[\d, ]*|“.*”", re.DOTALL)
+_MOST_CAUSES = 4
+_OTHER_NOTES = "There are more kinds of note than are listed; --format jsonl has them all."
+_MOST_NOTES = 20
 _ROUND_STEPS = (1, 2, 5)
 
 
 @dataclass
 class FlawGroup:
-    """The rows that have one kind of problem, or one remark."""
+    """The rows that have one kind of problem, or one note."""
 
     kind: str
-    # The first row's.
-    detail: str
+    # The first row of each of the first few causes, with its detail.
+    causes: dict[str, tuple[int, str]] = field(default_factory=dict)
     rows: "array[int]" = field(default_factory=lambda: array("I"))
     # How many of the rows have it in each family, by its index. None stands for any family.
     by_family: Counter[int | None] = field(default_factory=Counter)
     _last_row_of: dict[int | None, int] = field(default_factory=dict)
 
-    def add(self, row: int, family: int | None) -> None:
+    def add(self, row: int, flaw: Flaw) -> None:
+        family = flaw.family
+        if len(self.causes) < _MOST_CAUSES:
+            self.causes.setdefault(_cause_of(flaw), (row, flaw.detail))
         if not self.rows or self.rows[-1] != row:
             self.rows.append(row)
         if self._last_row_of.get(family) != row:
@@ -101,11 +106,13 @@ class DataSummary:
         self.lengths = [Lengths() for _ in names]
         self.rows = 0
         self.rows_with_problems = 0
-        self.unused_keys: set[str] = set()
+        # In characters: of all the records, and of each field that is left out.
+        self.size = 0
+        self.unused_sizes: Counter[str] = Counter()
         # About the whole, and no one row.
-        self.notes: list[str] = []
+        self.general_notes: list[str] = []
         self._problems: dict[str, FlawGroup] = {}
-        self._remarks: dict[str, FlawGroup] = {}
+        self._notes: dict[str, FlawGroup] = {}
 
     @classmethod
     def of_nothing(cls, entrants: Sequence[Entrant]) -> "DataSummary":
@@ -113,7 +120,8 @@ class DataSummary:
         return cls(names, [options.limit_for(tokenizer) for tokenizer, options in entrants])
 
     def add(self, examined: Examined) -> None:
-        self.unused_keys |= examined.unused_keys
+        self.size += examined.size
+        self.unused_sizes.update(examined.unused_sizes)
         self.rows += len(examined.rows)
         for result in examined.rows:
             self._add_row(result)
@@ -127,18 +135,20 @@ class DataSummary:
             self.rows_with_problems += 1
         for problem in result.problems:
             _join(self._problems, problem.kind, result.row, problem)
-        for remark in result.remarks:
-            gist = _NUMBERS.sub("", remark.detail)
-            if gist in self._remarks or len(self._remarks) < _MOST_REMARKS:
-                _join(self._remarks, gist, result.row, remark)
+        for note in result.notes:
+            cause = _cause_of(note)
+            if cause in self._notes or len(self._notes) < _MOST_NOTES:
+                _join(self._notes, cause, result.row, note)
+            else:
+                _join(self._notes, "", result.row, Flaw(note.kind, _OTHER_NOTES))
 
     @property
     def problems(self) -> list[FlawGroup]:
         return [self._problems[kind] for kind in KINDS if kind in self._problems]
 
     @property
-    def remarks(self) -> list[FlawGroup]:
-        return list(self._remarks.values())
+    def notes(self) -> list[FlawGroup]:
+        return list(self._notes.values())
 
     def over_limit(self, family: int) -> int:
         return self._rows_with(ProblemKind.TOO_LONG, family)
@@ -158,8 +168,8 @@ class DataSummary:
         return ratio_to_fewest(costs[family], costs)
 
     def _rows_with(self, kind: str, family: int) -> int:
-        finding = self._problems.get(kind)
-        return finding.by_family[family] if finding else 0
+        group = self._problems.get(kind)
+        return group.by_family[family] if group else 0
 
     def histogram(self, most_bins: int) -> list[Bin]:
         """The families share its bins. Where a few rows are far longer than the rest, the last bin takes them all."""
@@ -178,10 +188,14 @@ class DataSummary:
         return bins
 
 
-def _join(findings: dict[str, FlawGroup], key: str, row: int, problem: Flaw) -> None:
-    if key not in findings:
-        findings[key] = FlawGroup(problem.kind, problem.detail)
-    findings[key].add(row, problem.family)
+def _cause_of(flaw: Flaw) -> str:
+    return _PARTICULARS.sub("", flaw.detail)
+
+
+def _join(groups: dict[str, FlawGroup], key: str, row: int, flaw: Flaw) -> None:
+    if key not in groups:
+        groups[key] = FlawGroup(flaw.kind)
+    groups[key].add(row, flaw)
 
 
 def _round_width(least: float) -> int:

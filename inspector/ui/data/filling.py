@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from inspector import jobs
-from inspector.analysis.data.filling import Step, next_step
 from inspector.analysis.data.ledger import Ledger
 from inspector.analysis.data.sets.summary import DataSummary
+from inspector.analysis.data.steps import Step, next_step
 from inspector.errors import TokviewError
 from inspector.ui.background import Background
 
@@ -37,7 +37,7 @@ class Filling:
         worker = jobs.Worker(steps)
         try:
             while step := await worker.start(next_step):
-                self.ledger.add(step.leaf)
+                self.ledger.add(step.packed)
                 self.summary = step.summary
                 self.share = step.share
                 self._on_step()

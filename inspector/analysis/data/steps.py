@@ -1,5 +1,6 @@
 """Fills a ledger from a folder or a data set, a step at a time, for a screen to follow."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import monotonic
@@ -9,8 +10,8 @@ from inspector.analysis.chat.findings import ProblemKind
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.data.count import finished_tallies
 from inspector.analysis.data.files import list_files
-from inspector.analysis.data.ledger import Leaf
-from inspector.analysis.data.sets.layouts import Shape, UnclearLayout, Wish, choose_shape, possible_shapes
+from inspector.analysis.data.ledger import PackedRows
+from inspector.analysis.data.sets.layouts import LayoutOptions, Shape, UnclearLayout, choose_shape, possible_shapes
 from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import Examined, Flaw, FlawKind, Measure, RowResult, printable
 from inspector.analysis.data.sets.scan import DataSet
@@ -32,7 +33,7 @@ class FirstLook(NamedTuple):
 
 class Step(NamedTuple):
     # The rows since the last step.
-    leaf: Leaf
+    packed: PackedRows
     summary: DataSummary
     # From 0 to 1.
     share: float
@@ -43,7 +44,7 @@ def first_look_at(path: Path) -> FirstLook:
     shapes = possible_shapes(data_set.sample)
     with naming(path):
         try:
-            shape = choose_shape(data_set.sample, Wish())
+            shape = choose_shape(data_set.sample, LayoutOptions())
         except UnclearLayout:
             if not shapes:
                 raise
@@ -62,11 +63,11 @@ def folder_steps(path: Path, lineup: Lineup, limit: int | None) -> Iterator[Step
 
     def batches() -> Iterator[Examined]:
         for step in finished_tallies(listing, lineup):
-            yield Examined([_row_of(tally, path, limit) for tally in step.tallies], set(), step.done)
+            yield Examined([_row_of(tally, path, limit) for tally in step.tallies], step.done)
 
     names = [tokenizer.name for tokenizer in lineup.tokenizers]
     summary = DataSummary(names, [limit] * len(names))
-    summary.notes = listing.notes
+    summary.general_notes = listing.notes
     return _steps(batches(), summary, listing.size)
 
 
@@ -77,25 +78,27 @@ def _steps(batches: Iterator[Examined], summary: DataSummary, size: int) -> Iter
         summary.add(examined)
         rows += examined.rows
         if monotonic() >= due:
-            yield Step(Leaf.of(rows, len(summary.names)), summary, examined.bytes_read / max(size, 1))
+            yield Step(PackedRows.of(rows, len(summary.names)), summary, examined.bytes_read / max(size, 1))
             rows = []
             due = monotonic() + _SECONDS_BETWEEN_STEPS
-    yield Step(Leaf.of(rows, len(summary.names)), summary, 1)
+    yield Step(PackedRows.of(rows, len(summary.names)), summary, 1)
 
 
 def _row_of(tally: Tally, folder: Path, limit: int | None) -> RowResult:
-    name = tally.name.removeprefix(str(folder / "_").removesuffix("_"))
-    row = RowResult(tally.place + 1, None, [], [], [], printable(name), tally.bytes)
+    name = os.path.relpath(tally.name, folder)
+    if tally.is_folder:
+        name += os.sep
+    row = RowResult(tally.place + 1, None, [], [], [], printable(name), tally.bytes, os.fsencode(tally.name))
     if tally.skipped:
         reason = f"{tally.skipped}: {tally.detail}" if tally.detail else tally.skipped
-        row.problems.append(Flaw(None, FlawKind.SKIPPED, printable(reason)))
+        row.problems.append(Flaw(FlawKind.SKIPPED, printable(reason)))
         row.measures = [[] for _ in tally.costs]
         return row
     for family, cost in enumerate(tally.costs):
         row.measures.append([Measure(cost.tokens, None, cost.lost)])
         if limit and cost.tokens > limit:
             detail = f"{cost.tokens:,} tokens, where the limit is {limit:,}"
-            row.problems.append(Flaw(family, ProblemKind.TOO_LONG, detail))
+            row.problems.append(Flaw(ProblemKind.TOO_LONG, detail, family))
     return row
 
 
