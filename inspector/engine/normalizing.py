@@ -1,6 +1,7 @@
 """Questions about normalisers alone, which need no tokenizer."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from inspector.engine.patterns.known import literal
@@ -14,10 +15,12 @@ INERT = "!"
 # The first two planes of Unicode, less the surrogates, and the only letters beyond them that a Unicode form rewrites.
 _CODE_POINTS_TRIED = (range(0xD800), range(0xE000, 0x20000), range(0x2F800, 0x2FB00))
 
+_rewriter_for = lru_cache(maxsize=16)(rewriter_for)
+
 
 def rewritten(step: Rewrite, text: str) -> str:
     """What one step makes of a stretch from the middle of a text."""
-    new_text, _edits = rewriter_for(step).rewrite(text, Position.MIDDLE)
+    new_text, _edits = _rewriter_for(step).rewrite(text, Position.MIDDLE)
     return new_text
 
 
@@ -33,6 +36,11 @@ def characters_written(steps: Sequence[Rewrite]) -> set[str]:
     return characters
 
 
+def written_by_rules(step: Charsmap) -> set[str]:
+    """All that the step puts out is these texts, end to end, and characters that have no rule."""
+    return RuleTrie(step.blob).all_replacements().union(step.keep)
+
+
 def _all_characters() -> Iterable[str]:
     return map(chr, chain(*_CODE_POINTS_TRIED))
 
@@ -44,8 +52,7 @@ def _written_by(step: Rewrite, incoming: set[str]) -> set[str]:
             return _each_alone(step, _all_characters())
         case Charsmap():
             # So can a rule, and what is on the list to keep passes as it is.
-            replacements = RuleTrie(step.blob).all_replacements()
-            return _each_alone(step, incoming).union(replacements, *step.keep)
+            return _each_alone(step, incoming).union(*written_by_rules(step))
         case Replace():
             # Only a pattern that is one plain character is sure to take it away wherever it stands.
             missing = incoming - _each_alone(step, incoming)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from inspector.engine.spec import Split
 from inspector.engine.stages.split import Splitter
@@ -29,10 +29,18 @@ def matching_branch(split: Split, text: str, start: int) -> str | None:
     return _splitter_for(split).matcher.branch_at(text, start)
 
 
-def never_leaves_whole(split: Split, text: str, *, after_something: bool) -> bool:
+def sorted_apart(splits: Iterable[Split], characters: str) -> list[str]:
+    """The characters in groups, such that `never_leaves_whole` says the same of any two in a group."""
+    groups = [characters] if characters else []
+    for split in splits:
+        groups = list(chain.from_iterable(map(_splitter_for(split).automaton.sorted_apart, groups)))
+    return groups
+
+
+def never_leaves_whole(split: Split, text: str, *, after_something: bool, before_something: bool = False) -> bool:
     """Whether no piece can hold this text, whatever stands around it. False when that cannot be proved.
 
-    With `after_something`, the piece must also hold some character before the text.
+    With `after_something`, the piece must also hold some character before the text; with `before_something`, after it.
     """
     splitter = _splitter_for(split)
     # The first proof: a piece always ends between two of its characters, as between `a` and `1` in GPT-2's split.
@@ -44,7 +52,10 @@ def never_leaves_whole(split: Split, text: str, *, after_something: bool) -> boo
     if split.behavior not in ("isolate", "remove"):
         return False
     automaton = splitter.automaton
-    if not any(automaton.always_matches[char] for char in text):
+    # Where only the matches are kept, every piece is one.
+    keeps_only_matches = split.behavior == "remove" and split.invert
+    if not keeps_only_matches and not any(automaton.always_matches[char] for char in text):
         return False
     matches_are_removed = split.behavior == "remove" and not split.invert
-    return matches_are_removed or not automaton.could_hold(text, after_something=after_something)
+    fits = automaton.could_hold(text, after_something=after_something, before_something=before_something)
+    return matches_are_removed or not fits

@@ -198,8 +198,8 @@ class Automaton:
         reading_right = self.states_reading[right]
         return all(reading_right.isdisjoint(self._followers[state]) for state in self.states_reading[left])
 
-    def could_hold(self, text: str, *, after_something: bool = False) -> bool:
-        """Whether this text could lie within one match, and with `after_something` not at its start.
+    def could_hold(self, text: str, *, after_something: bool = False, before_something: bool = False) -> bool:
+        """Whether this text could lie within one match, and if asked, not at its start or not at its end.
 
         The text may begin anywhere in a match, so walks start from every state at once. If they all die out before the
         text ends, no match holds it.
@@ -213,7 +213,23 @@ class Automaton:
             if at > 0 or after_something:
                 reached = self._taken_after(reached)
             reached &= self.states_reading[char]
+        if before_something:
+            reached = self._taken_after(reached)
         return bool(reached)
+
+    def sorted_apart(self, characters: str) -> list[str]:
+        """The characters in groups. The same states read all of a group, so the pattern cannot tell them apart.
+
+        >>> sorted(Automaton(Pattern("[a-z]+|[0-9]")).sorted_apart("a1b-2"))
+        ['-', '12', 'ab']
+        """
+        groups = [characters]
+        for atom in dict.fromkeys(self._atoms):
+            pattern = self._matcher.compiled(atom, characters)
+            read = ["".join(pattern.findall(group, concurrent=False)) for group in groups]
+            unread = [pattern.sub("", group, concurrent=False) for group in groups]
+            groups = list(filter(None, read + unread))
+        return groups
 
     def _taken_after(self, states: Iterable[int]) -> frozenset[int]:
         followers = chain.from_iterable(self._followers[state] for state in states)

@@ -48,9 +48,10 @@ class RuleTrie:
             self.units.byteswap()
         self._replacements = blob[end:]
 
-    def all_replacements(self) -> str:
-        """Run together."""
-        return self._replacements.replace(b"\0", b"").decode(errors="ignore")
+    def all_replacements(self) -> set[str]:
+        places = {unit & _PLACE for unit in self.units if unit > _PLACE}
+        ends = {place: self._replacements.find(b"\0", place) for place in places}
+        return {self._replacements[place:end].decode(errors="ignore") for place, end in ends.items()}
 
     def _base(self, node: int) -> int:
         base: int = base_of(node, self.units[node])

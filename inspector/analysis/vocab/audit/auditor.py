@@ -8,10 +8,11 @@ from itertools import compress
 from operator import ne
 
 from inspector.analysis.vocab.audit import fragments
-from inspector.analysis.vocab.audit.completions import Completer, completer_for
+from inspector.analysis.vocab.audit.fragment_auditor import FragmentAuditor
 from inspector.analysis.vocab.audit.idle_merges import merges_that_never_fire
-from inspector.analysis.vocab.audit.reasons import Prover
+from inspector.analysis.vocab.audit.reasons import ANYWHERE, Place, Prover
 from inspector.analysis.vocab.audit.report import PLACEHOLDER, Audit, SlotFinding
+from inspector.analysis.vocab.audit.respelling import Respeller
 from inspector.analysis.vocab.audit.statuses import STATUSES, Status
 from inspector.engine.records import record
 from inspector.engine.spec import AddedToken
@@ -22,13 +23,12 @@ from inspector.progress import Progress
 # What is put around a slot's text, in the search for a witness. The first witness is kept, so the order matters.
 _BEFORE = ("", "\n", " ", "1", "!", "a", "A", "'", "a'", "中", "\t", "\u0298", "\u2603")
 _AFTER = ("", "M", "a", " ", "1", "\n", "!", "s", "re", " a", "中", "\u0298", "\u200c\u200c")
-_AROUND_A_FRAGMENT = (("", ""), ("a", ""), ("", "a"), ("\n", "1"))
+# A rare letter and a rare symbol, which keep a piece going without being likely to join the slot's text.
+_GOING_ON = ("\u0298", "\u2e3b")
 _RARE_CHARACTERS = ("\U00010348", "\U0001f9ff", "\ua66e", "\u2e3b")
 _PLACEHOLDER = re.compile(r"reserved|unused|place.?holder|<SPECIAL_\d|\[control_\d|dummy|\[PAD\d", re.IGNORECASE)
 
 _SLOTS_AT_ONCE = 32_768
-_FEW_COMPLETIONS = 3
-_MANY_COMPLETIONS = 600
 _CHARACTERS_LOOKED_UP = 20_000
 _CHARACTERS_ENCODED = 5000
 _WORD_STARTERS = 4
@@ -42,6 +42,7 @@ class Auditor:
         self._model = tokenizer.spec.model
         self._merges = tokenizer.vocabulary.merges
         self._prover = Prover(self._tokenizer)
+        self._respeller = Respeller(self._tokenizer, self._prover.normalizers.inside)
         self._looks_up = self._merges is not None and self._merges.model.lookup != "never"
 
     def audit(self, progress: Progress) -> Audit:
@@ -130,7 +131,7 @@ class Auditor:
         if winner != id:
             return SlotFinding(Status.DUPLICATE, reason=f"slot {winner} has the same bytes, and wins")
         if stretch.has_part_of_a_character:
-            return self._prover.by_model(entry) or self._fragment_finding(id, entry, stretch)
+            return self._prover.by_model(entry) or self._fragments.finding(id, entry, stretch)
         # Lookup can find a whole piece that merging does not reach. It is no help to a fragment, which is never one.
         dead = None if self._looks_up else self._prover.by_model(entry)
         return dead or self._text_finding(id, entry, data.decode())
@@ -156,32 +157,51 @@ class Auditor:
         vocabulary = self._vocabulary
         holders = fragments.characters_holding(byte.decode("latin-1"))[:_CHARACTERS_LOOKED_UP]
         without_slot = [char for char in holders if vocabulary.entry_for(char) not in vocabulary.entry_ids]
+        witness = self._first_witness(id, _alone_and_in_a_word(without_slot[:_CHARACTERS_ENCODED]))
+        if witness:
+            return SlotFinding(Status.REACHABLE if byte.isascii() else Status.FRAGMENT, witness)
+        # Unigram can also match the six characters `<0x41>` as they are written.
+        entry = vocabulary.entry(id)
+        if witness := self._first_witness(id, [entry]):
+            return SlotFinding(Status.CONTEXT_ONLY, witness)
         if not without_slot:
-            # Unigram can also match the six characters `<0x41>` as they are written.
-            if witness := self._first_witness(id, [vocabulary.entry(id)]):
-                return SlotFinding(Status.CONTEXT_ONLY, witness)
             return SlotFinding(
                 Status.DUPLICATE, reason="every character with this byte has a slot of its own, which wins"
             )
-        witness = self._first_witness(id, _alone_and_in_a_word(without_slot[:_CHARACTERS_ENCODED]))
-        if not byte.isascii():
-            return SlotFinding(Status.FRAGMENT, witness) if witness else SlotFinding(Status.UNKNOWN)
-        if witness:
-            return SlotFinding(Status.REACHABLE, witness)
-        return self._prover.before_model(byte.decode()) or SlotFinding(Status.UNKNOWN)
+        # Yi's digits are added tokens, so its `<0x30>` is never needed.
+        dead = self._prover.before_model(byte.decode()) if byte.isascii() else None
+        return dead or SlotFinding(Status.UNKNOWN)
 
     def _text_finding(self, id: int, entry: str, text: str) -> SlotFinding:
         """For a slot of whole characters."""
         needs_lookup = id in self._reached_only_by_lookup
         if witness := self._own_witness(id, text):
             return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.REACHABLE, witness)
-        mark = self._model.continuing
-        continues = bool(mark) and entry.startswith(mark) and entry != text
-        if dead := self._prover.before_model(text, continues=continues):
+        place = self._place_of(entry, text)
+        if dead := self._prover.before_model(text, place):
             return dead
-        if witness := self._first_witness(id, self._in_contexts(text, continues=continues)):
-            return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.CONTEXT_ONLY, witness)
-        return self._prover.by_added_token(text) or SlotFinding(Status.UNKNOWN)
+        for spelling in self._spellings(text):
+            if witness := self._first_witness(id, self._in_contexts(spelling, place)):
+                return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.CONTEXT_ONLY, witness)
+        return SlotFinding(Status.UNKNOWN)
+
+    def _place_of(self, entry: str, text: str) -> Place:
+        # Lookup takes a piece as it is spelled, without marks.
+        if self._looks_up:
+            return ANYWHERE
+        model = self._model
+        continues = bool(model.continuing) and entry.startswith(model.continuing) and entry != text
+        goes_on = self._merges is not None and not entry.endswith(model.word_end)
+        return Place(continues, goes_on)
+
+    def _spellings(self, text: str) -> Iterator[str]:
+        """A text that the normalisers rewrite is seldom its own witness, so it comes last."""
+        survives = text.strip(" ") in self._prover.normalizers.inside(text)
+        if survives:
+            yield text
+        yield from self._respeller.of(text)
+        if not survives:
+            yield text
 
     def _own_witness(self, id: int, text: str) -> str | None:
         """The slot's own text, if that gives the slot and no other token that takes any of the text."""
@@ -195,9 +215,12 @@ class Auditor:
                 return candidate
         return None
 
-    def _in_contexts(self, text: str, *, continues: bool) -> Iterator[str]:
+    def _in_contexts(self, text: str, place: Place) -> Iterator[str]:
+        if place.goes_on:
+            for after in _GOING_ON:
+                yield text + after
         befores = list(_BEFORE)
-        if continues or self._model.space:
+        if place.continues or self._model.space:
             befores = self._word_starters + befores
         for after in _AFTER:
             for before in befores:
@@ -212,23 +235,9 @@ class Auditor:
         small_letters = [char for char in characters if unicodedata.category(char) == "Ll"]
         return small_letters[-_WORD_STARTERS:]
 
-    def _fragment_finding(self, id: int, entry: str, stretch: fragments.Stretch) -> SlotFinding:
-        """For a slot that starts or ends inside a character."""
-        completer = self._completer
-        if witness := self._first_witness(id, completer.texts_around(entry, stretch, _FEW_COMPLETIONS)):
-            return SlotFinding(Status.FRAGMENT, witness)
-        # A byte with no slot can stand beside the fragment without being a token, and the proof would miss that.
-        if not self._vocabulary.bytes_without_slot and completer.proves_impossible(entry, stretch):
-            return SlotFinding(Status.SHADOWED, reason="whatever completes its character is always merged with it")
-        texts = list(completer.texts_around(entry, stretch, _MANY_COMPLETIONS))
-        for before, after in _AROUND_A_FRAGMENT:
-            if witness := self._first_witness(id, (before + text + after for text in texts)):
-                return SlotFinding(Status.FRAGMENT, witness)
-        return SlotFinding(Status.UNKNOWN)
-
     @cached_property
-    def _completer(self) -> Completer:
-        return completer_for(self._vocabulary)
+    def _fragments(self) -> FragmentAuditor:
+        return FragmentAuditor(self._tokenizer, self._prover, self._first_witness)
 
 
 def _alone_and_in_a_word(characters: Iterable[str]) -> Iterator[str]:

@@ -6,16 +6,30 @@ and then be chosen by the model. Each proof shows that one of these can never ha
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from inspector.analysis.vocab.audit import steps
+from inspector.analysis.vocab.audit.normalizers import NormalizerProver
+from inspector.analysis.vocab.audit.preemption import Preemption
 from inspector.analysis.vocab.audit.report import SlotFinding
 from inspector.analysis.vocab.audit.statuses import Status
-from inspector.engine.normalizing import INERT, characters_written, rewritten
-from inspector.engine.spec import AddedToken, Charsmap, Prepend, Replace, Rewrite, Split, Unicode
-from inspector.engine.splitting import never_leaves_whole
+from inspector.engine.spec import Prepend, Rewrite, Split, WordPiece
+from inspector.engine.splitting import never_leaves_whole, sorted_apart
 from inspector.engine.tokenizer import Tokenizer
-from inspector.formats.common import UNMARK_SPACES
 
 _SYMBOLS_QUOTED = 8
+
+
+class Place(NamedTuple):
+    """What a slot's marks ask of its piece."""
+
+    # Something before it, as `##ing` does.
+    continues: bool = False
+    # Something after it, as `the` does where there is a `the</w>`.
+    goes_on: bool = False
+
+
+ANYWHERE = Place()
 
 
 class Prover:
@@ -23,6 +37,8 @@ class Prover:
         self._tokenizer = tokenizer
         self._vocabulary = tokenizer.vocabulary
         self._spec = tokenizer.spec
+        self._preemption = Preemption(tokenizer)
+        self.normalizers = NormalizerProver(tokenizer)
 
     # The model
 
@@ -75,133 +91,65 @@ class Prover:
 
     # The stages before the model
 
-    def before_model(self, text: str, *, continues: bool = False) -> SlotFinding | None:
-        """No piece ever holds the text. A slot that `continues` a word needs a character before it in its piece."""
-        if " " in text and self._writes_space_marks:
-            return None
-        if finding := self._by_normalizer(text, continues=continues):
-            return finding
-        # Where bytes are dropped before merging, the halves of a slot need not be neighbours in the text.
-        if len(text) > 1 and self._drops_bytes_first:
-            return None
-        return self._by_split(text, continues=continues)
+    def before_model(self, text: str, place: Place = ANYWHERE) -> SlotFinding | None:
+        """No piece ever holds the text at that place."""
+        # Where text is dropped before merging, the halves of a slot need not have been neighbours.
+        if len(text) > 1 and self._drops_text_first:
+            return self._by_a_character(text)
+        return (
+            self.normalizers.of(text, continues=place.continues)
+            or self._by_split(text, place)
+            or self._preemption.of(text)
+        )
+
+    def _by_a_character(self, text: str) -> SlotFinding | None:
+        findings = map(self.before_model, text)
+        dead = next(filter(None, findings), None)
+        if dead and dead.status is Status.DUPLICATE:
+            return dead._replace(status=Status.SPLIT_BLOCKED)
+        return dead
 
     @cached_property
-    def _writes_space_marks(self) -> bool:
-        """Whether a step writes ▁ for a space. The proofs read a slot's ▁ as a space, so they would not hold."""
-        mark = self._spec.model.space
-        if not mark:
-            return False
-        steps = (*self._spec.normalizers, *self._spec.splits)
-        return any(isinstance(step, Replace) and step.content == mark for step in steps)
+    def _drops_text_first(self) -> bool:
+        return steps.drops_text_first(self._tokenizer)
 
-    @cached_property
-    def _drops_bytes_first(self) -> bool:
-        merges = self._vocabulary.merges
-        return bool(merges and merges.model.drop_before_merging and self._vocabulary.bytes_without_slot)
-
-    def _by_split(self, text: str, *, continues: bool) -> SlotFinding | None:
+    def _by_split(self, text: str, place: Place) -> SlotFinding | None:
         """No token crosses the edge of a piece, so it is enough that one split always cuts through the text.
 
-        Qwen cuts out each digit alone, so a slot `12` would be dead.
+        Qwen cuts out each digit alone, so a slot `12` would be dead. So does CLIP, which marks the end of a piece: its
+        slot `0</w>` is live, and its `0`, which needs something after it, is dead.
         """
-        steps = self._spec.splits
-        for at, step in enumerate(steps):
+        spec = self._spec
+        for at, step in enumerate(spec.splits):
             if not isinstance(step, Split) or step.on_spelling:
                 continue
-            later_rewrites = [later for later in steps[at:] if not isinstance(later, Split)]
-            seen = _text_before(later_rewrites, text)
-            if seen is not None and never_leaves_whole(step, seen, after_something=continues):
+            later_rewrites = steps.rewrites_among(spec.splits[at:])
+            seen = steps.text_before(later_rewrites, text)
+            if seen is None:
+                continue
+            if " " in seen and steps.may_leave_space_marks(spec, [*spec.normalizers, *spec.splits[:at]]):
+                continue
+            needed = place
+            if later_rewrites:
+                # What stands beside the text may be a space that one of them wrote.
+                needed = Place(continues=self._follows_more_than_a_space(later_rewrites, text))
+            if never_leaves_whole(step, seen, after_something=needed.continues, before_something=needed.goes_on):
                 return SlotFinding(Status.SPLIT_BLOCKED)
         return None
 
-    def _by_normalizer(self, text: str, *, continues: bool) -> SlotFinding | None:
-        """The normalisers rewrite the text, and cannot make it out of any other.
+    def _follows_more_than_a_space(self, rewrites: Sequence[Rewrite], text: str) -> bool:
+        """llama.cpp's WordPiece has no `##`: it puts a space before each piece, and so has `▁!` and `!` for `##!`.
 
-        NFC turns `e` + U+0301 into `é`, so a slot that holds those two is dead.
+        `!` has no space, so some token comes before it. If the space alone is no entry, that token holds more.
         """
-        result = self._normalized_inside(text)
-        # A slot that continues a word is also lost if a space is put in front of it, as BERT does with 中.
-        wanted = INERT + text if continues else text
-        if wanted in result or self._might_be_written(text):
-            return None
-        return SlotFinding(Status.NORMALIZED_AWAY, reason=f"the normaliser rewrites it first, to “{result[1:-1]}”")
-
-    def _might_be_written(self, text: str) -> bool:
-        """Whether the normalisers might put out a text, although they would rewrite it if it went in.
-
-        A step that replaces `aa` by `a` rewrites `aa`, and yet makes it out of `aaaa`.
-        """
-        steps = self._spec.normalizers
-        # Any part of a text in a Unicode form is in that form. So what a last form rewrites never comes out.
-        last = steps[-1]
-        if isinstance(last, Unicode) and rewritten(last, text) != text:
+        if not isinstance(self._spec.model, WordPiece) or self._spec.model.continuing or text.startswith(" "):
             return False
-        # One character that never comes out is proof enough: after lowercasing there is no `A`.
-        changed = [char for char in text if self._changes_alone(char)]
-        if changed:
-            return self._ever_written.issuperset(changed)
-        # What is left can be proved only if the steps do no more than put spaces around the text's characters, and none
-        # of them could make those characters out of others.
-        is_only_spaced = self._normalized_inside(text)[1:-1].replace(" ", "") == text.replace(" ", "")
-        return not is_only_spaced or any(map(_makes_new_text, steps))
+        return list(rewrites) == [Prepend(" ")] and self._vocabulary.slot_of(b" ") is None
 
-    def _changes_alone(self, char: str) -> bool:
-        """Spaces that are put around it do not count."""
-        result = self._normalized_inside(char)[1:-1]
-        return result.strip(" ") != char.strip(" ")
-
-    def _normalized_inside(self, text: str) -> str:
-        """With an inert character on each side, so that nothing is stripped from its ends."""
-        return self._tokenizer.normalize(INERT + text + INERT, continued=True)
-
-    @cached_property
-    def _ever_written(self) -> set[str]:
-        return characters_written(self._spec.normalizers)
-
-    def by_added_token(self, text: str) -> SlotFinding | None:
-        """The text holds an added token that is always matched, and so never reaches the model in one piece."""
-        for token in self._vocabulary.added.values():
-            if token.content in text and self._always_matches(token):
-                status = Status.DUPLICATE if token.content == text else Status.SPLIT_BLOCKED
-                return SlotFinding(status, reason=f"added token {token.id} is cut out of the text first")
-        return None
-
-    def _always_matches(self, token: AddedToken) -> bool:
-        if token.special or token.single_word or token.stage == "normalized":
-            return False
-        if token.stage == "verbatim":
-            return True
-        # It is sought before the normalisers run, so they must not be able to make it: lowercasing makes `ab` of `AB`.
-        steps = self._spec.normalizers
-        only_writes_spaces = all(step == UNMARK_SPACES or step == Prepend(" ") for step in steps)
-        return not steps or (only_writes_spaces and " " not in token.content)
-
-
-def _makes_new_text(step: Rewrite) -> bool:
-    match step:
-        case Charsmap() | Replace() | Unicode(form="NFKC" | "NFKD"):
-            return True
-        case _:
-            return False
-
-
-def _text_before(rewrites: Sequence[Rewrite], text: str) -> str | None:
-    """The part of a slot's text that must have been in the piece before some rewrites, or None if that is not known.
-
-    They may have put a space in front; what else they might do is not worth following.
-    """
-    if not rewrites:
-        return text
-    rest = text.removeprefix(" ")
-    if " " in rest or not all(map(_writes_a_space, rewrites)):
-        return None
-    return rest
-
-
-def _writes_a_space(step: Rewrite) -> bool:
-    match step:
-        case Prepend(text=" ") | Replace(content=" "):
-            return True
-        case _:
-            return False
+    def left_by_splits(self, before: str, characters: str, after: str) -> str:
+        """Those of the characters that might be in one piece with the text around them. There may be a million."""
+        if self._drops_text_first:
+            return characters
+        splits = [step for step in self._spec.splits if isinstance(step, Split)]
+        groups = sorted_apart(splits, characters)
+        return "".join(group for group in groups if not self._by_split(before + group[0] + after, ANYWHERE))

@@ -16,7 +16,7 @@ from inspector.progress import Progress, no_progress
 from inspector.storage import DATA, user_folder, write_cache
 
 # Raise this when the auditor's findings change, and rebuild the bundled audits.
-_AUDITOR_VERSION = 2
+_AUDITOR_VERSION = 3
 _DIGITS_IN_A_NAME = 24
 _COMPRESSION_LEVEL = 9
 
