@@ -37,7 +37,7 @@ async def test_vocabulary_search_filter_and_witness():
         await app.press(*"æĺ¯")
         assert "Slot 20412" in app.shown and "gpt2 has 42468" in app.shown
         await app.press("ctrl+u", "alt+u", "down", "enter")
-        assert "1,922 found · dead" in app.shown
+        assert "1,932 found · dead" in app.shown
         await app.press("alt+o")
         assert "the split never leaves it whole" in app.shown
         await app.press("alt+u", *["down"] * 3, "enter", "enter")

@@ -2,6 +2,7 @@ from functools import cache
 
 import msgspec
 import pytest
+import tokenizers
 from hypothesis import given
 
 import inspector
@@ -18,7 +19,7 @@ from inspector.storage import DATA
 from tests.support import built, families, oracles, sources, texts
 
 COLUMNS = (Status.NO_MERGE, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.LOOKUP_ONLY, Status.CONTEXT_ONLY)
-# Measured independently. The last figure is all slots that hold part of a character, with a witness or not.
+# Measured independently. The last figure is all slots that hold part of a character, live or dead.
 KNOWN_COUNTS = {
     "qwen3.5": (201, 2, 0, 0, 0, 931),
     "qwen3": (0, 1661, 248, 0, 0, 1435),
@@ -37,6 +38,10 @@ def audited(name):
     return audit_of(families.tokenizer(name))
 
 
+def is_text(data):
+    return data.decode(errors="ignore").encode() == data
+
+
 def fresh_audit(tokenizer):
     return Auditor(tokenizer).audit(no_progress)
 
@@ -45,10 +50,13 @@ def fresh_audit(tokenizer):
 @pytest.mark.parametrize("name", KNOWN_COUNTS)
 def test_counts_come_out(name):
     audit = audited(name)
-    fragments = audit.count(Status.FRAGMENT) + audit.count(Status.UNKNOWN)
-    assert (*map(audit.count, COLUMNS), fragments) == KNOWN_COUNTS[name]
+    vocabulary = families.tokenizer(name).vocabulary
+    unusual = audit.ids_with_any(set(Status) - {Status.REACHABLE, Status.INVALID_UTF8})
+    whole = [audit.status(id) for id in unusual if is_text(vocabulary.bytes_of(id))]
+    fragments = len(unusual) - len(whole)
+    assert (*map(whole.count, COLUMNS), fragments) == KNOWN_COUNTS[name]
     assert audit.count(Status.INVALID_UTF8) == 13
-    assert audit.count(Status.UNKNOWN) < 0.0005 * len(audit.statuses)
+    assert audit.count(Status.UNKNOWN) == 0
     assert audit.ids_with(Status.SENTINEL) == ([0, 1, 2] if name == "deepseek-v3" else [])
 
 
@@ -87,6 +95,7 @@ class TestBundled:
         tokenizer = sources.load(name)
         shipped = stored_audit(tokenizer.spec)
         assert shipped is not None, "run data/scripts/build_packs.py"
+        assert shipped.count(Status.UNKNOWN) == 0
         assert msgspec.structs.asdict(shipped) == msgspec.structs.asdict(fresh_audit(tokenizer))
 
 
@@ -100,6 +109,44 @@ def test_an_audit_is_shipped_for_each_bundled_family_and_no_other():
 def test_the_harder_witnesses_of_other_families(name):
     statuses = (Status.FRAGMENT, Status.CONTEXT_ONLY, Status.LOOKUP_ONLY, Status.SPECIAL, Status.SENTINEL)
     assert_witnesses_hold(families.tokenizer(name), audited(name), *oracles.for_family(name), statuses)
+
+
+def assert_all_is_decided(tokenizer, oracle, modes):
+    audit = fresh_audit(tokenizer)
+    assert audit.ids_with(Status.UNKNOWN) == []
+    assert_witnesses_hold(tokenizer, audit, oracle, modes)
+    dead = set(audit.ids_with_any(statuses_named([ANY_DEAD])))
+    spellings = [tokenizer.vocabulary.bytes_of(id).decode(errors="ignore") for id in dead]
+    tempting = [f"{text} a{text}a\n{text.upper()}!" for text in spellings]
+    for text in (*spellings, *tempting, *texts.AWKWARD):
+        assert dead.isdisjoint(oracle(text, modes[0])), text
+    return audit
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["gpt-neox.json", "clip/tokenizer.json", "marian/tokenizer.json"])
+def test_no_slot_of_an_unseen_vocabulary_is_unknown(name):
+    path = sources.model(name)
+    assert_all_is_decided(inspector.load(path), oracles.from_tokenizers(path), ["parse"])
+
+
+@pytest.mark.slow
+def test_a_fallback_byte_is_a_duplicate_of_an_added_token():
+    path = sources.model("yi.model")
+    oracle = oracles.from_sentencepiece(path)
+    audit = assert_all_is_decided(inspector.load(path), oracle, ["text"])
+    assert audit.status(oracle.library.piece_to_id("<0x30>")) is Status.DUPLICATE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("normalized", "status"), [(True, Status.SPLIT_BLOCKED), (False, Status.CONTEXT_ONLY)])
+def test_an_added_token_inside_words(normalized, status):
+    """`ht` is cut out of `light`. But if it is sought before lowercasing, `LIGHT` gets past it."""
+    library = tokenizers.Tokenizer.from_file(str(sources.hub_file("bert")))
+    library.add_tokens([tokenizers.AddedToken("ht", normalized=normalized)])
+    path = oracles.saved(library)
+    audit = assert_all_is_decided(inspector.load(path), oracles.from_tokenizers(path), ["parse"])
+    assert audit.status(library.token_to_id("light")) is status
 
 
 @pytest.mark.slow

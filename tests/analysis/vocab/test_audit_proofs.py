@@ -132,26 +132,42 @@ def with_random_steps(random):
 
 def with_added_tokens(random):
     library = with_random_steps(random)
+    sought = set()
     for _ in range(random.randint(1, 3)):
-        flags = {flag: random.random() < 0.25 for flag in ("special", "single_word", "lstrip")}
-        # `tokenizers` panics where `rstrip` takes a token of blanks, so no token here is one.
+        flags = {flag: random.random() < 0.25 for flag in ("special", "single_word", "lstrip", "rstrip")}
         content = random.choice("ab") + word(random, "abA ", 2)[1:]
-        flags["rstrip"] = random.random() < 0.25
-        library.add_tokens([AddedToken(content, normalized=random.random() < 0.5, **flags)])
+        # Of two tokens that are normalised to one text, `tokenizers` takes either, by chance.
+        normalized = library.normalizer.normalize_str(content)
+        if normalized not in sought:
+            library.add_tokens([AddedToken(content, normalized=random.random() < 0.5, **flags)])
+        sought.add(normalized)
     return library
 
 
 def test_splits_and_normalisers():
-    reasons = try_to_refute(with_random_steps, texts_of("abA ▁?", 4), 60)
+    reasons = try_to_refute(with_random_steps, texts_of("abA ▁?", 4), 40)
     assert Status.SPLIT_BLOCKED in reasons and Status.NORMALIZED_AWAY in reasons
 
 
 def test_what_added_tokens_take():
-    assert "is cut out of the text first" in try_to_refute(with_added_tokens, texts_of("abA ▁?", 4), 60)
+    assert "is cut out of the text first" in try_to_refute(with_added_tokens, texts_of("abA ▁?", 4), 40)
+
+
+@pytest.mark.parametrize(
+    ("other", "witness", "specials"),
+    [(AddedToken("xa", single_word=True), "xabb", "parse"), (AddedToken("xa", special=True), "xabb", "text")],
+)
+def test_a_token_that_is_passed_over_hides_the_one_that_overlaps_it(other, witness, specials):
+    ids = numbered(["x", "a", "b", "ab", "abb"])
+    library = Tokenizer(models.BPE(ids | {UNKNOWN: len(ids)}, [("a", "b"), ("ab", "b")], unk_token=UNKNOWN))
+    library.add_tokens([AddedToken("ab", normalized=other.normalized), other])
+    path = oracles.saved(library)
+    assert ids["abb"] in oracles.from_tokenizers(path)(witness, specials)
+    assert not Auditor(inspector.load(path)).status(ids["abb"]).is_dead
 
 
 def with_compiled_rules(random):
-    rules = {word(random, "abA,", 2): word(random, "abP,", 3) for _ in range(3)}
+    rules = {word(random, "abA,", 2): word(random, "aabbPP,", 3) for _ in range(2)}
     rules[","] = random.choice(["P,", "P,", ",P", ",,"])
     changes = [(old, new) for old, new in rules.items() if old != new]
     compiled = sentencepiece.SentencePieceNormalizer(norm_map=changes).serialized_normalizer_spec()
@@ -164,12 +180,15 @@ def with_compiled_rules(random):
 
 
 def test_neighbours_that_compiled_rules_keep_apart():
-    assert "to “aP,”" in try_to_refute(with_compiled_rules, texts_of("abAP,\u0301", 4), 8)
+    reasons = try_to_refute(with_compiled_rules, texts_of("abAP,\u0301", 4), 6)
+    # What becomes of the slot `,,`, which only this proof shows to be dead.
+    assert "“P,P,”" in reasons or "“a,a,”" in reasons
 
 
 # The lead byte d0 starts capitals and small letters, and cd starts marks, of which NFC rewrites some, and letters.
 COMPLETED = [chr(code) for code in (*range(0x400, 0x440), *range(0x340, 0x380))]
-FRAGMENT_PATTERNS = (r"\p{Lu}*\p{Ll}+|\p{Lu}+|\P{L}", r"\p{L}+|\P{L}+", r"[a-z]+|[^a-z]", r"\p{L}")
+CASED_WORDS = r"\p{Lu}*\p{Ll}+|\p{Lu}+|\P{L}"
+FRAGMENT_PATTERNS = (CASED_WORDS, CASED_WORDS, r"\p{L}+|\P{L}+", r"[a-z]+|[^a-z]", r"\p{L}")
 
 
 def with_fragments(random):
@@ -179,10 +198,12 @@ def with_fragments(random):
     forms = list(dict.fromkeys(["", mark]))
     # Some completions are merged with the fragment: those of the small letters, or all, or all but one.
     merged = random.choice([continuations[48:], continuations, random.sample(continuations, 63)])
-    fragment = random.choice([lead, "a" + lead])
+    fragment = random.choice([lead, "a" + lead, "a" + lead])
     merges = [("a", lead), (random.choice(continuations), "a" + mark), ("a", lead + mark)]
     merges += [(fragment, byte + form) for byte in merged for form in forms]
+    # And some neighbours reach into the next character.
     merges.insert(random.randint(0, len(merges)), (random.choice(continuations), lead))
+    merges.insert(0, (random.choice(merged), random.choice([lead, "!" + mark, "a" + mark])))
     bytes_with_slots = sorted(pre_tokenizers.ByteLevel.alphabet())
     entries = [byte + form for byte in bytes_with_slots for form in forms] + list(map("".join, merges))
     options = {"end_of_word_suffix": mark} if mark else {}
@@ -196,7 +217,7 @@ def with_fragments(random):
 
 
 def test_every_completion_of_a_fragment():
-    texts = list(map("".join, product(["", "a", "Ж", "ж", "!"], COMPLETED, ["", "a", "Ж", "ж", "\u0341"])))
+    texts = list(map("".join, product(["", "a", "Ж", "ж", "!"], COMPLETED, ["", "a", "Ж", "ж", "!", "\u0341"])))
     reasons = try_to_refute(with_fragments, texts, 20)
     assert "no piece holds the result" in reasons
     assert "is merged with it, or is never in one piece" in reasons

@@ -90,8 +90,8 @@ class MergeCompleter(Completer):
         self._word_end = table.model.word_end
         self._stay_apart = cache(self._merging_keeps_apart)
         # The tokens that can carry on a character that was begun before them, and those that can leave one unfinished.
-        # Each is listed with its part of that character.
-        self._followers = {}
+        # Each of the latter is listed with its part of that character.
+        self._followers = []
         self._leaders = {}
         outside_ascii = [entry for entry in table.entry_ids if not entry.isascii()]
         for entry in sorted(outside_ascii, key=len):
@@ -99,7 +99,7 @@ class MergeCompleter(Completer):
             if stretch is None:
                 continue
             if stretch.head:
-                self._followers[entry] = stretch.head
+                self._followers.append(entry)
             if not self._ends_word(entry) and (stretch.tail or stretch.head == entry):
                 self._leaders[entry] = stretch.tail or entry
 
@@ -131,13 +131,15 @@ class MergeCompleter(Completer):
         return [Completions(before, "".join(sorted(found)), middle) for before, found in by_neighbour.items()]
 
     def of_tail(self, entry: str, stretch: Stretch) -> list[Completions]:
-        by_neighbour: defaultdict[str, set[str]] = defaultdict(set)
+        """The same. If the neighbour leaves a character unfinished in turn, the choice is for that character."""
+        by_text_before: defaultdict[str, set[str]] = defaultdict(set)
         for link in self._links_after(_Link(entry, stretch.tail)):
-            if _leads_somewhere(link, self._links_after):
-                beginning = stretch.tail + self._followers[link.token]
-                by_neighbour[text_of(self._unmarked(link.token))].update(fragments.characters_starting_with(beginning))
-        middle = text_of(stretch.middle)
-        return [Completions(middle, "".join(sorted(found)), after) for after, found in by_neighbour.items()]
+            text = text_of(stretch.middle + stretch.tail + self._unmarked(link.token))
+            if not link.unfinished:
+                by_text_before[text[:-1]].add(text[-1])
+            elif _leads_somewhere(link, self._links_after):
+                by_text_before[text].update(fragments.characters_starting_with(link.unfinished))
+        return [Completions(before, "".join(sorted(found)), "") for before, found in by_text_before.items()]
 
     def _beginnings(self, entry: str, head: str) -> Iterator[str]:
         links_before = partial(self._links_before, middle=entry if entry == head else None)

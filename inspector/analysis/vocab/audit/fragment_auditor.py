@@ -113,14 +113,14 @@ class FragmentAuditor:
     def _completed_every_way(self, entry: str, stretch: Stretch) -> list[str]:
         """With each character that the proofs leave, or with an even sample if there are very many."""
         starts = [""]
-        ends = [""]
+        ends = [text_of(stretch.middle)]
         if stretch.head:
             starts = [way.before + char for way, char in self._sample(self._completer.of_head(entry, stretch))]
         if stretch.tail:
-            ends = [char + way.after for way, char in self._sample(self._completer.of_tail(entry, stretch))]
+            ends = [way.before + char for way, char in self._sample(self._completer.of_tail(entry, stretch))]
         # The neighbours on the two sides do not bear on each other, so there is no need to try every pair.
         pairs = islice(zip(cycle(starts), cycle(ends)), max(len(starts), len(ends)))
-        return [start + text_of(stretch.middle) + end for start, end in pairs]
+        return [start + end for start, end in pairs]
 
     def _sample(self, ways: list[Completions]) -> list[tuple[Completions, str]]:
         left = []
