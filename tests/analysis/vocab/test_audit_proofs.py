@@ -180,7 +180,7 @@ def with_compiled_rules(random):
 
 
 def test_neighbours_that_compiled_rules_keep_apart():
-    reasons = try_to_refute(with_compiled_rules, texts_of("abAP,\u0301", 4), 6)
+    reasons = try_to_refute(with_compiled_rules, texts_of("abAP,\u0301", 4), 8)
     # What becomes of the slot `,,`, which only this proof shows to be dead.
     assert "“P,P,”" in reasons or "“a,a,”" in reasons
 
