@@ -5,12 +5,13 @@ import errno
 import os
 import stat
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from inspector.errors import TokviewError
-from inspector.text.buffer import MAX_BYTES, MAX_CHARACTER_BYTES, check_size
+from inspector.text.buffer import MAX_BYTES, MAX_CHARACTER_BYTES, check_size, is_inside_character
 from inspector.text.reading import as_utf8, byte_chunks, decoded, utf8_chunks
 
 _OWNER_ALONE = 0o600
@@ -25,28 +26,45 @@ class Encoding(NamedTuple):
     codec: str = "utf-8"
     byte_order_mark: bytes = b""
 
-    def encode(self, text: str) -> bytes:
-        try:
-            content = text.encode(self.codec)
-        except UnicodeEncodeError as error:
-            raise self._lacks(text, error.start) from None
-        # Some codecs put a look-alike in silence: Shift JIS writes ¥ as a backslash.
-        read_back = content.decode(self.codec, "replace")
-        if read_back != text:
-            alike = os.path.commonprefix([text, read_back])  # noqa: RUF071 - these are texts, not paths
-            raise self._lacks(text, min(len(alike), len(text) - 1))
-        return self.byte_order_mark + content
-
     def content_of(self, data: bytes) -> bytes:
         """Of a file, for a text in UTF-8."""
         if self.codec == "utf-8":
             return b"".join([self.byte_order_mark, data]) if self.byte_order_mark else data
-        return self.encode("".join(utf8_chunks(data)))
+        chunks = list(self._converted(data))
+        # Reading back also finds the look-alikes that a codec puts in silence: Shift JIS writes ¥ as a backslash.
+        read_back = as_utf8(codecs.iterdecode(chunks, self.codec, "replace"))
+        if read_back != data:
+            raise self._lacks(data, _first_difference(data, read_back))
+        return b"".join([self.byte_order_mark, *chunks])
 
-    def _lacks(self, text: str, index: int) -> NotEncodable:
-        character = text[index]
-        line = text.count("\n", 0, index) + 1
+    def gives(self, content: bytes, data: bytes) -> bool:
+        """Whether a text in UTF-8 would be written as exactly this content."""
+        return b"".join([self.byte_order_mark, *self._converted(data)]) == content
+
+    def _converted(self, data: bytes) -> Iterator[bytes]:
+        """In chunks, since the app does this in a thread, which gives way to the keys only between two calls."""
+        return codecs.iterencode(utf8_chunks(data), self.codec, "replace")
+
+    def _lacks(self, data: bytes, offset: int) -> NotEncodable:
+        offset = min(offset, len(data) - 1)
+        while is_inside_character(data, offset):
+            offset -= 1
+        character = data[offset : offset + MAX_CHARACTER_BYTES].decode(errors="ignore")[0]
+        line = data.count(b"\n", 0, offset) + 1
         return NotEncodable(f"{self.codec} cannot hold {character} (U+{ord(character):04X}), on line {line:,}")
+
+
+def _first_difference(first: bytes, second: bytes) -> int:
+    """
+    >>> _first_difference(b"table", b"tame"), _first_difference(b"table", b"tab")
+    (2, 3)
+    """
+    offset = 0
+    for ours, theirs in zip(byte_chunks(first), byte_chunks(second)):
+        if ours != theirs:
+            return offset + len(os.path.commonprefix([ours, theirs]))  # noqa: RUF071 - these are texts, not paths
+        offset += len(ours)
+    return offset
 
 
 _UTF_8 = [Encoding("utf-8", codecs.BOM_UTF8)]
@@ -97,9 +115,7 @@ def open_text_file(path: Path, encoding_name: str | None = None) -> OpenedFile:
     data = as_utf8(decoded(byte_chunks(content), path, encoding_name))
     check_size(len(data))
     encoding = _encoding_of(content, encoding_name)
-    is_exact = True
-    if encoding_name:
-        is_exact = encoding.byte_order_mark + data.decode().encode(encoding.codec, "replace") == content
+    is_exact = not encoding_name or encoding.gives(content, data)
     return OpenedFile(data, TextFile(path.absolute(), encoding, len(content), zlib.crc32(content), is_exact))
 
 

@@ -80,3 +80,17 @@ def test_a_read_only_file_is_refused(path):
     with pytest.raises(PermissionError, match="read-only"):
         save_text_file(path, b"new", Encoding())
     assert path.read_bytes() == b"old"
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "shift_jis", "iso2022_jp"])
+def test_a_text_of_several_chunks_is_written_as_if_in_one(path, codec):
+    text = "猫が寝る cat\n" * 150_000
+    save_text_file(path, text.encode(), Encoding(codec))
+    assert path.read_bytes() == text.encode(codec)
+    assert open_text_file(path, codec).file.is_written_back_exactly
+
+
+def test_a_character_that_the_encoding_lacks_is_found_in_a_later_chunk(path):
+    text = "é\n" * 500_000 + "猫"
+    with pytest.raises(NotEncodable, match=r"猫 \(U\+732B\), on line 500,001"):
+        save_text_file(path, text.encode(), Encoding("cp1252"))
