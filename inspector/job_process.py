@@ -19,7 +19,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 from queue import SimpleQueue
-from types import GeneratorType
+from types import GeneratorType, SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 from inspector.errors import TokviewError
@@ -68,7 +68,10 @@ class Outcome(NamedTuple):
 
 def _write(pipe: IO[bytes], message: object) -> None:
     """Pickled twice, so that a message that cannot be written or read leaves the pipe in order."""
-    pickle.dump(pickle.dumps(message), pipe)
+    # `dumps` would hold up the app's keys while it copies a long text. This hands the text on, and `join` gives way.
+    parts: list[bytes] = []
+    pickle.dump(message, SimpleNamespace(write=parts.append))
+    pickle.dump(b"".join(parts), pipe)
     pipe.flush()
 
 

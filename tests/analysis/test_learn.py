@@ -33,7 +33,7 @@ def test_the_dial_gives_the_ids_of_a_shortened_merge_list(merges):
 @pytest.mark.parametrize("name", ["tekken", "mistral-v3"])
 def test_the_dial_runs_from_bytes_to_the_whole_vocabulary(name):
     text = "Привет, strawberry"
-    curve = Dial(load(name)).curve(text)
+    curve = list(Dial(load(name)).curve(text))
     assert curve == sorted(curve, reverse=True) and curve[-1] == len(load(name).encode(text)) and curve[0] >= len(text)
 
 

@@ -1,11 +1,12 @@
 """The families that are set side by side, and how they are run on a stretch of a longer text."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.analysis.compare.comparison import Comparison
 from inspector.analysis.compare.costs import Cost, cost_of
-from inspector.engine.cuts import Passage
+from inspector.engine.cuts import CutTest, Passage
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -13,6 +14,9 @@ from inspector.text.buffer import Span
 
 if TYPE_CHECKING:
     from inspector.analysis.compare.flags import Flagger
+
+# More than a search through 50 MB tries.
+_PLACES_REMEMBERED = 8192
 
 
 class RawPassage(NamedTuple):
@@ -29,6 +33,10 @@ class RawPassage(NamedTuple):
         return Passage(self.data.decode(), self.is_first, self.is_last)
 
 
+def _is_cut_for_all(tests: Sequence[CutTest], left: str, right: str) -> bool:
+    return all(test(left, right) for test in tests)
+
+
 class Lineup:
     def __init__(
         self,
@@ -42,14 +50,12 @@ class Lineup:
         self.specials: Specials = specials
         self.add_special = add_special
         self.flaggers = flaggers
-        self._cut_tests = [tokenizer.cut_test(specials) for tokenizer in tokenizers]
+        cut_tests = [tokenizer.cut_test(specials) for tokenizer in tokenizers]
+        # Whether every family can be cut between two contexts. A text with no cut is searched again and again.
+        self.is_cut: CutTest = lru_cache(maxsize=_PLACES_REMEMBERED)(partial(_is_cut_for_all, cut_tests))
 
     def __reduce__(self) -> tuple[type["Lineup"], tuple[object, ...]]:
         return Lineup, (self.tokenizers, self.specials, self.add_special, self.flaggers)
-
-    def is_cut(self, left: str, right: str) -> bool:
-        """Whether every family can be cut between these two contexts."""
-        return all(test(left, right) for test in self._cut_tests)
 
     def compare(self, passage: Passage) -> Comparison:
         tokens = [Tokens(self.records(tokenizer, passage), tokenizer.vocabulary) for tokenizer in self.tokenizers]

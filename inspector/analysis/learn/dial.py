@@ -1,5 +1,7 @@
 """A real family with only its first N merges."""
 
+from collections.abc import Iterator
+
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
@@ -20,6 +22,6 @@ class Dial:
     def at(self, merges: int) -> Tokenizer:
         return self._tokenizer.with_first_merges(merges)
 
-    def curve(self, text: str) -> list[int]:
+    def curve(self, text: str) -> Iterator[int]:
         """The number of tokens at each stop."""
-        return [len(self.at(merges).encode(text)) for merges in self.stops]
+        return (len(self.at(merges).encode(text)) for merges in self.stops)

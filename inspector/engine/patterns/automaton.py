@@ -166,7 +166,7 @@ class Automaton:
         self.always_matches = Memo(self._always_matches)
 
     def _states_reading(self, char: str) -> frozenset[int]:
-        matching = {atom for atom in set(self._atoms) if self._matcher.compiled(atom, char).match(char)}
+        matching = self._matcher.atoms_matching(set(self._atoms), char)
         return frozenset(state for state, atom in enumerate(self._atoms) if atom in matching)
 
     def _always_matches(self, char: str) -> bool:

@@ -12,7 +12,7 @@ from inspector.engine.patterns.known import KNOWN_SOURCES
 from inspector.engine.patterns.older_unicode import depends_on_unicode, holds_reclassed, with_older_classes
 from inspector.engine.patterns.parser import parse
 from inspector.engine.patterns.scanner import pattern_error
-from inspector.engine.patterns.tree import Alternatives, Node, can_be_empty, is_one_class, render
+from inspector.engine.patterns.tree import Alternatives, Atom, Node, can_be_empty, is_one_class, render
 from inspector.engine.spec import Pattern
 from inspector.errors import TokviewError
 
@@ -116,6 +116,11 @@ class Matcher:
         if self._needs_older_classes(text):
             return _compile(render(node, self._with_older_classes))
         return _compile(render(node))
+
+    def atoms_matching(self, atoms: set[Atom], char: str) -> set[Atom]:
+        # Asked once for them all, since it takes longer than a match.
+        source_of = self._with_older_classes if self._needs_older_classes(char) else str
+        return {atom for atom in atoms if _compile(source_of(atom.source)).match(char)}
 
     def _whole(self, text: str) -> "regex.Pattern[str]":
         """The whole pattern, fit to be matched against `text`."""

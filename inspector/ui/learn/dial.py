@@ -134,7 +134,12 @@ class DialScreen(ToolScreen):
 
     async def _measure(self, dial: Dial, text: str) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
-        self._curve = _Curve(dial, text, dial.curve(text))
+        counts = []
+        for count in dial.curve(text):
+            counts.append(count)
+            # All the stops together can take longer than a key should wait.
+            await asyncio.sleep(0)
+        self._curve = _Curve(dial, text, counts)
         self.update()
 
     def show_error(self, error: TokviewError) -> None:
