@@ -20,7 +20,6 @@ from inspector.engine.spec import (
     Unicode,
 )
 from inspector.engine.stages.added import AddedTokens
-from inspector.engine.stages.charsmap import CharsmapNormalizer
 from inspector.engine.stages.rewrite import Prepender, Replacer, Rewriter, Stripper, Translator
 from inspector.engine.stages.split import Splitter
 from inspector.engine.stages.stage import Position, Rest, Stage
@@ -40,6 +39,8 @@ def rewriter_for(step: Rewrite) -> Rewriter:
         case Strip():
             return Stripper(step)
         case Charsmap():
+            from inspector.engine.stages.charsmap import CharsmapNormalizer
+
             return CharsmapNormalizer(step)
 
 

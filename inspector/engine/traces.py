@@ -1,9 +1,10 @@
 """What a model did with one piece, noted by the same code that encodes it. Each kind of model has its own record."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from inspector.engine.bpe import Merge
 from inspector.engine.merge_table import MergeTable
@@ -11,8 +12,7 @@ from inspector.engine.merge_table import MergeTable
 _PATHS_KEPT = 5
 
 
-@dataclass(frozen=True)
-class ModelTrace:
+class ModelTrace(Struct, frozen=True):
     """The model starts from `symbols`, and comes to `ids` in some moves. A plain word list makes none."""
 
     ids: list[int]
@@ -26,8 +26,7 @@ class ModelTrace:
         return self.symbols
 
 
-@dataclass(frozen=True)
-class AddedTrace(ModelTrace):
+class AddedTrace(ModelTrace, frozen=True):
     """An added token, which the model never sees."""
 
 
@@ -39,8 +38,7 @@ class MergeState(NamedTuple):
     next_merge: Merge | None
 
 
-@dataclass(frozen=True)
-class MergeTrace(ModelTrace):
+class MergeTrace(ModelTrace, frozen=True):
     """BPE. A move is a merge."""
 
     table: MergeTable
@@ -82,8 +80,7 @@ class Attempt(NamedTuple):
     id: int | None
 
 
-@dataclass(frozen=True)
-class MatchTrace(ModelTrace):
+class MatchTrace(ModelTrace, frozen=True):
     """WordPiece. A move is the search for the longest entry at one place."""
 
     attempts: list[Attempt]
@@ -119,8 +116,7 @@ class ScoredPath(NamedTuple):
     score: float
 
 
-@dataclass(frozen=True)
-class PathTrace(ModelTrace):
+class PathTrace(ModelTrace, frozen=True):
     """Unigram. A move takes the search one character further."""
 
     edges: list[Edge]
