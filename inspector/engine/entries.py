@@ -11,7 +11,7 @@ from inspector.errors import TokviewError
 # The highest byte of a place is always zero.
 _STORED_BYTES = 3
 # One search takes as long as adding about this many keys to a dict.
-_KEYS_ADDED_IN_A_SEARCH = 25
+_KEYS_ADDED_IN_A_SEARCH = 60
 
 _numbers: list[int] = []
 

@@ -178,8 +178,9 @@ class MergeTable:
         # With no list of merges there is one for each entry, save for single symbols and those known to be unreached.
         unreached = self.model.unmergeable or frozenset()
         ranks = []
-        for symbol, rank in self.ranks.items():
-            if len(symbol) > 1 and self.symbol_ids[symbol] not in unreached:
+        # `ranks` was made from `symbol_ids`, and so has the same keys in the same order.
+        for (symbol, id), rank in zip(self.symbol_ids.items(), self.ranks.values()):
+            if len(symbol) > 1 and id not in unreached:
                 ranks.append(rank)
         return sorted(ranks)
 
