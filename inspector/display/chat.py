@@ -16,6 +16,7 @@ from inspector.analysis.compare.costs import Cost, cost_of
 from inspector.display.cells import Annotations, Cell, Look, token_cells
 from inspector.display.compare.costs import brief_cost, cost_text
 from inspector.display.faces import plain_face
+from inspector.display.id_table import id_table
 from inspector.display.painting import paint
 from inspector.display.palette import UNKNOWN_INKS, Ink, Palette
 from inspector.display.rows import wrapped
@@ -163,6 +164,15 @@ def chat_report(review: Review, look: Look) -> RenderableType:
         lines.append(say(f"Trained tokens are {review.trained_reason}.", palette.muted))
     lines += [say(remark, palette.muted) for remark in _remarks(review)]
     return Group(heading(review.tokenizer.name, palette, details), ChatTokens(review, look), Text(), *lines)
+
+
+def chat_ids(review: Review, palette: Palette) -> RenderableType:
+    def note_at(index: int) -> str:
+        origin = review.rendering.origin(review.tokens.starts[index], review.tokens.ends[index])
+        is_trained = review.trained is not None and review.trained[index]
+        return f"{origin}, trained" if is_trained else origin
+
+    return id_table(f"{review.tokenizer.name}, id by id", review.tokenizer, review.tokens.ids, note_at, palette)
 
 
 class ChatBoard:

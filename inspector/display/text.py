@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import JustifyMethod, RenderableType
+from rich.console import Group, JustifyMethod, RenderableType
+from rich.rule import Rule
 from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
@@ -36,6 +37,11 @@ def heading(text: str, palette: Palette, detail: str = "") -> Text:
     if detail:
         line.append(f" · {safe(detail)}", palette.muted)
     return line
+
+
+def ruled_title(title: Text, palette: Palette) -> Rule:
+    """Like the title of an editor or a pane."""
+    return Rule(Text.assemble(("─ ", palette.rule), title), align="left", style=palette.rule)
 
 
 def chip(data: bytes, palette: Palette, ink: int = 0, *, lit: bool = False) -> Text:
@@ -147,6 +153,26 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], palette: Pal
     for row in rows:
         result.add_row(*map(_cell, row))
     return result
+
+
+def quick_table(headers: Sequence[str], rows: Sequence[Sequence[Text]], palette: Palette) -> RenderableType:
+    """For what is drawn again at every key. Its cells are one line each, and what does not fit is cropped."""
+    all_rows = [[say(header_text(header), palette.muted) for header in headers], *rows]
+    widths = list(map(_widest, zip(*all_rows)))
+    lines = []
+    for row in all_rows:
+        line = Text(no_wrap=True, overflow="crop")
+        for cell, width, header in zip(row, widths, headers):
+            padding = " " * (width - cell.cell_len)
+            line.append(padding if is_numeric(header) else "")
+            line.append(cell)
+            line.append("  " if is_numeric(header) else padding + "  ")
+        lines.append(line)
+    return Group(*lines)
+
+
+def _widest(cells: Iterable[Text]) -> int:
+    return max(cell.cell_len for cell in cells)
 
 
 def grid(rows: Iterable[Sequence[object]], palette: Palette, *, wraps: bool = True) -> Table:

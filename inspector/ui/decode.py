@@ -4,7 +4,6 @@ import asyncio
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
-from rich.rule import Rule
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,7 +13,8 @@ from inspector.analysis.decode.decoding import DecodedBatch, DecodedRow, FirstId
 from inspector.catalog.families import installed_families
 from inspector.display.decode.report import findings, guess_table, labelled_text, reencoding_note, row_heading
 from inspector.display.decode.strip import TokenStrip
-from inspector.display.text import heading, plural, say
+from inspector.display.id_table import TALL, id_table
+from inspector.display.text import heading, plural, ruled_title, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.text.buffer import Change
@@ -35,6 +35,7 @@ _READ_AT_ONCE_BYTES = 50_000
 _TYPING_PAUSE_SECONDS = 0.2
 _ROWS_SHOWN = 100
 _GUESSES_SHOWN = 3
+_GUESSES_SHOWN_WHEN_TALL = 7
 
 
 class DecodeScreen(ToolScreen):
@@ -116,7 +117,8 @@ class DecodeScreen(ToolScreen):
 
     def _result(self, read: FirstIds, batch: DecodedBatch) -> RenderableType:
         palette = self.palette
-        parts: list[RenderableType] = [self._ruled(heading(batch.rows[0].family, palette, _summary(read, batch)))]
+        title = heading(batch.rows[0].family, palette, _summary(read, batch))
+        parts: list[RenderableType] = [ruled_title(title, palette)]
         if read.pasted.note:
             parts.append(say(read.pasted.note, palette.muted))
         if read.ids_kept < read.ids_given or len(batch.rows) > _ROWS_SHOWN:
@@ -124,16 +126,20 @@ class DecodeScreen(ToolScreen):
         for row in batch.rows[:_ROWS_SHOWN]:
             parts.append(Text())
             if len(batch.rows) > 1:
-                parts.append(self._ruled(row_heading(row, palette)))
+                parts.append(ruled_title(row_heading(row, palette), palette))
             parts += self._row_parts(row)
+        is_tall = self.size.height >= TALL
         if batch.guesses:
-            parts += [Text(), guess_table(batch.guesses[:_GUESSES_SHOWN], palette)]
+            shown = _GUESSES_SHOWN_WHEN_TALL if is_tall else _GUESSES_SHOWN
+            parts += [Text(), guess_table(batch.guesses[:shown], palette)]
+        if is_tall and len(batch.rows) == 1:
+            parts.append(self._id_by_id(batch))
         return Group(*parts)
 
-    def _ruled(self, title: Text) -> Rule:
-        """Like the title of the editor above it."""
-        lead = Text.assemble(("─ ", self.palette.rule), title)
-        return Rule(lead, align="left", style=self.palette.rule)
+    def _id_by_id(self, batch: DecodedBatch) -> RenderableType:
+        (row,) = batch.rows
+        entries = row.decoded.by_id
+        return id_table("Id by id", row.tokenizer, row.given.ids, lambda index: entries[index].label, self.palette)
 
     def _row_parts(self, row: DecodedRow) -> list[RenderableType]:
         palette = self.palette

@@ -11,7 +11,9 @@ from textual.containers import Horizontal
 
 from inspector import jobs
 from inspector.analysis.parity.side_by_side import BYTES_CHECKED, ParityQuestion, SideBySide, side_by_side
+from inspector.display.id_table import TALL, id_table
 from inspector.display.parity.aligned import BAND_LINES, bands
+from inspector.display.parity.listing import paired_ids
 from inspector.display.parity.verdict import causes, outcome
 from inspector.display.text import say
 from inspector.errors import TokviewError
@@ -25,6 +27,7 @@ from inspector.ui.widgets.lines import Lines, title_line
 from inspector.ui.widgets.report import Report
 
 _TYPING_PAUSE_SECONDS = 0.15
+_CHARACTERS_ENCODED_AT_ONCE = 4000
 _INVITATION = (
     "Paste the ids that another engine gave for this text: a list, a tensor, JSON or a log.\n"
     "They are lined up with this family's, with the cause of the first difference."
@@ -159,7 +162,8 @@ class ParityScreen(ToolScreen):
         self.text_editor.redraw()
         self.ids_editor.redraw()
         self._draw_outcome()
-        drawn = (self._result, self._problem, self._is_checking and not self._result, self.size, self.palette)
+        listed = None if self._result else self._question
+        drawn = (self._result, self._problem, self._is_checking and not self._result, self.size, self.palette, listed)
         if drawn != self._drawn and self.tokens.size:
             self._drawn = drawn
             self._draw_result()
@@ -187,12 +191,23 @@ class ParityScreen(ToolScreen):
         palette = self.palette
         if self._result is None:
             self._show_above_tokens(self._instead_of_result())
-            self.tokens.update(Group(), palette)
+            self.tokens.update(Group() if self._is_checking else self._our_ids(), palette)
             return
         self._show_above_tokens(causes(self._result, palette))
         lines, first_difference = bands(self._result, self.tokens.text_width, palette)
-        self.tokens.update(Group(*lines), palette)
+        parts: list[RenderableType] = [*lines]
+        if self.size.height >= TALL:
+            parts.append(paired_ids(self._result, palette))
+        self.tokens.update(Group(*parts), palette)
         self.call_after_refresh(self._reveal, first_difference)
+
+    def _our_ids(self) -> RenderableType:
+        """Until there are others to set beside them."""
+        question = self._question
+        if question is None or not 0 < len(question.text) <= _CHARACTERS_ENCODED_AT_ONCE:
+            return Group()
+        ids = question.tokenizer.encode(question.text, specials=question.specials, add_special=question.add_special)
+        return id_table("Our ids", question.tokenizer, ids, lambda _: "", self.palette)
 
     def _instead_of_result(self) -> RenderableType:
         if self._problem:

@@ -3,7 +3,7 @@
 import pytest
 from textual import events
 
-from inspector.ui.navigation import SCREENS
+from inspector.ui.navigation import SCREENS, TEACHING
 from tests.support import oracles
 from tests.ui.driver import running
 
@@ -29,7 +29,8 @@ async def test_pasted_ids_are_lined_up_with_compares_text_and_the_first_differen
     async with running(text, ["gpt2"], size=(80, 24)) as app:
         await app.press("f12")
         assert "Paste the ids" in app.shown
-        assert all((info.short_title or info.title) in app.shown.splitlines()[0] for info in SCREENS.values())
+        tabs = [info.short_title or info.title for name, info in SCREENS.items() if name not in TEACHING[1:]]
+        assert all(tab in app.shown.splitlines()[0] for tab in tabs)
         await paste(app, reference(text.replace("\n", r"\n")))
         assert r"has a literal \n" in app.shown and "ours [198], theirs [59, 77]" in app.shown
         lines = in_view(app)
@@ -43,7 +44,7 @@ async def test_rows_and_families_are_gone_through_and_bad_ids_are_a_message():
         await paste(app, [reference("Hello world"), reference("Hello world", "qwen3")])
         assert "row 1 of 2 · ✓ identical" in app.shown
         await app.press("ctrl+n")
-        assert "these are the ids of qwen3" in app.shown and app.shown.count("·world") == 2
+        assert "these are the ids of qwen3" in app.shown and app.shown.partition("Id by id")[0].count("·world") == 2
         await app.press("shift+tab")
         assert "row 2 of 2 · ✓ identical" in app.shown
         await app.press("ctrl+a", *"[/x]")

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 import tokenizers
@@ -129,3 +130,16 @@ async def test_a_monkey_cannot_break_it(screen, monkeypatch):
                 await app.pilot.resize_terminal(*chance.choice([(20, 5), (200, 60), (61, 13), (80, 24)]))
         await settled(app.pilot)
         assert app.app.is_running and app.app.return_code is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("screen", ["decode", "chat", "parity", "data", "learn"])
+async def test_no_screen_is_mostly_empty_on_a_large_terminal(screen):
+    async with running(families=["smollm2", "tekken"], screen=screen, size=(160, 48)) as app:
+        strips = app.app.screen._compositor.render_strips()
+        assert sum(bool(strip.text.strip()) for strip in strips) > 48 * 0.6
+
+
+async def test_a_tall_decode_screen_lists_each_id():
+    async with running(screen="decode", size=(120, 48)) as app:
+        assert re.search(r"3 +3797 +·cat +20 63 61 74 +Ġcat +3541", app.shown)

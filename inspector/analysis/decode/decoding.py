@@ -15,12 +15,16 @@ from inspector.text.pasted_ids.found import IGNORE_INDEX
 
 
 class DecodedRow(NamedTuple):
-    family: str
+    tokenizer: Tokenizer
     # From 1.
     number: int
     given: IdRow
     decoded: Decoded
     problems: list[RowProblem]
+
+    @property
+    def family(self) -> str:
+        return self.tokenizer.name
 
     @property
     def trained(self) -> int | None:
@@ -92,7 +96,7 @@ def decode_batch(
             is_cut = is_last_row_cut and number == len(rows)
             problems = [] if is_cut else problems_in(tokenizer, row, content)
             decoded = decode_ids(tokenizer, row.ids, content)
-            decoded_rows.append(DecodedRow(tokenizer.name, number, row, decoded, problems))
+            decoded_rows.append(DecodedRow(tokenizer, number, row, decoded, problems))
     return DecodedBatch(decoded_rows, guesses)
 
 

@@ -14,11 +14,12 @@ from textual.containers import Horizontal
 
 from inspector.analysis.chat.conversation import MAX_EDITED_BYTES, ChosenRow, Conversation, choose_row
 from inspector.analysis.chat.forms import in_other_form
-from inspector.analysis.chat.review import ChatOptions, PendingReview
+from inspector.analysis.chat.review import ChatOptions, PendingReview, Review
 from inspector.analysis.chat.rows import read_rows
 from inspector.analysis.chat.templates import CHATML, ChatTemplate
 from inspector.analysis.chat.transcript import is_transcript
-from inspector.display.chat import ChatBoard, ChatOutcome, Obstacle, Unreviewed
+from inspector.display.chat import ChatBoard, ChatOutcome, Obstacle, Unreviewed, chat_ids
+from inspector.display.id_table import TALL
 from inspector.display.text import say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
@@ -88,6 +89,7 @@ class ChatScreen(ToolScreen):
         self._chosen: ChosenRow | None = None
         self._outcomes: list[ChatOutcome] = []
         self._instead_of_outcomes = "Rendering…"
+        self._drawn: tuple[object, ...] = ()
         self._from_compare = b""
         # Whether an example has taken the place of the user's file, rather than that file's other form.
         self._shows_example = False
@@ -200,7 +202,13 @@ class ChatScreen(ToolScreen):
             self._reviewing.start(partial(self._answer, question))
         self.editor.note = self._note()
         self.editor.redraw()
-        self.report.update(self._result(), self.palette)
+        # The reviews follow the keys only at a pause, so most keys leave the report as it is.
+        session = self.session
+        active = session.active if session.families else None
+        drawn = (self._outcomes, self._instead_of_outcomes, self._chosen, active, session.look(), self.report.size)
+        if drawn != self._drawn:
+            self._drawn = drawn
+            self.report.update(self._result(), self.palette)
 
     def _options(self, template: ChatTemplate | None = None) -> ChatOptions:
         session = self.session
@@ -238,9 +246,14 @@ class ChatScreen(ToolScreen):
             return say("No family is open yet; Ctrl+O chooses one.", self.palette.warning)
         if not self._outcomes or not self._chosen:
             return say(self._instead_of_outcomes, self.palette.warning)
-        board = ChatBoard(self._outcomes, session.look(), first=session.families.index(session.active))
-        notes = [say(f"Here, {note}.", self.palette.muted) for note in self._chosen.left_out]
-        return Group(board, *notes)
+        first = session.families.index(session.active)
+        parts: list[RenderableType] = [ChatBoard(self._outcomes, session.look(), first)]
+        parts += [say(f"Here, {note}.", self.palette.muted) for note in self._chosen.left_out]
+        in_turn = [*self._outcomes[first:], *self._outcomes[:first]]
+        reviews = [outcome for outcome in in_turn if isinstance(outcome, Review)]
+        if reviews and self.size.height >= TALL:
+            parts.append(chat_ids(reviews[0], self.palette))
+        return Group(*parts)
 
     async def _answer(self, question: _Question) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.compare.costs import Cost
@@ -12,23 +11,7 @@ from inspector.analysis.data.sets.summary import DataSummary
 from inspector.display.compare.costs import cost_text
 from inspector.display.escape import one_line
 from inspector.display.palette import Palette
-from inspector.display.text import grid, say
-
-_WELCOME = (
-    ("A folder", "a row for each file that git would track, to see which family is cheapest for your text"),
-    ("A data set", "a row for each record of JSONL, JSON, CSV or Parquet, with its length and every chat check"),
-)
-
-
-def welcome(palette: Palette) -> RenderableType:
-    keys = Text.assemble(
-        ("Ctrl+L", f"bold {palette.warning}"),
-        " opens either. ",
-        ("Enter", f"bold {palette.warning}"),
-        " counts the current folder.",
-    )
-    title = say("Compare the families on all your text at once.", f"bold {palette.accent}")
-    return Group(Text(), title, Text(), grid(_WELCOME, palette), Text(), keys)
+from inspector.display.text import say
 
 
 def verdict(summary: DataSummary, palette: Palette, *, is_whole: bool) -> Text:

@@ -23,9 +23,9 @@ from inspector.display.text import plural, say
 from inspector.errors import TokviewError
 from inspector.ui.data.columns import ListColumn, columns_of, is_of_a_family, is_sorted_by
 from inspector.ui.data.filling import Filling
-from inspector.ui.data.panels import row_details, verdict, welcome
+from inspector.ui.data.panels import row_details, verdict
 from inspector.ui.data.row_list import RowList
-from inspector.ui.data.subject import DataSubject
+from inspector.ui.data.subject import SAMPLE_ROWS, DataSubject
 from inspector.ui.dialogs.prompts import ask_for_limit, choose
 from inspector.ui.messages import FileSent, TextSent
 from inspector.ui.navigation import SCREENS, ScreenName
@@ -37,6 +37,7 @@ from inspector.ui.widgets.report import Report
 
 # From this width on, the histogram and the problems stand beside the list.
 _WIDE_COLUMNS = 140
+_INVITATION = "Ctrl+L opens your own folder, or a data set in JSONL, JSON, CSV or Parquet."
 _ACTIONS_ON_ROWS = ("sort_by_next", "choose_problems", "choose_pair", "flip_order", "count_again")
 
 
@@ -122,6 +123,8 @@ class DataScreen(DataSubject):
     def _subject_name(self) -> str:
         if not self.path:
             return "Data"
+        if self.path == SAMPLE_ROWS:
+            return "Sample"
         return self.path.absolute().name or str(self.path)
 
     @property
@@ -141,7 +144,7 @@ class DataScreen(DataSubject):
     def _instead_of_rows(self) -> RenderableType:
         palette = self.palette
         if not self.path:
-            return welcome(palette)
+            return say(_INVITATION, palette.warning)
         if self.first_look and not self.shape:
             return say("The layout of these rows is not clear. L chooses how to read them.", palette.warning)
         if not self.session.families:
@@ -152,6 +155,8 @@ class DataScreen(DataSubject):
         palette = self.palette
         is_whole = not filling.is_running and not filling.why_unfinished
         parts: list[RenderableType] = []
+        if self.path == SAMPLE_ROWS:
+            parts.append(say(_INVITATION, f"bold {palette.accent}"))
         if filling.why_unfinished:
             parts.append(say(f"Not all is counted: {filling.why_unfinished}. R counts again.", palette.warning))
         if filling.summary.problems or (filling.summary.rows and not self.is_folder):
@@ -306,9 +311,7 @@ class DataScreen(DataSubject):
 
     def action_open_row(self) -> None:
         row = self.selection.chosen
-        if not self.path:
-            self.open(Path())
-        elif self.filling and row:
+        if self.path and self.filling and row:
             self._fetching.start(partial(self._open_row, self.path, row))
 
     async def _open_row(self, path: Path, row: RowResult) -> None:

@@ -1,5 +1,6 @@
 """The folder or data set that is open, which is counted again whenever it or the families change."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from inspector.analysis.data.steps import FirstLook, data_set_steps, first_look_
 from inspector.catalog.files import naming
 from inspector.display.chat import Unreviewed
 from inspector.engine.tokenizer import Tokenizer
+from inspector.storage import DATA
 from inspector.ui.data.filling import Filling
 from inspector.ui.data.selection import RowSelection
 from inspector.ui.dialogs.prompts import ask_for_path, choose
@@ -23,6 +25,8 @@ from inspector.ui.files import check_is_file
 from inspector.ui.screen import ToolScreen
 from inspector.ui.session import Session
 from inspector.ui.templates import TemplateSupply
+
+SAMPLE_ROWS = DATA / "sample.jsonl"
 
 
 class _Assignment(NamedTuple):
@@ -65,11 +69,14 @@ class DataSubject(ToolScreen):
         if path := self.session.data_path:
             self.session.data_path = None
             self.open(path)
+        elif not self.path and not self._opening.is_running:
+            self.open(SAMPLE_ROWS)
 
     # Opening
 
     def action_open_file(self) -> None:
-        ask_for_path(self.app, "Open a folder or a data set", "", self.open, must_exist=True, takes_folders=True)
+        here = os.curdir + os.sep
+        ask_for_path(self.app, "Open a folder or a data set", here, self.open, must_exist=True, takes_folders=True)
 
     def open(self, path: Path) -> None:
         self._opening.start(partial(self._open, path))
