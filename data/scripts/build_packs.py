@@ -1,4 +1,4 @@
-"""Rebuilds the bundled packs and their audits from the makers' own files, which it downloads and checks.
+"""Rebuilds the bundled packs, their audits and their scores from the makers' own files, which it downloads and checks.
 
 Run it with `uv run --with pip data/scripts/build_packs.py [FAMILY…]`.
 """
@@ -13,12 +13,18 @@ from pathlib import Path
 import inspector
 from inspector.analysis.vocab.audit.auditor import Auditor
 from inspector.analysis.vocab.audit.store import file_name, serialize
+from inspector.analysis.vocab.training import store as scores_store
+from inspector.analysis.vocab.training.scoring import score_weights
 from inspector.catalog.families import families
 from inspector.catalog.fetch import download_family, verified
 from inspector.catalog.files import TokenizerFile
+from inspector.catalog.weights.sources import find_weights
 from inspector.formats.pack import write_pack
 from inspector.progress import no_progress
 from inspector.storage import DATA, write_atomically
+
+# These ship with the scores of the model in their repo.
+SCORED_FAMILIES = ("gpt2", "smollm2")
 
 
 def source_of(family, folder):
@@ -45,6 +51,8 @@ def main(names):
         family.pack_path.write_bytes(write_pack(spec))
         print(f"{family.name}: {family.pack_path.stat().st_size:,} bytes")
     rebuild_audits()
+    if not names or set(names) & set(SCORED_FAMILIES):
+        rebuild_scores()
 
 
 def rebuild_audits():
@@ -54,6 +62,19 @@ def rebuild_audits():
         audit = Auditor(tokenizer).audit(no_progress)
         path = DATA / "audits" / file_name(tokenizer.spec)
         write_atomically(path, serialize(audit))
+
+
+def rebuild_scores():
+    """Of each model it downloads the one tensor. The old files go only when all the new ones are made."""
+    files = {}
+    for name in SCORED_FAMILIES:
+        tokenizer = inspector.load(name)
+        scores = score_weights(tokenizer, find_weights(f"hf.co/{families()[name].repo}"))
+        files[scores_store.file_name(tokenizer)] = scores_store.serialize(scores)
+        print(f"{name}: {len(scores.candidates)} under-trained candidates in {scores.model}")
+    shutil.rmtree(scores_store.BUNDLED, ignore_errors=True)
+    for file, content in files.items():
+        write_atomically(scores_store.BUNDLED / file, content)
 
 
 if __name__ == "__main__":

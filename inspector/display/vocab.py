@@ -18,6 +18,9 @@ from inspector.engine.tokenizer import Tokenizer
 if TYPE_CHECKING:
     from inspector.analysis.vocab.browse import Browser
     from inspector.analysis.vocab.search import FoundSlots, Overlap, Spelling
+    from inspector.analysis.vocab.training import TrainingScores
+
+SCORE_HEADER = ">training"
 
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
@@ -46,6 +49,21 @@ def status_colour(status: Status, palette: Palette) -> str:
 
 def status_name(status: Status) -> str:
     return f"✗ {status}" if status.is_dead else status
+
+
+def score_text(scores: TrainingScores, id: int) -> str:
+    """An added token's score, and that of padding, is in brackets: it is not ranked."""
+    score = scores.score(id)
+    if score is None:
+        return ""
+    if scores.is_ranked(id):
+        return f"{score:.3f}"
+    return f"({score:.3f})"
+
+
+def marked_score_text(scores: TrainingScores, id: int) -> str:
+    text = score_text(scores, id)
+    return f"⚑ {text}" if scores.is_candidate(id) else text
 
 
 def _dead_or_live(status: Status) -> str:
@@ -139,12 +157,14 @@ def search_report(found: FoundSlots, palette: Palette) -> RenderableType:
     detail = plural(found.total, "slot")
     if len(found.shown) < found.total:
         detail += f", the first {len(found.shown):,} shown (see --limit)"
+    if found.scores:
+        detail += f" · as trained in {found.scores.model}"
     title = heading(found.browser.tokenizer.name, palette, detail)
     parts: list[RenderableType] = [title]
     if found.spelling:
         parts.append(say(f"The query {spelling_note(found.spelling)}."))
     if found.shown:
-        parts.append(_slot_table(found.browser, found.shown, palette))
+        parts.append(_slot_table(found, palette))
     return Group(*parts)
 
 
@@ -158,17 +178,23 @@ def spelling_note(spelling: Spelling) -> str:
     return f"{note}; it is encoded as {ids}"
 
 
-def _slot_table(browser: Browser, statuses: dict[int, Status], palette: Palette) -> RenderableType:
+def _slot_table(found: FoundSlots, palette: Palette) -> RenderableType:
+    browser = found.browser
     vocabulary = browser.tokenizer.vocabulary
     rows = []
-    for id, status in statuses.items():
+    for id, status in found.shown.items():
         row = slot_row(browser, id, status)
         text = chip(vocabulary.bytes_of(id), palette)
         spelling = label(vocabulary.spelling(id))
         verdict = say(row.status, status_colour(status, palette))
-        rows.append((row.id, text, spelling, row.hex, row.priority, row.parents, verdict))
+        cells = [row.id, text, spelling, row.hex, row.priority, row.parents, verdict]
+        if found.scores:
+            cells.append(marked_score_text(found.scores, id))
+        rows.append(cells)
     headers = slot_headers(browser.tokenizer)
     headers.insert(headers.index("bytes"), "spelling")
+    if found.scores:
+        headers.append(SCORE_HEADER)
     return table(headers, rows, palette)
 
 

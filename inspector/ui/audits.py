@@ -1,4 +1,4 @@
-"""Gets each open family its audit, which the flags and the Vocabulary screen need."""
+"""Gets each open family its audit and any stored scores, which the flags and the Vocabulary screen need."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import Any
 from textual.app import App
 
 from inspector import jobs
-from inspector.analysis.compare.flags import Flagger
 from inspector.analysis.vocab.audit import Audit, audit_of, stored_audit
+from inspector.analysis.vocab.training import stored_scores
 from inspector.errors import TokviewError
 from inspector.ui.background import Background, watched
 from inspector.ui.families import AuditState, OpenFamily
@@ -36,8 +36,9 @@ class Audits:
 
     async def _audit(self, family: OpenFamily) -> None:
         try:
+            family.scores = family.scores or stored_scores(family.tokenizer)
             audit = stored_audit(family.tokenizer.spec) or await self._worked_out(family)
-            family.flagger = Flagger(family.tokenizer, audit)
+            family.use_audit(audit)
         except Exception as error:
             # After a bug the app may be opened again, and must not meet the same one.
             family.audit_failure = str(error)

@@ -9,6 +9,8 @@ from inspector.ui.settings import RememberedFamily
 
 if TYPE_CHECKING:
     from inspector.analysis.compare.flags import Flagger
+    from inspector.analysis.vocab.audit import Audit
+    from inspector.analysis.vocab.training import TrainingScores
 
 
 class AuditState(Enum):
@@ -27,6 +29,19 @@ class OpenFamily:
     # From 0 to 1. None unless the audit has to be worked out: a stored one is ready before anyone could read of it.
     audit_progress: float | None = None
     audit_failure: str | None = None
+    # How far one model trained each slot.
+    scores: "TrainingScores | None" = None
+
+    def use_audit(self, audit: "Audit") -> None:
+        # The first picture does not wait for this import.
+        from inspector.analysis.compare.flags import Flagger
+
+        self.flagger = Flagger(self.tokenizer, audit, self.scores)
+
+    def use_scores(self, scores: "TrainingScores | None") -> None:
+        self.scores = scores
+        if self.flagger:
+            self.use_audit(self.flagger.audit)
 
     @property
     def name(self) -> str:

@@ -5,12 +5,12 @@ import os
 import sys
 import sysconfig
 
-from tests.benchmarks import app, encoding, engine
+from tests.benchmarks import app, encoding, engine, weights
 from tests.support import sources
 
 # Each of these gives a whole table, and each of the others some rows of the last one.
 TABLES = (encoding.offsets, encoding.field)
-GROUPS = (app.typing, app.starting, engine.commands, engine.data_sets, engine.analyses)
+GROUPS = (app.typing, app.starting, engine.commands, engine.data_sets, engine.analyses, weights.weights)
 
 
 def chosen(groups, names):

@@ -1,9 +1,10 @@
-"""Marks the places where a text spells a dead slot, or uses a token that only whole-piece lookup reaches."""
+"""Marks where a text spells a dead slot, or uses a token that only lookup reaches or that a model hardly learned."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.analysis.vocab.audit import Audit, Status
+from inspector.analysis.vocab.training import TrainingScores
 from inspector.engine.literals import Literals
 from inspector.engine.tokenizer import Tokenizer
 from inspector.engine.tokens import Tokens
@@ -20,8 +21,9 @@ class Flag(NamedTuple):
 
 
 class Flagger:
-    def __init__(self, tokenizer: Tokenizer, audit: Audit) -> None:
+    def __init__(self, tokenizer: Tokenizer, audit: Audit, scores: TrainingScores | None = None) -> None:
         self.audit = audit
+        self._scores = scores
         self._tokenizer = tokenizer
         self._dead_slots: dict[str, int] = {}
         for status in _SPELLED:
@@ -29,17 +31,20 @@ class Flagger:
                 if id not in tokenizer.vocabulary.fallback_bytes:
                     self._dead_slots[text] = id
         self._literals = Literals(self._dead_slots)
-        self._lookup_only = frozenset(audit.ids_with(Status.LOOKUP_ONLY))
+        candidates = scores.candidates if scores else []
+        self._flagged_when_emitted = frozenset([*audit.ids_with(Status.LOOKUP_ONLY), *candidates])
         self.flags = lru_cache(maxsize=256)(self._flags)
 
-    def __reduce__(self) -> tuple[type["Flagger"], tuple[Tokenizer, Audit]]:
-        return Flagger, (self._tokenizer, self.audit)
+    def __reduce__(self) -> tuple[type["Flagger"], tuple[Tokenizer, Audit, TrainingScores | None]]:
+        return Flagger, (self._tokenizer, self.audit, self._scores)
 
     def explanation(self, slot: int) -> str:
         status = self.audit.status(slot)
-        if status is Status.LOOKUP_ONLY:
-            return f"slot {slot} is reached only by whole-piece lookup"
-        return f"slot {slot} spells this, but {status.meaning}"
+        if status.is_dead:
+            return f"slot {slot} spells this, but {status.meaning}"
+        if self._scores and self._scores.is_candidate(slot):
+            return f"under-trained candidate: {slot} scores {self._scores.score(slot):.3f} in {self._scores.model}"
+        return f"slot {slot} is reached only by whole-piece lookup"
 
     def examples(self) -> list[str]:
         examples = []
@@ -66,10 +71,10 @@ class Flagger:
     def _flags(self, text: str, records: bytes) -> list[Flag]:
         flags = self._spelled_in(text)
         ids = memoryview(records).cast("i")[::2]
-        if self._lookup_only and not self._lookup_only.isdisjoint(ids):
+        if self._flagged_when_emitted and not self._flagged_when_emitted.isdisjoint(ids):
             tokens = Tokens(records, self._tokenizer.vocabulary)
             for id, start, end in zip(tokens.ids, tokens.starts, tokens.ends):
-                if id in self._lookup_only:
+                if id in self._flagged_when_emitted:
                     flags.append(Flag(start, end, id))
         return sorted(flags)
 

@@ -16,10 +16,11 @@ from inspector.analysis.vocab.audit import Audit, Status
 from inspector.analysis.vocab.audit.statuses import STATUSES
 from inspector.analysis.vocab.query import Query, SearchBy
 from inspector.analysis.vocab.scripts import SCRIPTS, script_indexes
+from inspector.analysis.vocab.training import TrainingScores
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 
-Order = Literal["id", "length"]
+Order = Literal["id", "length", "training"]
 
 # Stands between the slots in a haystack. No text holds these bytes.
 _GAP = b"\xff\xfe\xff"
@@ -45,6 +46,8 @@ class Region(NamedTuple):
     first_id: int
     script: str
     dead_share: float
+    # Of a model's scores, if there are any.
+    lowest_score: float | None
 
 
 class Haystack(NamedTuple):
@@ -203,7 +206,17 @@ class Browser:
             return sorted(ids, key=lengths.__getitem__, reverse=True)
         return ids
 
-    def regions(self, count: int, audit: Audit | None) -> list[Region]:
+    def with_padding(self, found: Sequence[int], text: str, scores: TrainingScores) -> Sequence[int]:
+        """The rows past the vocabulary hold no text, so only a search for everything, or for their ids, finds them."""
+        padding = scores.padding
+        if not padding:
+            return found
+        if not text:
+            return range(padding.stop)
+        named = Query(text, "auto").id_range(padding.stop)
+        return [*found, *range(max(named.start, padding.start), named.stop)]
+
+    def regions(self, count: int, audit: Audit | None, scores: TrainingScores | None = None) -> list[Region]:
         """The id range in `count` equal parts, each with its commonest script."""
         dead = audit.dead_flags() if audit else b""
         regions = []
@@ -212,7 +225,8 @@ class Browser:
             end = max((index + 1) * self.size // count, start + 1)
             [(script, _)] = Counter(self.scripts[start:end]).most_common(1)
             dead_share = dead.count(1, start, end) / (end - start)
-            regions.append(Region(start, SCRIPTS[script], dead_share))
+            lowest_score = scores.lowest_between(start, end) if scores else None
+            regions.append(Region(start, SCRIPTS[script], dead_share, lowest_score))
         return regions
 
 

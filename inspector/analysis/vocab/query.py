@@ -34,14 +34,14 @@ class Query(NamedTuple):
     def named_ids(self, tokenizer: Tokenizer) -> list[int]:
         """The slots that it names outright, by number or by entry."""
         vocabulary = tokenizer.vocabulary
-        ids = list(self._id_range(vocabulary.size))
+        ids = list(self.id_range(vocabulary.size))
         # A byte-level entry is not stored as it is spelled, and is found by its bytes instead.
         is_spelling = self._allows("spelling") and not tokenizer.spec.model.byte_level
         if is_spelling and self.text in vocabulary.entry_ids:
             ids.append(vocabulary.entry_ids[self.text])
         return ids
 
-    def _id_range(self, size: int) -> range:
+    def id_range(self, size: int) -> range:
         numbers = _IDS.fullmatch(self.text)
         if numbers and self._allows("id"):
             first = int(numbers["first"])

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from inspector.analysis.vocab.audit import Status, audit_of, stored_audit
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.query import SearchBy
+from inspector.analysis.vocab.training import TrainingScores, stored_scores
 from inspector.engine.alphabet import unspell
 from inspector.engine.tokenizer import Tokenizer
+from inspector.errors import TokviewError
 from inspector.progress import Progress, no_progress
 
 # Most searches are judged before a progress bar could be read.
@@ -39,15 +41,26 @@ class FoundSlots(NamedTuple):
     total: int
     shown: dict[int, Status]
     spelling: Spelling | None = None
+    # Only if the slots are sorted by them.
+    scores: TrainingScores | None = None
 
 
 def find_slots(
     tokenizer: Tokenizer, choice: SlotChoice, limit: int | None = None, progress: Progress = no_progress
 ) -> FoundSlots:
     browser = Browser(tokenizer)
-    ids = _chosen_ids(browser, choice, progress)
+    scores = _scores_to_sort_by(tokenizer, choice)
+    ids = _chosen_ids(browser, choice, scores, progress)
     shown = statuses_of(tokenizer, ids[:limit], progress)
-    return FoundSlots(browser, len(ids), shown, spelling_in(tokenizer, choice.query, choice.by))
+    return FoundSlots(browser, len(ids), shown, spelling_in(tokenizer, choice.query, choice.by), scores)
+
+
+def _scores_to_sort_by(tokenizer: Tokenizer, choice: SlotChoice) -> TrainingScores | None:
+    if choice.order != "training":
+        return None
+    if scores := stored_scores(tokenizer):
+        return scores
+    raise TokviewError(f"{tokenizer.name} has no scores to sort by; `tokview audit --weights SOURCE` gives it some")
 
 
 def spelling_in(tokenizer: Tokenizer, query: str, by: SearchBy = "auto") -> Spelling | None:
@@ -66,13 +79,16 @@ def spelling_in(tokenizer: Tokenizer, query: str, by: SearchBy = "auto") -> Spel
     return Spelling(data, tokenizer.encode(text, specials="ordinary"))
 
 
-def _chosen_ids(browser: Browser, choice: SlotChoice, progress: Progress) -> Sequence[int]:
+def _chosen_ids(
+    browser: Browser, choice: SlotChoice, scores: TrainingScores | None, progress: Progress
+) -> Sequence[int]:
     # First, so that a bad query is refused without the wait for an audit.
     found = browser.search(choice.query, choice.by)
     audit = None
     if choice.statuses:
         audit = audit_of(browser.tokenizer, progress)
-    return browser.narrowed(found, audit, choice.statuses, choice.script, choice.order)
+    ids = browser.narrowed(found, audit, choice.statuses, choice.script, choice.order)
+    return scores.lowest_first(ids) if scores else ids
 
 
 def statuses_of(tokenizer: Tokenizer, ids: Sequence[int], progress: Progress = no_progress) -> dict[int, Status]:
@@ -138,5 +154,6 @@ def find_overlap(first: Tokenizer, second: Tokenizer, choice: SlotChoice, progre
 
 def _chosen_bytes(browser: Browser, choice: SlotChoice, progress: Progress) -> list[bytes]:
     """Twins count once, and empty slots not at all."""
-    chosen = [browser.all_bytes[id] for id in _chosen_ids(browser, choice, progress)]
+    scores = _scores_to_sort_by(browser.tokenizer, choice)
+    chosen = [browser.all_bytes[id] for id in _chosen_ids(browser, choice, scores, progress)]
     return list(dict.fromkeys(filter(None, chosen)))

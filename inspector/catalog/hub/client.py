@@ -3,7 +3,7 @@
 import io
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,9 @@ class Repo:
         self.commit = ""
         check_connection(constants.ENDPOINT)
         with self._explaining_failures():
-            self.sizes = self._listing() or self._usual_files()
+            listing = self._listing()
+        self.is_listed = bool(listing)
+        self.sizes = listing or self._usual_files()
         if address.revision and not self.sizes:
             raise self._no_such_revision()
 
@@ -68,9 +70,13 @@ class Repo:
 
     def _usual_files(self) -> dict[str, int]:
         """Some mirrors serve files but list none."""
+        return self.sizes_of(_USUAL_FILES)
+
+    def sizes_of(self, names: Iterable[str]) -> dict[str, int]:
+        """Asks for each file by name, and leaves out those that are not there."""
         sizes = {}
-        for name in _USUAL_FILES:
-            with suppress(errors.RemoteEntryNotFoundError):
+        for name in names:
+            with self._explaining_failures(), suppress(errors.RemoteEntryNotFoundError):
                 sizes[name] = get_hf_file_metadata(self._url_of(name), retry_on_errors=True).size or 0
         return sizes
 
@@ -101,13 +107,7 @@ class Repo:
 
     def read_range(self, name: str, start: int, end: int) -> bytes:
         """Part of a file, which goes in no cache. It is shorter than was asked for only at the file's end."""
-        headers = build_hf_headers() | {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-        url = self._url_of(name)
-        request = http_stream_backoff("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
-        with self._explaining_failures(), request as response:
-            hf_raise_for_status(response)
-            first_answer = response.history[0] if response.history else response
-            self.commit = first_answer.headers.get("X-Repo-Commit", "")
+        with self._asking_for_range(name, start, end) as response:
             # A server that does not know ranges sends the file from its start, and is cut off.
             is_range = response.status_code == httpx2.codes.PARTIAL_CONTENT
             sent_from = start if is_range else 0
@@ -117,6 +117,26 @@ class Repo:
                 if sent_from + len(received) >= end:
                     break
         return bytes(received[start - sent_from : end - sent_from])
+
+    def stream_range(self, name: str, start: int, end: int) -> Iterator[bytes]:
+        """The same, as it comes. It is for files so large that all that stands before the part must not be sent."""
+        with self._asking_for_range(name, start, end) as response:
+            if response.status_code != httpx2.codes.PARTIAL_CONTENT:
+                raise DownloadFailed(
+                    f"{constants.ENDPOINT} sends only whole files", f"Download {name} yourself, and name its path"
+                )
+            yield from response.iter_bytes()
+
+    @contextmanager
+    def _asking_for_range(self, name: str, start: int, end: int) -> Iterator[httpx2.Response]:
+        headers = build_hf_headers() | {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
+        url = self._url_of(name)
+        request = http_stream_backoff("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
+        with self._explaining_failures(), request as response:
+            hf_raise_for_status(response)
+            first_answer = response.history[0] if response.history else response
+            self.commit = first_answer.headers.get("X-Repo-Commit", "")
+            yield response
 
     def _no_such_revision(self) -> NoSuchRevision:
         return NoSuchRevision(f"that repo has no branch, tag or commit {self._revision!r}")

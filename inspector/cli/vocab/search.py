@@ -10,7 +10,7 @@ from inspector.analysis.vocab.search import FoundSlots, Overlap, SlotChoice, fin
 from inspector.cli import options
 from inspector.cli.inputs import Named, argument_text, refuse_unused
 from inspector.cli.output import Format, palette, print_json, progress_bar, show, waiting_bar
-from inspector.cli.vocab.audit import STATUS_NAMES
+from inspector.cli.vocab.audit import STATUS_NAMES, score_as_json
 from inspector.display.vocab import overlap_report, search_report
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
@@ -44,7 +44,11 @@ _LONG_LISTING = 10_000
     help=f"Only slots in one of: {', '.join(SCRIPTS)}.",
 )
 @click.option(
-    "--sort", "order", type=click.Choice(get_args(Order)), default="id", help="length puts the longest first."
+    "--sort",
+    "order",
+    type=click.Choice(get_args(Order)),
+    default="id",
+    help="length puts the longest first, and training the least trained.",
 )
 @click.option("--limit", type=click.IntRange(0), help="At most this many slots; 0 is all. A table shows 50.")
 @options.output_format()
@@ -65,6 +69,7 @@ def command(
     Examples:
       tokview vocab -m qwen3 æĺ¯
       tokview vocab -m gpt2 "/^ Solid/"
+      tokview vocab -m gpt2 --sort training
       tokview vocab -m gpt2 -m smollm2
     """
     if len(named.names) not in (1, 2):
@@ -108,6 +113,9 @@ def _compare(first: Tokenizer, second: Tokenizer, choice: SlotChoice, limit: int
 
 def _found_as_json(found: FoundSlots) -> dict[str, object]:
     slots = [_slot_as_json(found.browser.slot(id), status) for id, status in found.shown.items()]
+    if found.scores:
+        for id, slot in zip(found.shown, slots):
+            slot.update(score_as_json(found.scores, id))
     spells = None
     if found.spelling:
         data, ids = found.spelling

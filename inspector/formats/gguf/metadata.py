@@ -1,8 +1,8 @@
-"""The key-value section at the head of a GGUF file. The tensors behind it are never touched."""
+"""The head of a GGUF file: its key-value section, and the list of the tensors behind it."""
 
 import mmap
 import struct
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.engine.spec import MAX_SLOTS
 from inspector.errors import TokviewError
@@ -36,12 +36,23 @@ _UINT64 = "Q"
 _VERSIONS = (2, 3)
 _MAX_KEYS = 100_000
 _MAX_DEPTH = 4
+_MAX_DIMENSIONS = 8
+_USUAL_ALIGNMENT = 32
 # A vocabulary has four long arrays: its tokens, their scores, their types and the merges.
 _MAX_ITEMS = 4 * MAX_SLOTS
 
 
 class CutShort(TokviewError):
     """The metadata goes on past the bytes at hand."""
+
+
+class GgufTensor(NamedTuple):
+    name: str
+    # The innermost dimension comes first.
+    dimensions: list[int]
+    type_number: int
+    # In the file.
+    start: int
 
 
 class _MetadataCursor:
@@ -119,13 +130,39 @@ class _MetadataCursor:
 
 
 def read_metadata(data: bytes | mmap.mmap) -> Metadata:
-    if data[: len(MAGIC)] != MAGIC:
-        raise TokviewError("it is not a GGUF file")
+    metadata, _tensor_count = _read_keys(_MetadataCursor(data))
+    return metadata
+
+
+def read_tensor_list(data: bytes) -> list[GgufTensor]:
     cursor = _MetadataCursor(data)
+    metadata, tensor_count = _read_keys(cursor)
+    if cursor.order == ">":
+        raise TokviewError("its tensors are big-endian, which tokview does not read")
+    tensors = []
+    for _ in range(tensor_count):
+        name = cursor.string()
+        dimension_count = cursor.number(_UINT32)
+        if dimension_count > _MAX_DIMENSIONS:
+            raise TokviewError(f"its list of tensors is corrupt at byte {cursor.at:,}")
+        dimensions = cursor.numbers(_UINT64, dimension_count)
+        tensors.append(GgufTensor(name, dimensions, cursor.number(_UINT32), cursor.number(_UINT64)))
+    alignment = metadata.get("general.alignment", _USUAL_ALIGNMENT)
+    if not isinstance(alignment, int) or alignment <= 0:
+        raise TokviewError("its general.alignment is not a positive number")
+    # The list counts from where the tensors begin, which is the next aligned place.
+    first_start = cursor.at + -cursor.at % alignment
+    return [tensor._replace(start=first_start + tensor.start) for tensor in tensors]
+
+
+def _read_keys(cursor: _MetadataCursor) -> tuple[Metadata, int]:
+    """Also gives the number of tensors."""
+    if cursor.data[: len(MAGIC)] != MAGIC:
+        raise TokviewError("it is not a GGUF file")
     version = cursor.number(_UINT32)
     if version not in _VERSIONS:
         raise TokviewError(f"it is GGUF version {version}, and tokview reads versions 2 and 3")
-    _tensor_count = cursor.number(_UINT64)
+    tensor_count = cursor.number(_UINT64)
     key_count = cursor.number(_UINT64)
     if key_count > _MAX_KEYS:
         raise TokviewError(f"its GGUF header claims {key_count:,} metadata keys")
@@ -134,7 +171,7 @@ def read_metadata(data: bytes | mmap.mmap) -> Metadata:
         key = cursor.string()
         value_type = cursor.number(_UINT32)
         metadata[key] = cursor.value(value_type)
-    return metadata
+    return metadata, tensor_count
 
 
 def tokenizer_keys(metadata: Metadata) -> Metadata:

@@ -1,8 +1,8 @@
 """Every slot of a vocabulary, with its status and the evidence for it."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
-from typing import ClassVar, NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -12,15 +12,18 @@ from inspector.analysis.vocab.audit.statuses import ANY_DEAD, statuses_named
 from inspector.analysis.vocab.browse import Browser, Order
 from inspector.analysis.vocab.scripts import SCRIPTS
 from inspector.analysis.vocab.search import Spelling, spelling_in
+from inspector.analysis.vocab.training import THRESHOLD, TrainingScores
 from inspector.display.text import plural
 from inspector.display.vocab import spelling_note
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.jobs import Worker
+from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import choose
 from inspector.ui.families import AuditState, OpenFamily
 from inspector.ui.messages import TextSent
 from inspector.ui.navigation import ScreenName
+from inspector.ui.notices import complain
 from inspector.ui.screen import FAR, ToolScreen
 from inspector.ui.session import MAX_FAMILIES, Session
 from inspector.ui.vocab.description import slot_description
@@ -28,6 +31,9 @@ from inspector.ui.vocab.early_statuses import EarlyStatuses
 from inspector.ui.vocab.slots import IdMap, SlotChosen, SlotList
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from inspector.ui.vocab.weights import WeightsLoader
 
 
 class _StatusFilter(NamedTuple):
@@ -39,6 +45,9 @@ class _StatusFilter(NamedTuple):
 _LONGEST_SPELLING = 1000
 _ANY_STATUS = _StatusFilter("", ())
 _DEAD = _StatusFilter(ANY_DEAD, tuple(statuses_named([ANY_DEAD])))
+# It is no status, but is looked for in the same menu.
+_CANDIDATES = _StatusFilter("under-trained candidates", ())
+_ORDER_NOTES: dict[Order, str] = {"length": "longest first", "training": "least trained first"}
 
 
 class _Search(NamedTuple):
@@ -47,9 +56,31 @@ class _Search(NamedTuple):
     browser: Browser
     query: str
     audit: Audit | None
-    statuses: tuple[Status, ...]
+    scores: TrainingScores | None
+    status_filter: _StatusFilter
     script: str | None
     order: Order
+
+
+def _found_by(search: _Search) -> Sequence[int]:
+    browser = search.browser
+    scores = search.scores
+    ids = browser.search(search.query)
+    ids = browser.narrowed(ids, search.audit, search.status_filter.statuses, search.script, search.order)
+    if not scores:
+        return ids
+    if search.status_filter == _CANDIDATES:
+        ids = list(filter(set(scores.candidates).__contains__, ids))
+    elif search.status_filter == _ANY_STATUS and not search.script and search.order != "length":
+        ids = browser.with_padding(ids, search.query, scores)
+    return scores.lowest_first(ids) if search.order == "training" else ids
+
+
+def _score_notes(scores: TrainingScores) -> list[str]:
+    notes = [f"{plural(len(scores.candidates), 'candidate')} in {scores.model}"]
+    if scores.padding:
+        notes.append(f"{plural(len(scores.padding), 'row')} of padding")
+    return notes
 
 
 class VocabularyScreen(ToolScreen):
@@ -58,7 +89,8 @@ class VocabularyScreen(ToolScreen):
         Binding("enter,alt+c", "compare", "try", priority=True, tooltip="Send the slot's witness or text to Compare"),
         Binding("alt+u", "choose_status", "status", tooltip="Filter by status"),
         Binding("alt+r", "choose_script", "script", tooltip="Filter by script"),
-        Binding("alt+o", "flip_order", "order", tooltip="Sort by id or by length"),
+        Binding("alt+o", "flip_order", "order", tooltip="Sort by id, by length or by training"),
+        Binding("ctrl+l", "open_file", "weights", priority=True, tooltip="Open a model's weights, to score the slots"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the slot's text"),
         Binding("ctrl+f", "find", show=False, tooltip="Start a new search"),
@@ -69,6 +101,7 @@ class VocabularyScreen(ToolScreen):
         Binding("ctrl+home", f"move({-FAR})", show=False, priority=True, tooltip="First slot"),
         Binding("ctrl+end", f"move({FAR})", show=False, priority=True, tooltip="Last slot"),
     ]
+    PALETTE_ACTIONS: ClassVar[dict[str, str]] = {"Forget the scores from a model's weights": "forget_weights"}
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -90,11 +123,31 @@ class VocabularyScreen(ToolScreen):
         self._being_prepared: Browser | None = None
         self._preparing = self.new_background()
         self._early = EarlyStatuses(self.new_background(), self.update)
+        self._weights_note = ""
         self._regions = lru_cache(maxsize=MAX_FAMILIES)(Browser.regions)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The search is no text to keep in a file."""
-        return action not in ("open_file", "save", "save_as")
+        return action not in ("save", "save_as")
+
+    @cached_property
+    def _weights(self) -> "WeightsLoader":
+        from inspector.ui.vocab.weights import WeightsLoader
+
+        return WeightsLoader(self, self._show_weights_note)
+
+    def action_open_file(self) -> None:
+        self._weights.ask(self.session.active)
+
+    def action_forget_weights(self) -> None:
+        try:
+            self._weights.forget(self.session.active)
+        except TokviewError as error:
+            complain(self.app, error)
+
+    def _show_weights_note(self, note: str) -> None:
+        self._weights_note = note
+        self.update_soon()
 
     async def action_find(self) -> None:
         self.search.action_select_all()
@@ -134,6 +187,8 @@ class VocabularyScreen(ToolScreen):
     def redraw(self) -> None:
         family = self.session.active
         browser = self._browser(family.tokenizer)
+        if not family.scores:
+            self._stop_using_scores()
         self._search_again(browser)
         self.index = max(min(self.index, len(self.found) - 1), 0)
         self._draw_map(family, browser)
@@ -145,7 +200,14 @@ class VocabularyScreen(ToolScreen):
             description = slot_description(self.session, self._current_id, self._detail.size.width)
         self._detail.show(description)
 
+    def _stop_using_scores(self) -> None:
+        if self._order == "training":
+            self._order = "id"
+        if self._status_filter == _CANDIDATES:
+            self._status_filter = _ANY_STATUS
+
     def _draw_list(self, family: OpenFamily, browser: Browser) -> None:
+        self._list.scores = family.scores
         if self._audit:
             self._early.stop()
             self._list.update(browser, self._audit.status, self.found, self.index, self.palette)
@@ -154,7 +216,7 @@ class VocabularyScreen(ToolScreen):
         self._list.update(browser, self._early.statuses.get, self.found, self.index, self.palette)
         # A stored audit has no progress, and arrives sooner than a job could.
         if family.audit_state is AuditState.PENDING and family.audit_progress is not None:
-            self._early.ask_for(self._list.in_sight)
+            self._early.ask_for([id for id in self._list.in_sight if id < browser.size])
 
     def on_unmount(self) -> None:
         self._early.stop()
@@ -163,16 +225,19 @@ class VocabularyScreen(ToolScreen):
         statuses = self._status_filter.statuses
         # The audit's arrival must not send the list back to its top, unless it changes the list.
         audit = self._audit if statuses else None
-        search = _Search(browser, self.search.buffer.text(), audit, statuses, self._script, self._order)
+        scores = self.session.active.scores
+        query = self.search.buffer.text()
+        search = _Search(browser, query, audit, scores, self._status_filter, self._script, self._order)
         if search == self._last_search:
             return
+        # Nor must the arrival of the first scores.
+        if search._replace(scores=None) != self._last_search:
+            self.index = 0
         self._last_search = search
         self._search_problem = ""
-        self.index = 0
         try:
-            ids = browser.search(search.query)
+            self.found = _found_by(search)
             self._spelling = spelling_in(browser.tokenizer, search.query[:_LONGEST_SPELLING])
-            self.found = browser.narrowed(ids, audit, statuses, search.script, search.order)
         except TokviewError as error:
             self.found = ()
             self._search_problem = str(error)
@@ -183,9 +248,13 @@ class VocabularyScreen(ToolScreen):
             notes.append(f"{self._audit.dead_count:,} dead")
         else:
             notes.append(family.audit_note or "auditing…")
+        if self._weights_note:
+            notes.append(self._weights_note)
+        elif family.scores:
+            notes += _score_notes(family.scores)
         regions = []
         if browser in self._prepared:
-            regions = self._regions(browser, max(self._map.size.width, 1), self._audit)
+            regions = self._regions(browser, max(self._map.size.width, 1), self._audit, family.scores)
         else:
             notes.append("mapping…")
         self._map.update(family.name, " · ".join(notes), regions, self._current_id, self.palette)
@@ -194,14 +263,14 @@ class VocabularyScreen(ToolScreen):
         if self._search_problem:
             return self._search_problem
         filters = []
-        if self._status_filter.statuses and self._audit:
+        if self._status_filter == _CANDIDATES or (self._status_filter.statuses and self._audit):
             filters.append(self._status_filter.name)
         elif self._status_filter.statuses:
             filters.append(f"not only {self._status_filter.name}, for want of the audit")
         if self._script:
             filters.append(self._script)
-        if self._order == "length":
-            filters.append("longest first")
+        if self._order in _ORDER_NOTES:
+            filters.append(_ORDER_NOTES[self._order])
         if self._spelling:
             filters.append(spelling_note(self._spelling))
         if filters or len(self.search.buffer):
@@ -224,7 +293,10 @@ class VocabularyScreen(ToolScreen):
         self.action_move(direction * self._list.row_count)
 
     def action_flip_order(self) -> None:
-        self._order = "length" if self._order == "id" else "id"
+        orders: list[Order] = ["id", "length"]
+        if self.session.active.scores:
+            orders.append("training")
+        self._order = next_of(orders, self._order)
         self.update()
 
     def action_choose_status(self) -> None:
@@ -235,6 +307,9 @@ class VocabularyScreen(ToolScreen):
                 count = f"{self._audit.count(status):,}"
             only_this = _StatusFilter(status, statuses=(status,))
             labels[only_this] = f"{status:<16}{count:>8}  {status.meaning}"
+        if scores := self.session.active.scores:
+            meaning = f"it scores under {THRESHOLD} in {scores.model}"
+            labels[_CANDIDATES] = f"{'under-trained':<16}{len(scores.candidates):>8,}  {meaning}"
         choose(self.app, "Status", labels, self._filter_by_status, self._status_filter)
 
     def _filter_by_status(self, status_filter: _StatusFilter) -> None:
@@ -256,6 +331,8 @@ class VocabularyScreen(ToolScreen):
         if id is None:
             raise TokviewError("no slot is chosen")
         vocabulary = self.session.active.tokenizer.vocabulary
+        if id >= vocabulary.size:
+            raise TokviewError("this row is padding, which no token has")
         if self._audit and (witness := self._audit.finding(id, vocabulary).witness):
             return witness
         if text := vocabulary.bytes_of(id).decode(errors="ignore"):

@@ -12,17 +12,20 @@ from textual.message import Message
 from inspector.analysis.vocab.audit import Status
 from inspector.analysis.vocab.browse import Browser, Region
 from inspector.analysis.vocab.scripts import SCRIPTS
+from inspector.analysis.vocab.training import THRESHOLD, TrainingScores
 from inspector.display.palette import TOKEN_COLOURS, Palette
 from inspector.display.text import header_text, is_numeric
-from inspector.display.vocab import slot_headers, slot_row, status_colour
+from inspector.display.vocab import SCORE_HEADER, SlotRow, marked_score_text, slot_headers, slot_row, status_colour
 from inspector.ui.widgets.lines import Line, Lines, fitted, title_line
 
 _BARS = " ▂▃▄▅▆▇█"
+_HIGHEST_BAR_WITHOUT_A_CANDIDATE = 4
 _WHEEL_ROWS = 3
 # In the order of `slot_headers`. The columns with None share what the others leave.
 _COLUMN_WIDTHS = (7, None, None, 10, None, 17)
 _NARROWEST_COLUMN = 4
 _POINTER_WIDTH = 1
+_SCORE_WIDTH = 8
 
 
 @dataclass
@@ -47,6 +50,15 @@ def _in_columns(values: Sequence[str], widths: Sequence[int], headers: Sequence[
         aligned = value.rjust(width) if is_numeric(header) else value
         cells.append(fitted(aligned, width) + " ")
     return cells
+
+
+def _padding_row(id: int) -> SlotRow:
+    return SlotRow(str(id), text="", hex="", priority="", parents="", status="padding")
+
+
+def _score_cell(scores: TrainingScores, id: int, palette: Palette) -> Segment:
+    colour = palette.warning if scores.is_candidate(id) else palette.muted
+    return Segment(marked_score_text(scores, id).rjust(_SCORE_WIDTH), palette.on_base(colour))
 
 
 def _slot_line(cells: Sequence[str], id: int, status: Status | None, palette: Palette, *, is_chosen: bool) -> Line:
@@ -76,6 +88,8 @@ class SlotList(Lines):
     first = 0
     _index = 0
     in_sight: Sequence[int] = ()
+    # With these, there is a column for them, and the ids may run past the vocabulary.
+    scores: TrainingScores | None = None
 
     @property
     def row_count(self) -> int:
@@ -92,15 +106,23 @@ class SlotList(Lines):
         self._index = index
         self._scroll_to_chosen(len(ids))
         muted = palette.on_base(palette.muted)
-        widths = _column_widths(self.size.width)
+        score_header = header_text(SCORE_HEADER).rjust(_SCORE_WIDTH) if self.scores else ""
+        widths = _column_widths(self.size.width - len(score_header))
         headers = slot_headers(browser.tokenizer)
         header_cells = _in_columns([header_text(header) for header in headers], widths, headers)
-        lines = [[Segment(" " + "".join(header_cells), muted)]]
+        lines = [[Segment(" " + "".join(header_cells) + score_header, muted)]]
         self.in_sight = ids[self.first : self.first + self.row_count]
         for at, id in enumerate(self.in_sight, self.first):
-            status = status_of(id)
-            cells = _in_columns(slot_row(browser, id, status), widths, headers)
-            lines.append(_slot_line(cells, id, status, palette, is_chosen=at == index))
+            if id < browser.size:
+                status = status_of(id)
+                row = slot_row(browser, id, status)
+            else:
+                status = None
+                row = _padding_row(id)
+            line = _slot_line(_in_columns(row, widths, headers), id, status, palette, is_chosen=at == index)
+            if self.scores:
+                line = [*line, _score_cell(self.scores, id, palette)]
+            lines.append(line)
         if not ids:
             lines.append([Segment(" No slot fits.", muted)])
         self.show(lines)
@@ -136,6 +158,23 @@ def _dead_line(regions: Sequence[Region], palette: Palette) -> Line:
     return [Segment("".join(bars), palette.on_base(palette.bad))]
 
 
+def _training_line(regions: Sequence[Region], palette: Palette) -> Line:
+    """The lower a stretch's lowest score, the higher its bar. Only a candidate's is full, so colour is not needed."""
+    line = []
+    for region in regions:
+        lowest = 1.0 if region.lowest_score is None else min(region.lowest_score, 1.0)
+        if lowest < THRESHOLD:
+            line.append(Segment(_BARS[-1], palette.on_base(palette.warning)))
+        else:
+            height = round((1 - lowest) * _HIGHEST_BAR_WITHOUT_A_CANDIDATE)
+            line.append(Segment(_BARS[height], palette.on_base(palette.rule)))
+    return list(Segment.simplify(line))
+
+
+def _has_scores(regions: Sequence[Region]) -> bool:
+    return any(region.lowest_score is not None for region in regions)
+
+
 def _script_line(regions: Sequence[Region], palette: Palette) -> Line:
     styles = _script_styles(palette)
     line = []
@@ -159,6 +198,8 @@ def _legend_line(regions: Sequence[Region], palette: Palette) -> Line:
     muted = palette.on_base(palette.muted)
     swatch = "" if palette.is_plain else "■ "
     line = [Segment("▃ ", palette.on_base(palette.bad)), Segment("dead  ", muted)]
+    if _has_scores(regions):
+        line = [Segment("█ ", palette.on_base(palette.warning)), Segment("under-trained  ", muted), *line]
     for script in dict.fromkeys(region.script for region in regions):
         line.append(Segment(swatch, styles[script]))
         line.append(Segment(f"{script}  ", muted))
@@ -178,6 +219,9 @@ class IdMap(Lines):
             _marker_line(regions, current, palette),
             _legend_line(regions, palette),
         ]
+        if _has_scores(regions):
+            lines.insert(1, _training_line(regions, palette))
+        self.styles.height = len(lines)
         self.show(lines)
 
     def on_click(self, event: events.Click) -> None:
