@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.analysis.vocab.audit import Audit
-from inspector.analysis.vocab.training import THRESHOLD, Measure, TrainingScores
+from inspector.analysis.vocab.training import THRESHOLD, RowMeasure, TrainingScores
 from inspector.display.escape import label
 from inspector.display.palette import Palette
 from inspector.display.text import chip, grid, heading, plural, say, table
@@ -67,7 +67,7 @@ def training_summary(tokenizer: Tokenizer, audit: Audit, scores: TrainingScores,
 def _method(scores: TrainingScores) -> str:
     tying = "tied" if scores.is_tied else "untied"
     reference = f"{scores.reference_count:,} {scores.reference.meaning}"
-    if scores.measure is Measure.LENGTH:
+    if scores.measure is RowMeasure.LENGTH:
         return f"a row's length in {scores.tensor} ({tying}), checked on the {reference}; the median is 1"
     return f"a row's cosine distance in {scores.tensor} ({tying}) from the {reference}; the median is 1"
 

@@ -141,6 +141,8 @@ def test_audit_and_vocab():
         "dead": False,
         "witness": " world",
         "reason": None,
+        "training": pytest.approx(1.5, abs=0.1),
+        "under_trained": False,
     }
     assert (
         len(tokview("audit", "-m", "gpt2", "--status", "dead").out.splitlines())

@@ -61,7 +61,7 @@ class Extract(NamedTuple):
     ids: tuple[int, ...]
     has_more_before: bool
     has_more_after: bool
-    # Why a slot here is dead, if one is.
+    # Why a slot here is flagged, if one is.
     flag: str
 
     def joined(self, separator: str, parts: Sequence[str]) -> str:

@@ -37,7 +37,7 @@ class CompareScreen(ViewChoices):
             "alt+n", "list_disagreements", "list", priority=True, tooltip="List the disagreements, the costliest first"
         ),
         Binding("alt+a", "toggle_aligned", "align", tooltip="Aligned view, or panes"),
-        Binding("alt+j", "next_flag", "flag", tooltip="Next dead-slot flag"),
+        Binding("alt+j", "next_flag", "flag", tooltip="Next flag: a dead slot or an under-trained token"),
         Binding("alt+t", "toggle_detail", show=False, tooltip="Fold or open the table at the cursor"),
         Binding("alt+g", "toggle_line_costs", show=False, tooltip="A gutter with each line's cost, or none"),
         Binding("alt+l", "ask_for_limit", show=False, priority=True, tooltip="Set a limit in tokens"),

@@ -56,6 +56,6 @@ def _mark_rows(palette: Palette) -> list[tuple[Text, str]]:
         (Text(f"{Mark.NORMALISED}hello", style(3, rewritten=True)), "the normaliser changed this text"),
         (Text(f"{Mark.UNKNOWN}[UNK]", style(Ink.UNKNOWN)), "the unknown token"),
         (Text(f"{Mark.DROPPED}␄", style(Ink.DROPPED)), "dropped: no token stands for these bytes"),
-        (Text(f"{Mark.FLAG}", style(Ink.FLAG)), "this spells a dead slot, or needs whole-piece lookup"),
+        (Text(f"{Mark.FLAG}", style(Ink.FLAG)), "a dead slot, a lookup-only or an under-trained token"),
         (Text(f" {Mark.LIMIT} ", style(Ink.LIMIT)), "the tokens from here on are over the limit"),
     ]

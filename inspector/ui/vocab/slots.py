@@ -26,6 +26,8 @@ _COLUMN_WIDTHS = (7, None, None, 10, None, 17)
 _NARROWEST_COLUMN = 4
 _POINTER_WIDTH = 1
 _SCORE_WIDTH = 8
+_WIDE_ENOUGH_TEXT = 16
+_NARROWEST_LENDER = 6
 
 
 @dataclass
@@ -42,6 +44,18 @@ def _column_widths(total: int) -> list[int]:
     left_over = total - _POINTER_WIDTH - fixed - len(_COLUMN_WIDTHS)
     share = max(left_over // _COLUMN_WIDTHS.count(None), _NARROWEST_COLUMN)
     return [width or share for width in _COLUMN_WIDTHS]
+
+
+def _widths_beside_scores(total: int) -> list[int]:
+    """Where room is short, the text is not what pays for the scores' column."""
+    widths = _column_widths(total - _SCORE_WIDTH)
+    text, *others = [column for column, width in enumerate(_COLUMN_WIDTHS) if width is None]
+    for column in others:
+        loan = min(_WIDE_ENOUGH_TEXT - widths[text], widths[column] - _NARROWEST_LENDER)
+        if loan > 0:
+            widths[column] -= loan
+            widths[text] += loan
+    return widths
 
 
 def _in_columns(values: Sequence[str], widths: Sequence[int], headers: Sequence[str]) -> list[str]:
@@ -106,8 +120,11 @@ class SlotList(Lines):
         self._index = index
         self._scroll_to_chosen(len(ids))
         muted = palette.on_base(palette.muted)
-        score_header = header_text(SCORE_HEADER).rjust(_SCORE_WIDTH) if self.scores else ""
-        widths = _column_widths(self.size.width - len(score_header))
+        score_header = ""
+        widths = _column_widths(self.size.width)
+        if self.scores:
+            score_header = header_text(SCORE_HEADER).rjust(_SCORE_WIDTH)
+            widths = _widths_beside_scores(self.size.width)
         headers = slot_headers(browser.tokenizer)
         header_cells = _in_columns([header_text(header) for header in headers], widths, headers)
         lines = [[Segment(" " + "".join(header_cells) + score_header, muted)]]

@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.analysis.vocab.audit import Status, audit_of
-from inspector.analysis.vocab.training import Measure, Reference, stored_scores
+from inspector.analysis.vocab.training import Reference, RowMeasure, stored_scores
 from inspector.analysis.vocab.training.scoring import score_weights
 from inspector.catalog.weights.sources import find_weights
 from tests.support import sources
@@ -74,5 +74,5 @@ def test_smollm2s_chat_tokens_score_low_and_are_no_candidates():
 def test_in_untied_flan_t5_the_candidates_are_just_the_slots_that_the_audit_proves_dead():
     weights, scores = from_the_hub("flan-t5")
     dead = audit_of(sources.load(weights.tokenizer_name)).ids_with(Status.SHADOWED)
-    assert not scores.is_tied and scores.measure is Measure.LENGTH and len(scores.padding) == 28
+    assert not scores.is_tied and scores.measure is RowMeasure.LENGTH and len(scores.padding) == 28
     assert len(dead) == 2 and sorted(scores.candidates) == dead

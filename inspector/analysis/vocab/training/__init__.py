@@ -4,14 +4,14 @@ The method is Land and Bartolo's, in "Fishing for Magikarp". `scoring` works the
 What is here, to load and read them, does not.
 """
 
-from inspector.analysis.vocab.training.scores import THRESHOLD, Measure, NoSoundReference, Reference, TrainingScores
+from inspector.analysis.vocab.training.scores import THRESHOLD, NoSoundReference, Reference, RowMeasure, TrainingScores
 from inspector.analysis.vocab.training.store import forget_scores, remember_scores, stored_scores
 
 __all__ = [
     "THRESHOLD",
-    "Measure",
     "NoSoundReference",
     "Reference",
+    "RowMeasure",
     "TrainingScores",
     "forget_scores",
     "remember_scores",

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inspector.analysis.vocab.training.duplicates import GROUP_SIZE, SKETCH_WIDTH, most_nearly_duplicate, unit_rows
-from inspector.analysis.vocab.training.scores import THRESHOLD, Measure, Reference
+from inspector.analysis.vocab.training.scores import THRESHOLD, Reference, RowMeasure
 from inspector.errors import TokviewError
 from inspector.formats.weights.rows import Floats, RowReader
 from inspector.progress import Progress
@@ -33,8 +33,8 @@ _LEAST_SPREAD = 1e-4
 _BATCHES_BETWEEN_REPORTS = 256
 
 
-class Measured(NamedTuple):
-    measure: Measure
+class MeasuredRows(NamedTuple):
+    measure: RowMeasure
     reference: Reference
     reference_rows: list[int]
     scores: Floats
@@ -70,7 +70,7 @@ class TensorMeasures:
         self._directions = {reference: self._mean_direction(rows) for reference, rows in self._known.items()}
         self._scan = self._scanned(list(self._directions.values()))
 
-    def by(self, measure: Measure) -> Measured | None:
+    def by(self, measure: RowMeasure) -> MeasuredRows | None:
         """With the first reference that is sound. Failing that, with the first that was tried, if there was one."""
         tried = []
         for reference in self._known:
@@ -81,15 +81,15 @@ class TensorMeasures:
             if measured.is_sound or reference is Reference.INVALID_UTF8:
                 return measured
             tried.append(measured)
-        found = self._against_shortest() if measure is Measure.LENGTH else self._against_duplicates()
+        found = self._against_shortest() if measure is RowMeasure.LENGTH else self._against_duplicates()
         if found and (found.is_sound or not tried):
             return found
         return tried[0] if tried else None
 
-    def _against_known(self, measure: Measure, reference: Reference) -> Measured | None:
+    def _against_known(self, measure: RowMeasure, reference: Reference) -> MeasuredRows | None:
         rows = self._known[reference]
         are_zeros = not self._directions[reference].any()
-        if measure is Measure.LENGTH:
+        if measure is RowMeasure.LENGTH:
             # Zeros that were put there after training say nothing of how it treated a row.
             if are_zeros and reference is Reference.PADDING:
                 return None
@@ -99,12 +99,12 @@ class TensorMeasures:
         products = self._scan.products[list(self._directions).index(reference)]
         return self._scaled(measure, reference, rows, self._distances(products))
 
-    def _against_shortest(self) -> Measured | None:
+    def _against_shortest(self) -> MeasuredRows | None:
         lengths = self._scan.lengths
         rows = np.argsort(lengths[: self._slot_count], kind="stable")[:GROUP_SIZE].tolist()
-        return self._scaled(Measure.LENGTH, Reference.SHORTEST, rows, lengths)
+        return self._scaled(RowMeasure.LENGTH, Reference.SHORTEST, rows, lengths)
 
-    def _against_duplicates(self) -> Measured | None:
+    def _against_duplicates(self) -> MeasuredRows | None:
         # Padding has been tried, and rows of zeros have no direction.
         eligible = np.flatnonzero(self._scan.lengths[: self._slot_count])
         rows = most_nearly_duplicate(self._reader, self._scan.sketches, eligible)
@@ -114,7 +114,7 @@ class TensorMeasures:
         products = np.empty_like(self._scan.lengths)
         for places, batch in self._batches():
             np.vecdot(batch, direction, out=products[places])
-        return self._scaled(Measure.DIRECTION, Reference.DUPLICATES, rows, self._distances(products))
+        return self._scaled(RowMeasure.DIRECTION, Reference.DUPLICATES, rows, self._distances(products))
 
     def _distances(self, products: Floats) -> Floats:
         """A row of zeros has learned nothing, and is at no distance."""
@@ -123,11 +123,13 @@ class TensorMeasures:
         distances: Floats = np.maximum(1 - cosines, 0)
         return distances
 
-    def _scaled(self, measure: Measure, reference: Reference, rows: list[int], values: Floats) -> Measured | None:
+    def _scaled(
+        self, measure: RowMeasure, reference: Reference, rows: list[int], values: Floats
+    ) -> MeasuredRows | None:
         median = np.median(values[: self._slot_count])
         if median < _LEAST_SPREAD:
             return None
-        return Measured(measure, reference, rows, values / median)
+        return MeasuredRows(measure, reference, rows, values / median)
 
     def _mean_direction(self, rows: list[int]) -> Floats:
         step = len(rows) // _MOST_ROWS_AVERAGED + 1

@@ -17,7 +17,7 @@ class NoSoundReference(TokviewError):
     """The weights fit, but show no row to be untrained, so there is nothing to measure the others against."""
 
 
-class Measure(StrEnum):
+class RowMeasure(StrEnum):
     DIRECTION = "direction"
     LENGTH = "length"
 
@@ -49,7 +49,7 @@ class TrainingScores(msgspec.Struct, frozen=True, eq=False):
     model: str
     tensor: str
     is_tied: bool
-    measure: Measure
+    measure: RowMeasure
     reference: Reference
     reference_count: int
     # Whether the model's own tokenizer was there to compare. If not, only the number of rows was checked.

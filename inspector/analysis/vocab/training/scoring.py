@@ -8,13 +8,13 @@ import numpy as np
 from inspector.analysis.vocab.audit import Audit, Status, audit_of
 from inspector.analysis.vocab.audit.report import PLACEHOLDER
 from inspector.analysis.vocab.training.fit import check_fit
-from inspector.analysis.vocab.training.measures import Known, Measured, TensorMeasures
+from inspector.analysis.vocab.training.measures import Known, MeasuredRows, TensorMeasures
 from inspector.analysis.vocab.training.scores import (
     STEPS,
     THRESHOLD,
-    Measure,
     NoSoundReference,
     Reference,
+    RowMeasure,
     TrainingScores,
 )
 from inspector.catalog.files import naming
@@ -30,7 +30,7 @@ _HIGHEST_SCORE = 60
 
 class _Attempt(NamedTuple):
     tensor: Tensor
-    measured: Measured
+    measured: MeasuredRows
 
 
 def score_weights(tokenizer: Tokenizer, weights: Weights, progress: Progress = no_progress) -> TrainingScores:
@@ -47,11 +47,11 @@ def score_weights(tokenizer: Tokenizer, weights: Weights, progress: Progress = n
     return _as_scores(tokenizer, weights, attempts[-1], is_vocabulary_checked=own is not None)
 
 
-def _plan(embeddings: Embeddings) -> dict[Tensor, list[Measure]]:
+def _plan(embeddings: Embeddings) -> dict[Tensor, list[RowMeasure]]:
     """What to try, in order. Lengths fail where the embeddings are tied, but a model may only lack its output layer."""
     if embeddings.output:
-        return {embeddings.input: [Measure.LENGTH], embeddings.output: [Measure.DIRECTION]}
-    return {embeddings.input: [Measure.DIRECTION, Measure.LENGTH]}
+        return {embeddings.input: [RowMeasure.LENGTH], embeddings.output: [RowMeasure.DIRECTION]}
+    return {embeddings.input: [RowMeasure.DIRECTION, RowMeasure.LENGTH]}
 
 
 def _attempts(tokenizer: Tokenizer, weights: Weights, progress: Progress) -> list[_Attempt]:
