@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector.catalog.files import file_at, open_file
 from inspector.engine.spec import Spec
 from inspector.errors import TokviewError
-from inspector.formats.folder.layout import file_names
+from inspector.formats.folder.layout import file_names, is_model_gguf
 from inspector.formats.weights.tensors import Tensor
 from inspector.progress import Progress
 
@@ -35,6 +35,10 @@ class FolderFiles:
     def tokenizer_spec(self, file: str, progress: Progress) -> Spec | None:
         """That in a GGUF file, or that in the folder. None if there is none that tokview reads."""
         try:
-            return open_file(file_at(self.folder / file))
+            found = file_at(self.folder / file)
+            # A GGUF that only lies near safetensors files may be any model.
+            if not file and is_model_gguf(found.path.name):
+                return None
+            return open_file(found)
         except TokviewError:
             return None

@@ -114,7 +114,7 @@ def _files_behind(files: ModelFiles, file: str) -> list[str]:
     """One shard or part stands for its whole model, since the output layer is often in another."""
     if file.endswith(_INDEX_SUFFIX):
         return _shards_with_embeddings(safetensors.shards_by_tensor(files, file))
-    if file != USUAL_FILE and USUAL_INDEX in files.names():
+    if file != USUAL_FILE and files.size_of(USUAL_INDEX):
         shards = safetensors.shards_by_tensor(files, USUAL_INDEX)
         if file in shards.values():
             return _shards_with_embeddings(shards)

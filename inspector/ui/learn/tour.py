@@ -15,6 +15,7 @@ from inspector.analysis.learn.guesses import is_right
 from inspector.analysis.learn.lessons import Lesson, Show, read_lessons, with_figures
 from inspector.analysis.learn.train import SPLITS
 from inspector.analysis.vocab.audit import audit_of
+from inspector.analysis.vocab.training import stored_scores
 from inspector.catalog.families import DEFAULT_FAMILIES
 from inspector.display.escape import one_line
 from inspector.display.learn.examples import LiveExample
@@ -45,7 +46,7 @@ _WIDE_COLUMNS = 110
 @lru_cache(maxsize=8)
 def _flagger_of(tokenizer: Tokenizer) -> Flagger:
     """Lessons use only bundled families, whose audits are stored."""
-    return Flagger(tokenizer, audit_of(tokenizer))
+    return Flagger(tokenizer, audit_of(tokenizer), stored_scores(tokenizer))
 
 
 class LearnScreen(ToolScreen):

@@ -164,6 +164,14 @@ def test_weights_of_the_right_size_from_another_vocabulary_are_refused(tmp_path)
         assert audit(source).is_refusal("do not fit gpt2", "id 995 is ' cat'", "' world'")
 
 
+def test_a_gguf_nearby_is_not_taken_for_the_models_tokenizer(tmp_path):
+    size = sources.load("smollm2").vocabulary.size
+    path = bare(tmp_path, weights.with_short_rows(list(range(1000, 1010)), rows=size))
+    weights.gguf_file(path.with_name("other.gguf"), {})
+    result = found(path, "smollm2")
+    assert (result["vocabulary_checked"], result["reference"]) == (False, "shortest")
+
+
 def test_a_model_may_lack_rows_for_its_own_last_added_tokens(tmp_path):
     folder = weights.model_folder(tmp_path / "model", weights.with_alike_rows())
     document = json.loads((folder / "tokenizer.json").read_bytes())
