@@ -136,4 +136,6 @@ def test_the_wheel_works_alone_in_an_empty_folder(installed_from_the_wheel, home
         terminal.press("f10")
         terminal.wait_for("⚑")
         terminal.press("f9")
-        terminal.wait_for("Text is bytes")
+        terminal.wait_for("Why tokens?")
+        terminal.press("alt+q")
+        terminal.wait_for("33 rows")

@@ -48,7 +48,7 @@ async def test_rows_and_families_are_gone_through_and_bad_ids_are_a_message():
         await app.press("shift+tab")
         assert "row 2 of 2 · ✓ identical" in app.shown
         await app.press("ctrl+a", *"[/x]")
-        assert "identical" not in app.shown and "·world" not in app.shown
+        assert "identical" not in app.shown and "theirs" not in app.shown and "Our ids" in app.shown
 
 
 async def test_an_edit_of_the_text_here_is_an_edit_on_compare():
