@@ -113,7 +113,8 @@ def random_split(random):
 
 def with_random_steps(random):
     marks_spaces = random.random() < 0.4
-    library = Tokenizer(random_model(random, "abA▁" if marks_spaces else "abA "))
+    letters = random.choice(["abA", "abA", "aA"]) + ("▁" if marks_spaces else " ")
+    library = Tokenizer(random_model(random, letters))
     rewrites = [
         normalizers.Lowercase(),
         normalizers.Strip(),

@@ -1,13 +1,14 @@
 """Goes through the slots: its own text first, then the proofs, then a search for a context."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from operator import ne
 
-from inspector.analysis.vocab.audit import fragments
+from inspector.analysis.vocab.audit import fragments, steps
 from inspector.analysis.vocab.audit.fragment_auditor import FragmentAuditor
 from inspector.analysis.vocab.audit.idle_merges import merges_that_never_fire
 from inspector.analysis.vocab.audit.reasons import ANYWHERE, Place, Prover
@@ -118,8 +119,8 @@ class Auditor:
             return self._added_finding(vocabulary.added[id], entry)
         if not entry:
             return SlotFinding(Status.EMPTY)
-        if id == self._model.unknown_id and (witness := self._first_witness(id, _RARE_CHARACTERS)):
-            return SlotFinding(Status.SPECIAL, witness, "it stands for text that has no slot")
+        if id == self._model.unknown_id and (finding := self._unknown_token_finding(id)):
+            return finding
         stretch = fragments.stretch_of(data.decode("latin-1"))
         if stretch is None:
             return SlotFinding(Status.INVALID_UTF8)
@@ -135,6 +136,14 @@ class Auditor:
         # Lookup can find a whole piece that merging does not reach. It is no help to a fragment, which is never one.
         dead = None if self._looks_up else self._prover.by_model(entry)
         return dead or self._text_finding(id, entry, data.decode())
+
+    def _unknown_token_finding(self, id: int) -> SlotFinding | None:
+        """It is emitted for other text than its own, so the proofs apply only if no text is unknown to the model."""
+        if witness := self._first_witness(id, [*_RARE_CHARACTERS, *_alone_and_in_a_word(string.printable)]):
+            return SlotFinding(Status.SPECIAL, witness, "it stands for text that has no slot")
+        if steps.may_meet_unknown_text(self._tokenizer):
+            return SlotFinding(Status.UNKNOWN)
+        return None
 
     def _added_finding(self, token: AddedToken, entry: str) -> SlotFinding:
         witness = self._first_witness(token.id, (token.content, f"a{token.content}"))
@@ -162,8 +171,9 @@ class Auditor:
             return SlotFinding(Status.REACHABLE if byte.isascii() else Status.FRAGMENT, witness)
         # Unigram can also match the six characters `<0x41>` as they are written.
         entry = vocabulary.entry(id)
-        if witness := self._first_witness(id, [entry]):
-            return SlotFinding(Status.CONTEXT_ONLY, witness)
+        if self._may_match_as_written(entry):
+            witness = self._first_witness(id, self._in_contexts(entry, ANYWHERE))
+            return SlotFinding(Status.CONTEXT_ONLY, witness) if witness else SlotFinding(Status.UNKNOWN)
         if not without_slot:
             return SlotFinding(
                 Status.DUPLICATE, reason="every character with this byte has a slot of its own, which wins"
@@ -171,6 +181,11 @@ class Auditor:
         # Yi's digits are added tokens, so its `<0x30>` is never needed.
         dead = self._prover.before_model(byte.decode()) if byte.isascii() else None
         return dead or SlotFinding(Status.UNKNOWN)
+
+    def _may_match_as_written(self, entry: str) -> bool:
+        if entry not in self._vocabulary.entry_ids or self._prover.before_model(entry):
+            return False
+        return self._looks_up or not self._prover.by_model(entry)
 
     def _text_finding(self, id: int, entry: str, text: str) -> SlotFinding:
         """For a slot of whole characters."""

@@ -180,7 +180,7 @@ def completer_for(tokenizer: Tokenizer) -> Completer:
 def all_neighbours_have_slots(tokenizer: Tokenizer) -> bool:
     """A byte or a merge with no slot can stand beside a fragment without being a token, and the chains miss that."""
     table = tokenizer.vocabulary.merges
-    if table is None or steps.lacks_bytes(tokenizer) or not table.columns:
+    if table is None or not steps.has_every_byte(tokenizer) or not table.columns:
         return False
     return all(byte + table.model.word_end in table.entry_ids for byte in fragments.CONTINUATIONS)
 

@@ -37,11 +37,13 @@ class FragmentAuditor:
         self._completer = completer_for(tokenizer)
         self._word_end = tokenizer.spec.model.word_end
         self._around = _AROUND_WITH_MARKS if self._word_end else _AROUND
-        self._cuts_characters = steps.cuts_characters(tokenizer.spec)
+        # The proofs take it that the model is handed whole characters, and drops none of their bytes.
+        may_see_parts = steps.cuts_characters(tokenizer.spec) or steps.drops_text_first(tokenizer)
+        self._sees_whole_characters = not may_see_parts
 
     def finding(self, id: int, entry: str, stretch: Stretch) -> SlotFinding:
         """Cheap searches and cheap proofs come first, since they settle nearly every fragment."""
-        if stretch.tail and self._ends_word(entry) and not self._cuts_characters:
+        if stretch.tail and self._ends_word(entry) and self._sees_whole_characters:
             return SlotFinding(Status.INVALID_UTF8, reason="it ends a word in the middle of a character")
         few = self._completer.texts_around(entry, stretch, _FEW_COMPLETIONS)
         if witness := self._first_witness(id, self._in_contexts(few) if self._word_end else few):
@@ -76,7 +78,7 @@ class FragmentAuditor:
         If every completion of one end is ruled out, the slot is dead. In Tekken, `о` and then d0 is completed by the
         64 letters from U+0400. The capitals among them start a new piece, and the small ones are merged with it.
         """
-        if self._cuts_characters or steps.drops_text_first(self._tokenizer):
+        if not self._sees_whole_characters:
             return None
         for ways in self._ways_for_each_end(Completer(), entry, stretch):
             if dead := self._never_in_a_piece(ways):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from inspector.analysis.vocab.audit.fragments import stretch_of
-from inspector.engine.spec import Prepend, Replace, Rewrite, Spec, Split, Step, Strip
+from inspector.engine.spec import Bpe, Prepend, Replace, Rewrite, Spec, Split, Step, Strip, Unigram
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.common import UNMARK_SPACES
 
@@ -51,9 +51,18 @@ def cuts_characters(spec: Spec) -> bool:
     return any(isinstance(step, Split) and step.on_spelling for step in spec.splits)
 
 
-def lacks_bytes(tokenizer: Tokenizer) -> bool:
-    """Whether some byte that a text can hold has no slot. GPT-NeoX has none for c0, but no text holds that."""
-    return any(stretch_of(chr(byte)) for byte in tokenizer.vocabulary.bytes_without_slot)
+def has_every_byte(tokenizer: Tokenizer) -> bool:
+    """Whether each byte that a text can hold has a slot. GPT-NeoX has none for c0, but no text holds that."""
+    model = tokenizer.spec.model
+    if not model.byte_level and not model.byte_fallback:
+        return False
+    return not any(stretch_of(chr(byte)) for byte in tokenizer.vocabulary.bytes_without_slot)
+
+
+def may_meet_unknown_text(tokenizer: Tokenizer) -> bool:
+    model = tokenizer.spec.model
+    takes_any_bytes = isinstance(model, Bpe | Unigram) and not model.continuing and not model.word_end
+    return not takes_any_bytes or not has_every_byte(tokenizer)
 
 
 def drops_text_first(tokenizer: Tokenizer) -> bool:
@@ -62,7 +71,5 @@ def drops_text_first(tokenizer: Tokenizer) -> bool:
     if merges is None or not merges.model.drop_before_merging:
         return False
     model = merges.model
-    if model.continuing or model.word_end:
-        # A byte needs a slot for each place in a word.
-        return True
-    return lacks_bytes(tokenizer) or not (model.byte_level or model.byte_fallback)
+    # With `##`, a byte needs a second slot for the inside of a word.
+    return bool(model.continuing) or not has_every_byte(tokenizer)
