@@ -11,7 +11,7 @@ from operator import ne
 from inspector.analysis.vocab.audit import fragments, steps
 from inspector.analysis.vocab.audit.fragment_auditor import FragmentAuditor
 from inspector.analysis.vocab.audit.idle_merges import merges_that_never_fire
-from inspector.analysis.vocab.audit.reasons import ANYWHERE, Place, Prover
+from inspector.analysis.vocab.audit.reasons import ANYWHERE, PlaceInPiece, Prover
 from inspector.analysis.vocab.audit.report import PLACEHOLDER, Audit, SlotFinding
 from inspector.analysis.vocab.audit.respelling import Respeller
 from inspector.analysis.vocab.audit.statuses import STATUSES, Status
@@ -200,14 +200,14 @@ class Auditor:
                 return SlotFinding(Status.LOOKUP_ONLY if needs_lookup else Status.CONTEXT_ONLY, witness)
         return SlotFinding(Status.UNKNOWN)
 
-    def _place_of(self, entry: str, text: str) -> Place:
+    def _place_of(self, entry: str, text: str) -> PlaceInPiece:
         # Lookup takes a piece as it is spelled, without marks.
         if self._looks_up:
             return ANYWHERE
         model = self._model
         continues = bool(model.continuing) and entry.startswith(model.continuing) and entry != text
         goes_on = self._merges is not None and not entry.endswith(model.word_end)
-        return Place(continues, goes_on)
+        return PlaceInPiece(continues, goes_on)
 
     def _spellings(self, text: str) -> Iterator[str]:
         """A text that the normalisers rewrite is seldom its own witness, so it comes last."""
@@ -230,7 +230,7 @@ class Auditor:
                 return candidate
         return None
 
-    def _in_contexts(self, text: str, place: Place) -> Iterator[str]:
+    def _in_contexts(self, text: str, place: PlaceInPiece) -> Iterator[str]:
         if place.goes_on:
             for after in _GOING_ON:
                 yield text + after

@@ -20,7 +20,7 @@ from inspector.engine.tokenizer import Tokenizer
 _SYMBOLS_QUOTED = 8
 
 
-class Place(NamedTuple):
+class PlaceInPiece(NamedTuple):
     """What a slot's marks ask of its piece."""
 
     # Something before it, as `##ing` does.
@@ -29,7 +29,7 @@ class Place(NamedTuple):
     goes_on: bool = False
 
 
-ANYWHERE = Place()
+ANYWHERE = PlaceInPiece()
 
 
 class Prover:
@@ -91,7 +91,7 @@ class Prover:
 
     # The stages before the model
 
-    def before_model(self, text: str, place: Place = ANYWHERE) -> SlotFinding | None:
+    def before_model(self, text: str, place: PlaceInPiece = ANYWHERE) -> SlotFinding | None:
         """No piece ever holds the text at that place."""
         # Where text is dropped before merging, the halves of a slot need not have been neighbours.
         if len(text) > 1 and self._drops_text_first:
@@ -113,7 +113,7 @@ class Prover:
     def _drops_text_first(self) -> bool:
         return steps.drops_text_first(self._tokenizer)
 
-    def _by_split(self, text: str, place: Place) -> SlotFinding | None:
+    def _by_split(self, text: str, place: PlaceInPiece) -> SlotFinding | None:
         """No token crosses the edge of a piece, so it is enough that one split always cuts through the text.
 
         Qwen cuts out each digit alone, so a slot `12` would be dead. So does CLIP, which marks the end of a piece: its
@@ -132,7 +132,7 @@ class Prover:
             needed = place
             if later_rewrites:
                 # What stands beside the text may be a space that one of them wrote.
-                needed = Place(continues=self._follows_more_than_a_space(later_rewrites, text))
+                needed = PlaceInPiece(continues=self._follows_more_than_a_space(later_rewrites, text))
             if never_leaves_whole(step, seen, after_something=needed.continues, before_something=needed.goes_on):
                 return SlotFinding(Status.SPLIT_BLOCKED)
         return None
