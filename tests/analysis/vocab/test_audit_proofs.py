@@ -167,6 +167,15 @@ def test_a_token_that_is_passed_over_hides_the_one_that_overlaps_it(other, witne
     assert not Auditor(inspector.load(path)).status(ids["abb"]).is_dead
 
 
+def test_a_dropped_character_gets_a_slot_past_an_added_token():
+    ids = numbered(["a", "b", "ab", "abb"])
+    library = Tokenizer(models.BPE(ids, [("a", "b"), ("ab", "b")]))
+    library.add_tokens(["bb"])
+    path = oracles.saved(library)
+    assert oracles.from_tokenizers(path)("ab?b") == [ids["abb"]]
+    assert Auditor(inspector.load(path)).status(ids["abb"]) is Status.CONTEXT_ONLY
+
+
 def with_compiled_rules(random):
     rules = {word(random, "abA,", 2): word(random, "aabbPP,", 3) for _ in range(2)}
     rules[","] = random.choice(["P,", "P,", ",P", ",,"])
@@ -217,9 +226,24 @@ def with_fragments(random):
     return library
 
 
+def completed_texts():
+    return list(map("".join, product(["", "a", "Ж", "ж", "!"], COMPLETED, ["", "a", "Ж", "ж", "!", "\u0341"])))
+
+
+def test_the_proof_alone_spares_a_live_fragment(monkeypatch):
+    """With no search for a witness, which keeps most live fragments from ever meeting the proof."""
+    monkeypatch.setattr(Auditor, "_first_witness", lambda *_: None)
+    for seed in range(max(20, LONGER_RUN)):
+        library = with_fragments(Random(seed))
+        auditor = Auditor(inspector.load(oracles.saved(library)))
+        emitted = {id for encoding in library.encode_batch_fast(completed_texts()) for id in encoding.ids}
+        for fragment in (b"\xd0", b"a\xd0", b"\xcd", b"a\xcd"):
+            id = library.token_to_id(oracles.spelled(fragment))
+            assert id not in emitted or not auditor.status(id).is_dead, (seed, fragment)
+
+
 def test_every_completion_of_a_fragment():
-    texts = list(map("".join, product(["", "a", "Ж", "ж", "!"], COMPLETED, ["", "a", "Ж", "ж", "!", "\u0341"])))
-    reasons = try_to_refute(with_fragments, texts, 20)
+    reasons = try_to_refute(with_fragments, completed_texts(), 20)
     assert "no piece holds the result" in reasons
     assert "is merged with it, or is never in one piece" in reasons
     assert "ends a word in the middle of a character" in reasons
