@@ -1,5 +1,6 @@
 """One piece, stage by stage and merge by merge."""
 
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -7,12 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.timer import Timer
 
-from inspector.analysis.explain.trace import Explanation, trace_piece
+from inspector.analysis.explain.trace import Explanation, TracedPiece, trace_piece
+from inspector.display.explain.figure import PieceFigure
+from inspector.display.explain.stepper import drawing_of
 from inspector.display.explain.trace import whole_trace
-from inspector.display.explain.versus import TracedPiece, alone, side_by_side
-from inspector.display.text import say
+from inspector.display.explain.versus import side_by_side
+from inspector.display.sections import ROOMY_ROWS
+from inspector.display.text import heading, say
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
+from inspector.text.buffer import Span
 from inspector.ui.choices import next_of
 from inspector.ui.dialogs.prompts import ask_to_export
 from inspector.ui.families import OpenFamily
@@ -24,7 +29,9 @@ from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
 _PIECES_AROUND = 10
-_STAGE_ROWS = 6
+_SAMPLE = " strawberry"
+# Of a longer text, only the pieces around the cursor are brought here.
+_BYTES_TAKEN_WHOLE = 2000
 _MAX_BYTES = 20_000
 _AUTOPLAY_SECONDS = 0.9
 
@@ -50,7 +57,10 @@ class ExplainScreen(ToolScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = Editor(session, self.own_buffer(" strawberry"), "Text", classes="short")
+        text = _SAMPLE
+        if not session.shows_sample:
+            text = session.buffer.text_near(0, _BYTES_TAKEN_WHOLE) or _SAMPLE
+        self.editor = Editor(session, self.own_buffer(text), "Text")
         self.editor.note = "Tab edits it; the cursor picks the piece"
         self.report = Report()
         self.moves = 0
@@ -66,20 +76,24 @@ class ExplainScreen(ToolScreen):
         yield self.report
 
     def receive(self, text: str, offset: int, sender: ScreenName) -> None:
-        """Take the piece at an offset, with enough of its neighbours to keep its edges where they are."""
-        explanation = Explanation(self.session.active.tokenizer, text, self.session.specials)
-        place = explanation.index_at(offset)
-        around = explanation.pieces[max(place - _PIECES_AROUND, 0) : place + _PIECES_AROUND]
-        start = 0
-        end = 0
-        if around:
-            start = around[0].start
-            end = around[-1].end
-        self.editor.set_text(text.encode()[start:end].decode(errors="ignore"))
-        self.editor.place_cursor(offset - start)
+        if len(text.encode()) > _BYTES_TAKEN_WHOLE:
+            start, end = self._neighbourhood(text, offset)
+            text = text.encode()[start:end].decode(errors="ignore")
+            offset -= start
+        self.editor.set_text(text)
+        self.editor.place_cursor(offset)
         self.moves = 0
         if sender is not self.NAME:
             self._came_from = sender
+
+    def _neighbourhood(self, text: str, offset: int) -> Span:
+        """The piece at an offset, with enough of its neighbours to keep its edges where they are."""
+        explanation = Explanation(self.session.active.tokenizer, text, self.session.specials)
+        place = explanation.index_at(offset)
+        around = explanation.pieces[max(place - _PIECES_AROUND, 0) : place + _PIECES_AROUND]
+        if not around:
+            return 0, 0
+        return around[0].start, around[-1].end
 
     def _traced(self, tokenizer: Tokenizer) -> TracedPiece:
         if len(self.editor.buffer) > _MAX_BYTES:
@@ -101,6 +115,14 @@ class ExplainScreen(ToolScreen):
             shown.append(self._traced(self._second.tokenizer))
         return shown
 
+    def _in_other_families(self) -> list[TracedPiece]:
+        found = []
+        for family in self._other_families():
+            # Another family may drop the whole text, or make too long a piece of it.
+            with suppress(TokviewError):
+                found.append(self._traced(family.tokenizer))
+        return found
+
     def redraw(self) -> None:
         shown = self._shown_pieces()
         piece = shown[0].trace.piece
@@ -112,15 +134,20 @@ class ExplainScreen(ToolScreen):
         self.editor.lit = piece.start, piece.end
         self.editor.redraw()
 
-        width = self.report.text_width
+        height = self.report.size.height
         first_row = 0
+        picture: RenderableType
         if len(shown) == 1:
-            picture = alone(shown[0], self.moves, self.palette, width)
+            others = []
+            if height >= ROOMY_ROWS:
+                others = self._in_other_families()
+            picture = PieceFigure(shown[0], self.moves, others, self.session.look(), height)
             if self.moves:
-                # On a small screen the stages give way to the growing tree.
-                first_row = _STAGE_ROWS
+                # If not all fits, the stages give way to the steps.
+                first_row = picture.rows_before_stepper
         else:
-            picture = side_by_side(shown[0], shown[1], self.moves, self.palette, width)
+            width = self.report.text_width
+            picture = side_by_side(shown[0], shown[1], self.moves, self.palette, width=width, height=height)
         self.report.update(picture, self.palette)
         self.report.scroll_to(y=first_row, animate=False)
 
@@ -174,6 +201,7 @@ class ExplainScreen(ToolScreen):
     def action_export(self) -> None:
         parts: list[RenderableType] = []
         for traced in self._shown_pieces():
-            parts.append(say(traced.explanation.tokenizer.name, "bold"))
+            algorithm = drawing_of(traced.trace, self.palette).algorithm
+            parts.append(heading(traced.explanation.tokenizer.name, self.palette, algorithm.name))
             parts.append(whole_trace(traced.explanation, traced.trace, self.palette, with_tree=True))
         ask_to_export(self.app, "trace.svg", Group(*parts), self.palette)

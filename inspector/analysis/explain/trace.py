@@ -108,6 +108,13 @@ class Explanation:
         return matching_branch(step, whole.text[start : place + _CHARACTERS_AROUND], place - start)
 
 
+class TracedPiece(NamedTuple):
+    explanation: Explanation
+    # Among the explanation's pieces.
+    place: int
+    trace: Trace
+
+
 def _parts_of(whole: Piece, pieces: list[Piece]) -> list[_Part]:
     """What a split made of `whole`, among all the pieces that it made.
 

@@ -41,8 +41,13 @@ class Learned(NamedTuple):
     # The commonest of the pairs that are left, the next merge first.
     candidates: list[Pair]
     byte_count: int
-    token_count: int
+    # The number of tokens in the text before any merge, and after each.
+    token_counts: list[int]
     splits: tuple[Split, ...]
+
+    @property
+    def token_count(self) -> int:
+        return self.token_counts[-1]
 
     @property
     def vocabulary_size(self) -> int:
@@ -107,7 +112,7 @@ class Trainer:
 
     def learned(self) -> Learned:
         candidates = list(map(self._described, self._ranking.leaders(_PAIRS_LISTED)))
-        return Learned(self.merges.copy(), candidates, self._byte_count, self._corpus.token_count, self._splits)
+        return Learned(self.merges.copy(), candidates, self._byte_count, self._token_counts.copy(), self._splits)
 
     def _reset(self) -> None:
         # These import NumPy, which those who only show a result need not wait for.
@@ -119,6 +124,7 @@ class Trainer:
         self._room = _ROOM_FOR_TOKENS + _ROOM_FOR_EACH_BYTE * self._byte_count
         self._corpus = Corpus(self._words)
         self._ranking = Ranking(self._corpus)
+        self._token_counts = [self._corpus.token_count]
 
     def _described(self, candidate: "Candidate") -> Pair:
         return Pair(self._bytes_of[candidate.left], self._bytes_of[candidate.right], candidate.occurrences)
@@ -139,6 +145,7 @@ class Trainer:
         self._room -= len(self._bytes_of[-1])
         new_pairs = self._corpus.merge(best.left, best.right, best.places)
         self._ranking.add(new_pairs)
+        self._token_counts.append(self._corpus.token_count)
         return True
 
 

@@ -5,10 +5,13 @@ from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
 from inspector.display.escape import label
-from inspector.display.explain.drawing import ROWS_SHOWN, TraceDrawing
+from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, Algorithm, TraceDrawing
 from inspector.display.palette import Palette
+from inspector.display.sections import Section
 from inspector.display.text import chips, grid, say
 from inspector.engine.traces import Attempt, MatchTrace
+
+_LOOKUPS_WIDTH = 32
 
 
 class MatchDrawing(TraceDrawing):
@@ -16,32 +19,48 @@ class MatchDrawing(TraceDrawing):
         super().__init__(trace, palette)
         self._work = work
 
-    def after(self, moves: int, width: int) -> RenderableType:
-        if moves == self._work.move_count:
+    @property
+    def algorithm(self) -> Algorithm:
+        rule = (
+            "From the start of a word, the longest entry of the vocabulary that fits is taken, and the search goes on "
+            "after it. An entry for the inside of a word has a mark in front, usually ##. "
+            "If nothing fits at some place, the whole word is unknown."
+        )
+        return Algorithm("WordPiece", "the longest entry first", rule)
+
+    def moment(self, moves: int) -> RenderableType:
+        work = self._work
+        if moves == work.move_count:
             return self._ending()
-        return self._search(moves)
+        start = work.starts[moves]
+        matched = [attempt.candidate for attempt in work.matches[:moves]]
+        rest = "".join(work.symbols[start:])
+        return Group(self._chips([*matched, rest], lit=[len(matched)]), say(_why(work.attempts_at(start)[-1])))
+
+    def evidence(self, moves: int) -> list[Section]:
+        work = self._work
+        if moves == work.move_count:
+            return []
+        attempts = work.attempts_at(work.starts[moves])[-ROWS_SHOWN:]
+        return [Section("Lookups", ["longest first"], self._lookups(attempts), self._palette, _LOOKUPS_WIDTH)]
+
+    def steps(self, moves: int) -> Section | None:
+        matches = self._work.matches
+        if not matches or len(self._work.symbols) > MOST_SYMBOLS_DRAWN:
+            return None
+        rows = []
+        for move, match in enumerate(matches):
+            so_far = self._chips(attempt.candidate for attempt in matches[: move + 1])
+            rows.append(self._step_row(move, moves, say(label(match.candidate)), say(f"id {match.id}"), so_far))
+        return self._steps_section("each entry that is taken", rows)
 
     def whole(self, *, with_tree: bool) -> list[RenderableType]:
         if not self._work.attempts:
             return []
-        searches = map(self._search, range(self._work.move_count))
-        return [*searches, self._ending()]
+        return [self._untitled(moves) for moves in range(self._move_count + 1)]
 
     def in_brief(self, width: int) -> RenderableType:
-        return self.after(0, width)
-
-    def _search(self, moves: int) -> RenderableType:
-        work = self._work
-        start = work.starts[moves]
-        matched = [attempt.candidate for attempt in work.matches[:moves]]
-        rest = "".join(work.symbols[start:])
-        attempts = work.attempts_at(start)
-        return Group(
-            self._chips([*matched, rest], lit=[len(matched)]),
-            say(_why(attempts[-1])),
-            Text(),
-            self._lookups(attempts[-ROWS_SHOWN:]),
-        )
+        return self._untitled(0)
 
     def _lookups(self, attempts: list[Attempt]) -> RenderableType:
         rows = []

@@ -1,24 +1,30 @@
 """BPE's work on a piece: the pairs, which one wins, and why."""
 
+from collections.abc import Sequence
+
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
 from inspector.display.escape import label
-from inspector.display.explain.drawing import ROWS_SHOWN, TraceDrawing
+from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, Algorithm, TraceDrawing
+from inspector.display.explain.inks import MergeInks
 from inspector.display.explain.merge_tree import merge_tree
 from inspector.display.palette import Palette
 from inspector.display.ranks import priority_name, priority_text
+from inspector.display.sections import Section
 from inspector.display.text import say, table
 from inspector.engine.records import utf8
 from inspector.engine.traces import MergeState, MergeTrace
 
-_MOST_LEAVES = 40
-_PAIRS_WIDTH = 34
-_GAP = 2
 _MOST_SYMBOLS_IN_A_ROW = 80
 _SYMBOLS_ON_EACH_SIDE = 8
+# What the pointer, the plus and "merge rank 123456" add to the width of a pair.
+_CELLS_AROUND_A_PAIR = 24
+_WIDEST_PAIR = 30
+_NARROWEST_TREE = 16
 
 
 class MergeDrawing(TraceDrawing):
@@ -26,71 +32,100 @@ class MergeDrawing(TraceDrawing):
         super().__init__(trace, palette)
         self._work = work
         self._model = trace.tokenizer.spec.model
+        self._inks = MergeInks(work)
+        self._best = "highest score" if self._model.scores else "lowest rank"
 
-    def after(self, moves: int, width: int) -> RenderableType:
+    @property
+    def algorithm(self) -> Algorithm:
+        units = "bytes" if self._model.byte_level else "characters"
+        rule = (
+            f"A piece starts as its {units}. Training left a list of pairs that may merge, the commonest first. "
+            f"At each step the two neighbours that come first in it, with the {self._best}, become one symbol. "
+            "When no pair is in the list, the symbols are the tokens."
+        )
+        return Algorithm("Byte-pair encoding", f"the {self._best} merges first", rule)
+
+    def moment(self, moves: int) -> RenderableType:
         state = self._work.state_after(moves)
-        lit = []
+        inks = self._inks.after(moves)
+        symbols = self._chips(state.symbols, inks=inks)
         if winner := state.next_merge:
-            lit = [winner.at, winner.at + 1]
-        symbols = self._chips(state.symbols, lit)
-        return Group(symbols, say(self._why(state)), Text(), self._pairs_and_tree(state, moves, width))
+            symbols = self._around(state.symbols, inks, lit=[winner.at, winner.at + 1])
+        return Group(symbols, say(self._why(state)))
+
+    def evidence(self, moves: int) -> list[Section]:
+        if len(self._work.symbols) <= 1:
+            return []
+        state = self._work.state_after(moves)
+        pairs: RenderableType = self._pairs(state)
+        if not state.ranks:
+            pairs = say("None is left.", self._palette.muted)
+        width = min(cell_len(label(utf8(self._piece.text))), _WIDEST_PAIR) + _CELLS_AROUND_A_PAIR
+        sections = [Section("Pairs of neighbours", [], pairs, self._palette, width)]
+        if self._has_tree:
+            tree = self._tree(moves)
+            tree_width = max(line.cell_len for line in tree.split())
+            sections.append(Section("Tree", [], tree, self._palette, max(tree_width, _NARROWEST_TREE)))
+        return sections
+
+    def steps(self, moves: int) -> Section | None:
+        if not self._has_tree:
+            return None
+        rows = []
+        for move, made in enumerate(self._work.merges):
+            symbols = self._chips(self._work.symbols_after(move + 1), inks=self._inks.after(move + 1))
+            rows.append(self._step_row(move, moves, say(self._pair(made.left, made.right)), symbols))
+        return self._steps_section("each merge, and what it leaves", rows)
 
     def whole(self, *, with_tree: bool) -> list[RenderableType]:
         if len(self._work.symbols) <= 1:
             return []
         parts = [self._merge_list()]
-        if with_tree and len(self._work.symbols) <= _MOST_LEAVES:
+        if with_tree and len(self._work.symbols) <= MOST_SYMBOLS_DRAWN:
             parts += [Text(), self._tree(self._work.move_count)]
         return parts
 
     def in_brief(self, width: int) -> RenderableType:
         return self._merge_list()
 
+    def last_inks(self) -> Sequence[int]:
+        return self._inks.after(self._move_count)
+
+    @property
+    def _has_tree(self) -> bool:
+        return self._move_count > 0 and len(self._work.symbols) <= MOST_SYMBOLS_DRAWN
+
     def _merge_list(self) -> RenderableType:
         """Every merge at once, and why there are no more."""
         work = self._work
         symbols = work.symbols.copy()
+        inks = self._inks.of_leaves.copy()
         rows = [("", "", self._chips(symbols))]
-        for made in work.merges:
+        for made, ink in zip(work.merges, self._inks.of_merges):
             pair = self._pair(made.left, made.right)
             priority = self._priority(made.left, made.right, made.rank)
             symbols[made.at] += symbols.pop(made.at + 1)
-            rows.append((pair, priority, self._around(symbols, made.at)))
+            inks[made.at : made.at + 2] = [ink]
+            rows.append((pair, priority, self._around(symbols, inks, lit=[made.at])))
         merges = table(["merge", "", "symbols"], rows, self._palette)
         return Group(merges, say(self._why_it_stopped()))
 
-    def _around(self, symbols: list[str], at: int) -> Text:
-        """Of many symbols, only those near the new one. All, in every row, would grow with the square of the piece."""
+    def _around(self, symbols: list[str], inks: list[int], lit: list[int]) -> Text:
+        """Of many symbols, only those near the lit. All, in every row, would grow with the square of the piece."""
         if len(symbols) <= _MOST_SYMBOLS_IN_A_ROW:
-            return self._chips(symbols, lit=[at])
-        first = max(at - _SYMBOLS_ON_EACH_SIDE, 0)
-        end = at + _SYMBOLS_ON_EACH_SIDE + 1
+            return self._chips(symbols, lit, inks)
+        first = max(lit[0] - _SYMBOLS_ON_EACH_SIDE, 0)
+        end = lit[-1] + _SYMBOLS_ON_EACH_SIDE + 1
         row = Text(overflow="fold")
         if first > 0:
             row.append("…", self._palette.muted)
-        row.append(self._chips(symbols[first:end], lit=[at - first]))
+        row.append(self._chips(symbols[first:end], [at - first for at in lit], inks[first:end]))
         if end < len(symbols):
             row.append("…", self._palette.muted)
         return row
 
     def _tree(self, moves: int) -> Text:
-        return merge_tree(self._work.symbols, self._work.merges[:moves], self._bytes_of, self._palette)
-
-    def _pairs_and_tree(self, state: MergeState, moves: int, width: int) -> RenderableType:
-        """The tree stands beside the pairs if it can, or else under them, or else is left out."""
-        pairs = self._pairs(state)
-        if len(self._work.symbols) > _MOST_LEAVES:
-            return pairs
-        tree = self._tree(moves)
-        tree_width = max(line.cell_len for line in tree.split())
-        if tree_width > width:
-            return pairs
-        if _PAIRS_WIDTH + _GAP + tree_width > width:
-            return Group(pairs, Text(), tree)
-        beside = Table.grid(padding=(0, _GAP))
-        beside.add_column(min_width=_PAIRS_WIDTH)
-        beside.add_row(pairs, tree)
-        return beside
+        return merge_tree(self._work, moves, self._bytes_of, self._palette)
 
     def _pairs(self, state: MergeState) -> Table:
         """Each two neighbours with their priority; of many, those around the winner."""
@@ -131,12 +166,11 @@ class MergeDrawing(TraceDrawing):
             return self._why_it_stopped()
         pair = self._pair(winner.left, winner.right)
         ranks = [rank for rank in state.ranks if rank is not None]
-        best = "highest score" if self._model.scores else "lowest rank"
         if len(ranks) == 1:
             return f"{pair} wins: it is the only pair that has a merge."
         if ranks.count(winner.rank) > 1:
-            return f"{pair} wins: it shares the {best} with another pair, and the leftmost goes first."
-        return f"{pair} wins: it has the {best} of the {len(ranks)} pairs that have a merge."
+            return f"{pair} wins: it shares the {self._best} with another pair, and the leftmost goes first."
+        return f"{pair} wins: it has the {self._best} of the {len(ranks)} pairs that have a merge."
 
     def _why_it_stopped(self) -> str:
         work = self._work

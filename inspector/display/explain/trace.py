@@ -18,6 +18,8 @@ _PIECES_AFTER = 7
 _PIECES_LISTED = 500
 _CHARACTERS_QUOTED = 200
 _IDS_LISTED = 2000
+_ADDED_TOKENS = "added tokens"
+_NORMALISER = "normaliser"
 
 
 def text_stages(
@@ -25,10 +27,20 @@ def text_stages(
 ) -> list[tuple[str, Text]]:
     """What happens to the whole text. With `index`, the pieces around that one."""
     return [
-        ("added tokens", _added_tokens(explanation, palette)),
-        ("normaliser", _normalisation(explanation)),
+        (_ADDED_TOKENS, _added_tokens(explanation, palette)),
+        (_NORMALISER, _normalisation(explanation)),
         ("split", _pieces(explanation, palette, index, before)),
     ]
+
+
+def idle_stages(explanation: Explanation) -> list[str]:
+    """The names of those of `text_stages` that leave this text as it is."""
+    idle = []
+    if all(piece.added_id is None for piece in explanation.normalized):
+        idle.append(_ADDED_TOKENS)
+    if "".join(piece.text for piece in explanation.normalized) == explanation.text:
+        idle.append(_NORMALISER)
+    return idle
 
 
 def _added_tokens(explanation: Explanation, palette: Palette) -> Text:
@@ -69,7 +81,7 @@ def piece_stages(explanation: Explanation, trace: Trace, palette: Palette) -> li
     if patterns:
         rows.append(("cut by", say("  then  ".join(patterns))))
     rows.append(("bytes", _bytes_and_spelling(trace, palette)))
-    rows.append(("ids", _tokens_with_ids(trace, palette)))
+    rows.append(("ids", tokens_with_ids(trace, palette)))
     return rows
 
 
@@ -80,12 +92,15 @@ def _bytes_and_spelling(trace: Trace, palette: Palette) -> Text:
     return say(utf8(text).hex(" ")) + say("  stored as ", palette.muted) + say(label(spelling))
 
 
-def _tokens_with_ids(trace: Trace, palette: Palette) -> Text:
+def tokens_with_ids(trace: Trace, palette: Palette) -> Text:
     if not trace.work.ids:
         return say("none: every byte is dropped")
+    inks = drawing_of(trace, palette).last_inks()
+    if len(inks) != len(trace.work.ids):
+        inks = range(TOKEN_COLOURS)
     tokens = []
     for at, id in enumerate(trace.work.ids):
-        token = chip(trace.tokenizer.vocabulary.bytes_of(id), palette, at % TOKEN_COLOURS)
+        token = chip(trace.tokenizer.vocabulary.bytes_of(id), palette, inks[at % len(inks)])
         tokens.append(token + say(f" {id}"))
     return Text("  ").join(tokens)
 

@@ -1,47 +1,35 @@
-"""One piece after some moves of its trace: in one family, or in two side by side."""
-
-from typing import NamedTuple
+"""One piece after some moves of its trace, in two families side by side."""
 
 from rich.console import Group, RenderableType
 from rich.table import Table
-from rich.text import Text
 
-from inspector.analysis.explain.trace import Explanation, Trace, parting_move
-from inspector.display.explain.stepper import stepper
+from inspector.analysis.explain.trace import TracedPiece, parting_move
+from inspector.display.explain.stepper import Stepper
 from inspector.display.explain.trace import piece_stages, text_stages
 from inspector.display.palette import Palette
+from inspector.display.sections import GAP_CELLS, Stacked
 from inspector.display.text import grid, say
 
-_GAP_CELLS = 2
 
-
-class TracedPiece(NamedTuple):
-    explanation: Explanation
-    # Among the explanation's pieces.
-    place: int
-    trace: Trace
-
-
-def alone(traced: TracedPiece, moves: int, palette: Palette, width: int) -> RenderableType:
-    rows = text_stages(traced.explanation, palette, traced.place)
-    rows += piece_stages(traced.explanation, traced.trace, palette)
-    return Group(grid(rows, palette, wraps=False), Text(), stepper(traced.trace, moves, palette, width))
-
-
-def side_by_side(first: TracedPiece, second: TracedPiece, moves: int, palette: Palette, width: int) -> RenderableType:
+def side_by_side(
+    first: TracedPiece, second: TracedPiece, moves: int, palette: Palette, *, width: int, height: int
+) -> RenderableType:
     parting = parting_move(first.trace, second.trace)
-    note = ""
+    warning = ""
     if parting is not None and moves == max(parting - 1, 0):
-        note = "◀ they part here"
-    column_width = width // 2 - _GAP_CELLS
-    columns = Table.grid(padding=(0, _GAP_CELLS), expand=True)
-    columns.add_column(ratio=1)
-    columns.add_column(ratio=1)
-    columns.add_row(_last_stages(first, palette), _last_stages(second, palette))
-    columns.add_row(
-        stepper(first.trace, moves, palette, column_width, note),
-        stepper(second.trace, moves, palette, column_width, note),
-    )
+        warning = "▲ they part here"
+    column_width = (width - GAP_CELLS) // 2
+    sides = []
+    for traced in (first, second):
+        stepper = Stepper(traced.trace, moves, palette)
+        details, extras = stepper.details(column_width)
+        parts = [_last_stages(traced, palette), stepper.headline(warning), *details]
+        # The verdict takes a row.
+        sides.append(Stacked(parts, height - 1, extras))
+    columns = Table.grid()
+    for cells in (column_width, GAP_CELLS, column_width):
+        columns.add_column(width=cells)
+    columns.add_row(sides[0], "", sides[1])
     return Group(say(_verdict(parting), palette.warning), columns)
 
 

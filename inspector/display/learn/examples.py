@@ -103,13 +103,12 @@ class LiveExample(NamedTuple):
 
     def _sizes(self, tokenizer: Tokenizer) -> RenderableType:
         dial = Dial(tokenizer)
-        without_merges = tokenizer.vocabulary.size - dial.merge_count
         most = max(len(self.text.encode()), 1)
         rows = []
         for merges in sorted({min(count, dial.merge_count) for count in _MERGE_COUNTS}):
             count = len(dial.at(merges).encode(self.text, specials=self.specials))
             picture = bar(count / most, _BAR_CELLS, self.look.palette.accent)
-            rows.append((merges, without_merges + merges, count, picture))
+            rows.append((merges, dial.rows(merges), count, picture))
         return table([">merges", ">rows", ">tokens", ""], rows, self.look.palette)
 
     def _work_at_cursor(self, tokenizer: Tokenizer) -> list[RenderableType]:

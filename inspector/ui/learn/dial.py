@@ -1,23 +1,19 @@
 """A real family with only its first N merges, from bare bytes up to the whole vocabulary."""
 
 import asyncio
+from bisect import bisect_left
 from functools import lru_cache, partial
 from typing import ClassVar, NamedTuple
 
-from rich.console import Group, RenderableType
-from rich.table import Table
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.analysis.compare.costs import cost_of
 from inspector.analysis.learn.dial import Dial
-from inspector.display.compare.costs import cost_text
-from inspector.display.excerpt import Excerpt
-from inspector.display.learn.charts import curve_chart
-from inspector.display.text import heading, plural, say
-from inspector.engine.tokenizer import Tokenizer
+from inspector.display.learn.dial import DialFigure
+from inspector.display.text import say
+from inspector.engine.spec import Specials
 from inspector.errors import TokviewError
+from inspector.ui.dialogs.prompts import ask_to_export
 from inspector.ui.learn.opening import opening_of
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import FAR, ToolScreen
@@ -27,17 +23,17 @@ from inspector.ui.widgets.report import Report
 
 _SAMPLE = "The cat sleeps in the garden.\nEl gato duerme en el jardín.\nКошка спит в саду.\n猫在花园里睡觉。"
 _MAX_CHARACTERS = 2000
-_LINES_SHOWN = 20
 _TYPING_PAUSE_SECONDS = 0.1
-_FIRST_STOP = 10
-_LEAST_CHART_ROWS = 3
+_FIRST_MERGES = 1000
+_EXPORTED_ROWS = 36
 
 
-class _Curve(NamedTuple):
+class _Measured(NamedTuple):
+    """What a curve depends on."""
+
     dial: Dial
     text: str
-    # The number of tokens at each stop.
-    counts: list[int]
+    specials: Specials
 
 
 class DialScreen(ToolScreen):
@@ -49,6 +45,7 @@ class DialScreen(ToolScreen):
         Binding("left", "turn(-1)", show=False, tooltip="Fewer merges"),
         Binding("f,shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the dial"),
+        Binding("ctrl+d", "export", "export", priority=True, tooltip="Export the figure as SVG or HTML"),
         Binding("home", f"turn({-FAR})", "none", tooltip="No merges"),
         Binding("end", f"turn({FAR})", "all", tooltip="All merges"),
     ]
@@ -60,10 +57,14 @@ class DialScreen(ToolScreen):
         if session.texts.is_own(self.NAME):
             self._from_compare = opening_of(session.buffer, _MAX_CHARACTERS)
         self.editor = Editor(session, self.own_buffer(_SAMPLE), "Text")
+        self.editor.note = "Tab edits it"
         self.report = Report()
-        self.stop = _FIRST_STOP
+        # Each family shows its first stop that has at least this many.
+        self._merges_wanted = _FIRST_MERGES
         self._dial_of = lru_cache(maxsize=MAX_FAMILIES)(Dial)
-        self._curve: _Curve | None = None
+        self._measured: _Measured | None = None
+        # The number of tokens at each stop.
+        self._counts: list[int] = []
         self._measuring = self.new_background()
 
     def body(self) -> ComposeResult:
@@ -77,74 +78,56 @@ class DialScreen(ToolScreen):
         self._from_compare = text
         self.editor.set_text(text)
 
-    def redraw(self) -> None:
+    def _to_measure(self) -> _Measured:
         dial = self._dial_of(self.session.active.tokenizer)
-        text = opening_of(self.editor.buffer, _MAX_CHARACTERS)
-        if not self._is_measured(dial, text):
-            self._measuring.start(partial(self._measure, dial, text))
+        return _Measured(dial, opening_of(self.editor.buffer, _MAX_CHARACTERS), self.session.specials)
 
-        self.stop = max(0, min(self.stop, len(dial.stops) - 1))
-        tokenizer = dial.at(dial.stops[self.stop])
-        title = self._title(dial, tokenizer, text)
-        chart = self._chart(dial)
-        lines = self._lines(tokenizer, text)
-        shortfall = say(self._shortfall(text), self.palette.warning)
-        self.report.update(Group(title, chart, shortfall, lines), self.palette)
+    def _stop_of(self, dial: Dial) -> int:
+        return min(bisect_left(dial.stops, self._merges_wanted), len(dial.stops) - 1)
 
-    def _shortfall(self, text: str) -> str:
-        """What is left out of the count, and of the lines under the chart."""
-        notes = []
-        size = len(text.encode())
-        is_part_of_compare = text == self._from_compare and size < len(self.session.buffer)
-        if is_part_of_compare or size < len(self.editor.buffer):
-            notes.append(f"Only the first {_MAX_CHARACTERS:,} characters are counted.")
-        if len(text.rstrip("\n").split("\n")) > _LINES_SHOWN:
-            notes.append(f"The first {_LINES_SHOWN} lines are shown.")
-        return " ".join(notes)
+    def redraw(self) -> None:
+        wanted = self._to_measure()
+        if wanted != self._measured:
+            self._measuring.start(partial(self._measure_after_pause, wanted))
+        self.report.update(self._figure(wanted, self.report.size.height), self.palette)
 
-    def _is_measured(self, dial: Dial, text: str) -> bool:
-        curve = self._curve
-        return curve is not None and curve.dial is dial and curve.text == text
-
-    def _title(self, dial: Dial, tokenizer: Tokenizer, text: str) -> Text:
-        records = tokenizer.records(text, self.session.specials)
-        cost = cost_of(tokenizer, text.encode(), records)
-        merges = dial.stops[self.stop]
-        all_merges = plural(dial.merge_count, "merge")
-        detail = f"the first {merges:,} of {all_merges} · {cost_text(cost)}"
-        return heading(tokenizer.name, self.palette, detail)
-
-    def _chart(self, dial: Dial) -> RenderableType:
+    def _figure(self, wanted: _Measured, height: int) -> DialFigure:
         """While the text is being typed, the last curve stays."""
-        counts = [0] * len(dial.stops)
-        if self._curve and self._curve.dial is dial:
-            counts = self._curve.counts
-        height = max(self.report.size.height // 3, _LEAST_CHART_ROWS)
-        return curve_chart(dial.stops, counts, self.stop, self.palette, width=self.report.text_width, height=height)
+        dial, text, specials = wanted
+        counts = None
+        if self._measured and self._measured.dial is dial:
+            counts = self._counts
+        is_cut_short = self._is_cut_short(text)
+        return DialFigure(dial, self._stop_of(dial), text, counts, is_cut_short, specials, self.session.look(), height)
 
-    def _lines(self, tokenizer: Tokenizer, text: str) -> RenderableType:
-        """Each line's count, and its tokens."""
-        lines = Table.grid(padding=(0, 2), expand=True)
-        lines.add_column(justify="right", style=self.palette.muted)
-        lines.add_column(ratio=1)
-        for line in text.split("\n")[:_LINES_SHOWN]:
-            excerpt = Excerpt(tokenizer, line, self.session.look(), self.session.specials)
-            lines.add_row(say(len(excerpt.tokens)), excerpt)
-        return lines
+    def _is_cut_short(self, text: str) -> bool:
+        size = len(text.encode())
+        is_part_of_compare = len(text) == _MAX_CHARACTERS and text == self._from_compare
+        return size < len(self.editor.buffer) or (is_part_of_compare and size < len(self.session.buffer))
 
-    async def _measure(self, dial: Dial, text: str) -> None:
+    async def _measure_after_pause(self, wanted: _Measured) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         counts = []
-        for count in dial.curve(text):
+        for count in wanted.dial.curve(wanted.text, wanted.specials):
             counts.append(count)
             # All the stops together can take longer than a key should wait.
             await asyncio.sleep(0)
-        self._curve = _Curve(dial, text, counts)
+        self._counts = counts
+        self._measured = wanted
         self.update()
 
     def show_error(self, error: TokviewError) -> None:
         self.report.update(say(f"{error}. Press f for the next family.", self.palette.warning), self.palette)
 
     def action_turn(self, stops: int) -> None:
-        self.stop += stops
+        dial = self._dial_of(self.session.active.tokenizer)
+        stop = max(self._stop_of(dial) + stops, 0)
+        self._merges_wanted = dial.stops[stop] if stop < len(dial.stops) - 1 else FAR
         self.update()
+
+    def action_export(self) -> None:
+        wanted = self._to_measure()
+        if wanted != self._measured:
+            self._counts = list(wanted.dial.curve(wanted.text, wanted.specials))
+            self._measured = wanted
+        ask_to_export(self.app, "dial.svg", self._figure(wanted, _EXPORTED_ROWS), self.palette)

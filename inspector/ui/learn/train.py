@@ -1,122 +1,148 @@
-"""Learns a BPE from the Compare screen's text or from a file, a merge at a time."""
+"""Learns a BPE from a text, a merge at a time."""
 
-from collections.abc import Callable
+import asyncio
 from functools import partial
-from pathlib import Path
 from typing import ClassVar
 
-from rich.console import Group
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 
 from inspector.analysis.learn.train import SPLITS, Learned, Trainer, trainer_on
-from inspector.display.excerpt import Excerpt
-from inspector.display.learn.charts import learned_merges, pair_chart, progress_line
-from inspector.display.text import heading, say
+from inspector.display.learn.training import TrainingFigure
+from inspector.display.text import say
 from inspector.engine.spec import TRAINED
 from inspector.engine.tokenizer import Tokenizer
 from inspector.errors import TokviewError
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
 from inspector.jobs import Headway, Worker, report
-from inspector.text.buffer import MAX_CHARACTER_BYTES
+from inspector.text.buffer import Change
 from inspector.ui.background import watched
 from inspector.ui.choices import next_of
-from inspector.ui.dialogs.prompts import ask_for_path, ask_to_save
-from inspector.ui.files import read_as_utf8, size_of, with_disk
+from inspector.ui.dialogs.prompts import ask_to_export, ask_to_save
+from inspector.ui.learn.opening import opening_of
 from inspector.ui.messages import FamiliesChanged, ScreenChosen
 from inspector.ui.navigation import ScreenName
 from inspector.ui.screen import FAR, ToolScreen
 from inspector.ui.session import Session
+from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
 _SAMPLE = (
-    "the lowest tower is lower than the newest tower, and the newest tower is wider than the widest river.\n"
-    "the wider the river, the slower the water; the slower the water, the lower the flower.\n"
+    "the lowest tower is lower than the newest tower,\n"
+    "and the newest tower is wider than the widest river.\n"
+    "the wider the river, the slower the water."
 )
-_CHARACTERS_SHOWN = 1500
+_CHARACTERS_SHOWN = 3000
 _SECONDS_BETWEEN_PICTURES = 0.1
-# A list's heading, and a row to spare.
-_ROWS_AROUND_A_LIST = 2
+_TYPING_PAUSE_SECONDS = 0.25
+_EXPORTED_ROWS = 36
+# One step finds the pair, and the next makes the token.
+_STEPS_IN_A_MERGE = 2
 
 
 class TrainScreen(ToolScreen):
     NAME = ScreenName.TRAIN
-    AUTO_FOCUS = ""
+    WAY_BACK_FROM_EDITOR = "back to the steps"
+    AUTO_FOCUS = "Report"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "merge(1)", "merge", key_display="←→", tooltip="Learn one merge; ← takes it back"),
-        Binding("left", "merge(-1)", show=False, tooltip="Take one merge back"),
+        Binding("right", "move(1)", "step", key_display="←→", tooltip="Find a pair, then merge it; ← steps back"),
+        Binding("left", "move(-1)", show=False, tooltip="Step back"),
         Binding("m", "merge(10)", "×10", tooltip="Learn ten merges"),
+        Binding("tab", "app.focus_next", "edit", tooltip="Edit the text, or go back to the steps"),
         Binding("s", "next_split", "split", tooltip="Next split pattern, or none"),
         Binding("c,alt+c", "compare", "compare", tooltip="Add the result to Compare as a family"),
-        Binding("ctrl+s,w", "save", "save", tooltip="Save the result as a tokenizer.json"),
-        Binding("ctrl+l,o", "open_file", "open", tooltip="Train on a file"),
+        Binding("ctrl+d", "export", "export", priority=True, tooltip="Export the figure as SVG or HTML"),
+        Binding("w", "write_tokenizer", "tokenizer.json", tooltip="Write the result as a tokenizer.json"),
         Binding("h", "merge(100)", "×100", tooltip="Learn a hundred merges"),
-        Binding("home", f"merge({-FAR})", "reset", tooltip="Start again"),
+        Binding("home", f"move({-FAR})", "reset", tooltip="Start again"),
+        Binding("ctrl+l,o", "open_file", "open", tooltip="Train on a file"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tokens = Report(id="tokens")
-        self._pairs = Report()
-        self._merges = Report()
-        for part in (self._tokens, self._pairs, self._merges):
-            part.can_focus = False
-        self._data = b""
-        self._origin = ""
+        self.editor = Editor(session, self.own_buffer(_SAMPLE), "Text")
+        self.editor.note = "Tab edits it, and training starts again"
+        self.report = Report()
         self._split = "gpt2"
         self._from_compare: bytes | None = None
         self._training = self.new_background()
-        self._trainer = Worker(partial(Trainer, "", ()))
+        # None until the text has rested, after a change.
+        self._trainer: Worker[Trainer] | None = None
         # The keys move this, and the trainer follows as fast as it can.
-        self._merges_wanted = 0
+        self._step = 0
         self.learned: Learned | None = None
+        # The start of the text that `learned` is of.
+        self._opening = ""
         self._share_split: float | None = None
+        self._drawn: tuple[object, ...] = ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """There is no editor here, and saving always asks for a name."""
-        return action not in ("find", "save_as", "next_family")
+        return action != "next_family"
 
     def body(self) -> ComposeResult:
-        yield self._tokens
-        yield Horizontal(self._pairs, self._merges, classes="columns")
+        yield self.editor
+        yield self.report
+
+    def on_mount(self) -> None:
+        self.editor.buffer.listeners.append(self._follow_edit)
+        self._start_again()
 
     def on_screen_resume(self) -> None:
-        if self._from_compare is not None and self.session.buffer.holds(self._from_compare):
+        session = self.session
+        if session.shows_sample or len(session.buffer) <= 1 or session.texts.has_users_work(self.NAME):
             return
-        self._from_compare = self.session.document.snapshot()
-        if self.session.shows_sample or len(self.session.buffer) <= 1:
-            self._start(_SAMPLE.encode(), "a sample; type on Compare for your own")
-        else:
-            self._start(self._from_compare, "the text on Compare")
+        if self._from_compare is not None and session.buffer.holds(self._from_compare):
+            return
+        self._from_compare = session.document.snapshot()
+        # `set_text` would decode megabytes, and keep the old text to undo to.
+        self.editor.buffer.load(self._from_compare, removed=self.editor.document.snapshot())
+        self.editor.document.note_replacement()
+        self.editor.place_cursor(0)
 
     def on_unmount(self) -> None:
-        self._trainer.stop()
+        self._stop_trainer()
 
-    def _start(self, data: bytes, origin: str) -> None:
-        self._data = data
-        self._origin = origin
-        self._merges_wanted = 0
+    # Training
+
+    @property
+    def _merges_wanted(self) -> int:
+        return (self._step + 1) // _STEPS_IN_A_MERGE
+
+    def _stop_trainer(self) -> None:
+        if self._trainer:
+            self._trainer.stop()
+        self._trainer = None
+
+    def _follow_edit(self, _change: Change) -> None:
+        self._start_again(pause=_TYPING_PAUSE_SECONDS)
+
+    def _start_again(self, pause: float = 0) -> None:
+        self._step = 0
         self.learned = None
         self._share_split = None
-        self._trainer.stop()
-        self._trainer = Worker(partial(trainer_on, data, SPLITS[self._split], report))
-        self._training.start(self._catch_up)
+        self._stop_trainer()
+        self._training.start(partial(self._catch_up, pause))
 
-    async def _catch_up(self) -> None:
+    async def _catch_up(self, pause: float = 0) -> None:
+        await asyncio.sleep(pause)
+        if not self._trainer:
+            self._opening = opening_of(self.editor.buffer, _CHARACTERS_SHOWN)
+            self._trainer = Worker(partial(trainer_on, self.editor.document.snapshot(), SPLITS[self._split], report))
         while True:
             job = self._trainer.start(Trainer.go_towards, self._merges_wanted, _SECONDS_BETWEEN_PICTURES)
             learned = await watched(job, self._show_headway)
             self.learned = learned
-            self.update()
             if not learned.candidates:
-                self._merges_wanted = min(self._merges_wanted, len(learned.merges))
+                self._step = min(self._step, len(learned.merges) * _STEPS_IN_A_MERGE)
+            self.update()
             if len(learned.merges) == self._merges_wanted:
                 return
 
     def _show_headway(self, headway: Headway) -> None:
         self._share_split = headway.share
         self.update()
+
+    # Drawing
 
     def _waiting_note(self) -> str:
         if not self._training.is_running:
@@ -125,68 +151,50 @@ class TrainScreen(ToolScreen):
             return "Counting pairs…"
         return f"Counting pairs… {self._share_split:.0%}"
 
+    def _figure(self, learned: Learned, height: int) -> TrainingFigure:
+        """While the trainer is behind the keys, this is the newest token that it has made."""
+        shows_new_token = len(learned.merges) > 0 and self._step != len(learned.merges) * _STEPS_IN_A_MERGE
+        return TrainingFigure(learned, self._opening, self._split, shows_new_token, self.session.look(), height)
+
     def redraw(self) -> None:
-        palette = self.palette
-        title = heading(f"Training on {self._origin}", palette, f"split: {self._split}")
         if not self.learned:
-            self._tokens.update(Group(title, say(self._waiting_note(), palette.muted)), palette)
-            self._pairs.update("", palette)
-            self._merges.update("", palette)
+            self._drawn = ()
+            self.report.update(say(self._waiting_note(), self.palette.muted), self.palette)
             return
-        opening = self._data[: MAX_CHARACTER_BYTES * _CHARACTERS_SHOWN]
-        shown = opening.decode(errors="ignore")[:_CHARACTERS_SHOWN]
-        tokenizer = Tokenizer(self.learned.spec(longest=len(shown.encode())))
-        excerpt = Excerpt(tokenizer, shown, self.session.look())
-        progress = say(progress_line(self.learned), "bold")
-        self._tokens.update(Group(title, progress, excerpt), palette)
-        rows = max(self._pairs.size.height - _ROWS_AROUND_A_LIST, 1)
-        self._draw_pairs(self.learned, rows)
-        # Its table has a row of headers.
-        self._draw_merges(self.learned, max(rows - 1, 1))
+        figure = self._figure(self.learned, self.report.size.height)
+        # Moving the editor's cursor changes nothing here.
+        if self._drawn != (figure, self.report.text_width):
+            self._drawn = (figure, self.report.text_width)
+            self.report.update(figure, self.palette)
 
     def show_error(self, error: TokviewError) -> None:
         super().show_error(error)
         if not self.learned:
             self.update_soon()
 
-    def _draw_pairs(self, learned: Learned, rows: int) -> None:
-        title = heading("Commonest pairs", self.palette, "▶ goes next")
-        chart = pair_chart(learned.candidates[:rows], self.palette, self._pairs.text_width)
-        self._pairs.update(Group(title, chart), self.palette)
-
-    def _draw_merges(self, learned: Learned, rows: int) -> None:
-        title = heading("Learned", self.palette, "newest first")
-        newest_ranks = range(len(learned.merges))[-rows:]
-        if newest_ranks:
-            body = learned_merges(learned, reversed(newest_ranks), self.palette)
-        else:
-            body = say("Nothing yet. Press → to merge the commonest pair.", self.palette.muted)
-        self._merges.update(Group(title, body), self.palette)
+    # Actions
 
     def _result(self) -> Learned:
         if not self.learned or len(self.learned.merges) != self._merges_wanted:
             raise TokviewError("training is not finished yet")
         return self.learned
 
-    def action_merge(self, count: int) -> None:
-        self._merges_wanted = max(self._merges_wanted + count, 0)
-        if not self._training.is_running:
+    def action_move(self, steps: int) -> None:
+        self._step = max(self._step + steps, 0)
+        if self.learned and len(self.learned.merges) == self._merges_wanted:
+            self.update()
+        elif not self._training.is_running:
             self._training.start(self._catch_up)
+
+    def action_merge(self, count: int) -> None:
+        """It ends on the last of the new tokens."""
+        last_step = (self._merges_wanted + count) * _STEPS_IN_A_MERGE - 1
+        self.action_move(last_step - self._step)
 
     def action_next_split(self) -> None:
         self._split = next_of(list(SPLITS), self._split)
-        self._start(self._data, self._origin)
+        self._start_again()
         self.update()
-
-    def action_open_file(self) -> None:
-        ask_for_path(self.app, "The path of a text file", "", self._start_on_file, must_exist=True)
-
-    def _start_on_file(self, path: Path) -> None:
-        def start(read: Callable[[], bytes]) -> None:
-            self._start(read(), path.name)
-            self.update()
-
-        with_disk(self.app, size_of(path), partial(read_as_utf8, path), start)
 
     def action_compare(self) -> None:
         tokenizer = Tokenizer(self._result().spec(), TRAINED)
@@ -196,6 +204,9 @@ class TrainScreen(ToolScreen):
         self.post_message(FamiliesChanged(is_picked=False))
         self.post_message(ScreenChosen(ScreenName.COMPARE))
 
-    def action_save(self) -> None:
+    def action_write_tokenizer(self) -> None:
         spec = self._result().spec()
         ask_to_save(self.app, "Save as a tokenizer.json", "tokenizer.json", lambda _path: write_tokenizer_json(spec))
+
+    def action_export(self) -> None:
+        ask_to_export(self.app, "training.svg", self._figure(self._result(), _EXPORTED_ROWS), self.palette)
