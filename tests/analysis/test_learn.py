@@ -10,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.analysis.learn.dial import Dial
-from inspector.analysis.learn.train import SPLITS, Trainer, train
+from inspector.analysis.learn.places import places_of_pair
+from inspector.analysis.learn.train import SPLITS, Pair, Trainer, train
 from inspector.analysis.learn.words import counted_words
 from inspector.catalog.splits import split_called
+from inspector.engine.spec import JOINT, Bpe, Spec
 from inspector.engine.splitting import counted_pieces
 from inspector.engine.tokenizer import Tokenizer
 from inspector.formats.write_tokenizer_json import write_tokenizer_json
@@ -100,3 +102,17 @@ def test_tokenizers_gives_the_same_ids_with_a_saved_result(split):
     text = texts.source_code()[-5000:] + "".join(texts.AWKWARD)
     assert Tokenizer(learned.spec()).encode(text) == library.encode(text).ids
     assert library.decode(library.encode(text).ids) == text
+
+
+def test_two_tokens_across_a_split_are_no_pair():
+    text = "a1 a1"
+    pair = Pair(b"a", b"1", 2)
+    for split, places in (("none", [0, 3]), ("gpt2", [])):
+        tokenizer = Tokenizer(train(text, SPLITS[split], 0).spec())
+        assert places_of_pair(pair, tokenizer, text, tokenizer.tokenize(text)) == places
+
+
+def test_a_token_that_two_merges_make_takes_one_row():
+    merges = [left + JOINT + right for left, right in (("a", "b"), ("b", "c"), ("ab", "c"), ("a", "bc"))]
+    dial = Dial(Tokenizer(Spec(model=Bpe(entries=["a", "b", "c", "ab", "bc", "abc"], merges=merges))))
+    assert [dial.rows(count) for count in range(5)] == [3, 4, 5, 6, 6]

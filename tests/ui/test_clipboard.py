@@ -36,7 +36,7 @@ async def test_a_field_holds_any_paste_and_draws_no_control(key):
         assert app.text == "text"
 
 
-@pytest.mark.parametrize("screen", ["explain", "vocabulary", "decode", "chat", "dial", "learn"])
+@pytest.mark.parametrize("screen", ["explain", "vocabulary", "decode", "chat", "train", "dial", "learn"])
 async def test_every_editor_takes_any_paste(screen):
     async with running(families=["gpt2"], screen=screen) as app:
         if screen == "learn":

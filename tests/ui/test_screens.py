@@ -71,7 +71,7 @@ async def test_decode_shows_labels_and_lets_the_user_choose_a_list():
 @pytest.mark.slow
 async def test_train_steps_back_saves_and_joins_compare(tmp_path):
     async with running("aaabdaaabac", screen="train") as app:
-        await app.press("m", "home", *["right"] * 4, "left")
+        await app.press("m", "home", *["right"] * 7, "left")
         assert [left + right for left, right, _ in app.app.screen.learned.merges] == [b"aa", b"aaa", b"aaab"]
         await app.press("w", "enter")
         assert tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json")).encode("aaab").ids == [258]

@@ -16,7 +16,8 @@ STORIES = {
     "a_chat_in_two_families": ("chat", []),
     "an_injected_control_token": ("chat", ["ctrl+n"]),
     "where_another_engine_parts": ("parity", []),
-    "training": ("train", ["m"]),
+    "training": ("train", ["m", "right"]),
+    "turning_the_dial": ("dial", ["right"] * 3),
     "a_lesson_revealed": ("learn", [*"words", "enter"]),
 }
 

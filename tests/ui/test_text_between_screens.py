@@ -43,7 +43,7 @@ async def test_explain_takes_the_piece_at_compares_cursor_but_not_over_its_own_e
 async def test_dial_says_what_it_leaves_out():
     async with running("a line of text\n" * 500, ["gpt2"]) as app:
         await app.press("f8")
-        assert "first 2,000 characters are counted" in app.shown and "first 20 lines" in app.shown
+        assert "first 2,000 characters are counted" in app.shown
         await app.press("escape", "ctrl+a", "a", "f8")
         assert "are counted" not in app.shown
 

@@ -72,7 +72,7 @@ class PieceFigure:
     def _stages(self) -> Section:
         notes = [f"piece {self.traced.place + 1:,} of {len(self.traced.explanation.pieces):,}"]
         if folded := self._folded_stages():
-            notes.append(f"nothing to do for {' or '.join(folded)}")
+            notes.append(f"no effect: {', '.join(folded)}")
         body = grid(self._stage_rows(), self.look.palette, wraps=False)
         return Section("From text to ids", notes, body, self.look.palette, _STAGES_WIDTH)
 

@@ -39,9 +39,9 @@ class MergeDrawing(TraceDrawing):
     def algorithm(self) -> Algorithm:
         units = "bytes" if self._model.byte_level else "characters"
         rule = (
-            f"A piece starts as its {units}. Training left a list of pairs that may merge, the commonest first. "
-            f"At each step the two neighbours that come first in it, with the {self._best}, become one symbol. "
-            "When no pair is in the list, the symbols are the tokens."
+            f"A piece starts as its {units}. Training left a list of the pairs that may merge, in the order in which "
+            f"it learned them. At each step the two neighbours with the {self._best} become one symbol. "
+            "When no two neighbours are in the list, the symbols are the tokens."
         )
         return Algorithm("Byte-pair encoding", f"the {self._best} merges first", rule)
 

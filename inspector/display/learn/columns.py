@@ -13,7 +13,7 @@ _FILLED = " ▁▂▃▄▅▆▇█"
 _EIGHTHS = 8
 # A number of four characters, and a gap.
 _NARROWEST_COLUMN = 5
-_WIDEST_COLUMN = 9
+_WIDEST_COLUMN = 10
 _NAME_CELLS = 7
 _UNITS = {"k": 10**3, "M": 10**6, "G": 10**9}
 _LARGEST_IN_FULL = 9999
@@ -50,7 +50,8 @@ class ColumnChart:
     height: int
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        room = options.max_width - _NAME_CELLS
+        # The last column needs no gap.
+        room = options.max_width - _NAME_CELLS + 1
         shown = self._columns_that_fit(room)
         cells = max(min(room // len(shown), _WIDEST_COLUMN), _NARROWEST_COLUMN)
         # The top row is kept for the value of the tallest.

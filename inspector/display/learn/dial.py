@@ -24,7 +24,7 @@ from inspector.engine.spec import Specials
 # A round number to reckon with. A tokenizer does not say how wide its model is.
 _EXAMPLE_WIDTH = 4096
 _MILLION = 1_000_000
-_CHART_WIDTH = 77
+_CHART_WIDTH = 76
 _LEAST_CHART_ROWS = 6
 _SECTIONS_DOWN = 3
 _SENTENCE_ROWS = 2
@@ -56,7 +56,8 @@ class DialFigure:
             rows -= 1
         chart_rows = max(rows // 2, _LEAST_CHART_ROWS)
         parts = [self._headline(spotlight), self._charts(width, chart_rows)]
-        yield Stacked([*parts, self._lines(spotlight, width, rows - chart_rows)], self.height)
+        parts.append(self._lines(spotlight, width, rows - chart_rows))
+        yield Stacked(parts, self.height, extras=[self._lesson()])
 
     def _spotlight(self) -> Spotlight:
         tokenizer = self.dial.at(self.dial.stops[self.stop])
@@ -121,6 +122,15 @@ class DialFigure:
             for line in painted_lines(row.cells, look):
                 yield [Segment(f"{count} ".rjust(_GUTTER_CELLS), look.palette.base), *line]
                 count = ""
+
+    def _lesson(self) -> Section:
+        lesson = (
+            f"With no merges there are {self.dial.rows(0):,} ids: single bytes or characters, and added tokens. "
+            "A merge adds an id, for which a model must learn a row of numbers. The first merges are the commonest "
+            "pairs of the text that the family was trained on, so each later one tends to save less. "
+            "A token such as ‹d0› is part of a character."
+        )
+        return Section("How to read it", [], say(lesson, self.look.palette.muted), self.look.palette)
 
 
 def _count_of_line(spotlight: Spotlight, start: int) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment, SegmentLines
@@ -27,9 +28,9 @@ _THREE_COLUMNS_WIDTH = 114
 _LEAST_CHART_ROWS = 5
 _CHART_COLUMNS = 7
 _RULES = (
-    "Start with a token for each of the 256 bytes.",
-    "Count the pairs of neighbours, and find the commonest. A pair never spans a split.",
-    "Make it a new token with the next id, and go back to 2.",
+    "Start with a token for each of the 256 bytes. A space is drawn as a dot.",
+    "Count the pairs of neighbours in each piece that the split cuts. Find the commonest.",
+    "Make that pair a new token, and give it the next id. Then count again.",
 )
 # The rules and their title, if each wraps to its longest.
 _RULES_ROWS = 9
@@ -86,7 +87,7 @@ class TrainingFigure:
         why = f" stands together {times}, more often than any other pair."
         if others and others[0].occurrences == best.occurrences:
             why = f" stands together {times}. Of equals, the first in the text wins."
-        advice = "→ makes it one token."
+        advice = "Press → to make it one token."
         if best.occurrences == 1:
             advice = "No pair repeats now, so more merges only learn this text by heart."
         return [pair_chips(best, self._palette, STRONG_INKS) + say(why), say(advice, self._palette.muted)]
@@ -97,7 +98,7 @@ class TrainingFigure:
         id = say(f"id {self._newest_id}", f"bold {self._palette.warning}")
         made = Text.assemble(pair_chips(merge, self._palette), " is now the token ", token, ", with ", id, ".")
         before, after = self.learned.token_counts[-2:]
-        gain = f"The text goes from {before:,} tokens to {after:,}. → finds the next pair."
+        gain = f"The text goes from {before:,} tokens to {after:,}. Press → for the next pair."
         return [made, say(gain, self._palette.muted)]
 
     @property
@@ -189,6 +190,7 @@ class TrainingFigure:
 
     def _curve(self, rows: int) -> ColumnChart:
         last = len(self.learned.merges)
-        stops = sorted({last * column // (_CHART_COLUMNS - 1) for column in range(_CHART_COLUMNS)})
+        stride = max(ceil(last / (_CHART_COLUMNS - 1)), 1)
+        stops = [*range(0, last, stride), last]
         counts = [self.learned.token_counts[merges] for merges in stops]
         return ColumnChart("tokens", counts, {"merges": stops}, len(stops) - 1, self._palette, rows)

@@ -27,14 +27,11 @@ from inspector.ui.session import Session
 from inspector.ui.widgets.editor import Editor
 from inspector.ui.widgets.report import Report
 
-_SAMPLE = (
-    "the lowest tower is lower than the newest tower,\n"
-    "and the newest tower is wider than the widest river.\n"
-    "the wider the river, the slower the water."
-)
+_SAMPLE = "the lowest tower is lower\nthan the newest tower;\nthe wider the widest river,\nthe slower the water."
 _CHARACTERS_SHOWN = 3000
 _SECONDS_BETWEEN_PICTURES = 0.1
 _TYPING_PAUSE_SECONDS = 0.25
+_BYTES_COUNTED_AT_ONCE = 100_000
 _EXPORTED_ROWS = 36
 # One step finds the pair, and the next makes the token.
 _STEPS_IN_A_MERGE = 2
@@ -158,6 +155,10 @@ class TrainScreen(ToolScreen):
 
     def redraw(self) -> None:
         if not self.learned:
+            is_brief_wait = self._training.is_running and len(self.editor.buffer) <= _BYTES_COUNTED_AT_ONCE
+            if self._drawn and is_brief_wait:
+                # The last picture stays, or typing would make the screen blink.
+                return
             self._drawn = ()
             self.report.update(say(self._waiting_note(), self.palette.muted), self.palette)
             return
