@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from rich.segment import Segment
 
@@ -29,6 +30,11 @@ class Spotlight:
     def lines(self, look: Look, width: int, first: int = 0) -> Iterator[list[Segment]]:
         for row in self.rows(look, width, first):
             yield from painted_lines(row.cells, look)
+
+    def stands_out_within(self, look: Look, width: int, row_count: int) -> bool:
+        """Whether a strong token is in the first rows."""
+        end = max((row.end for row in islice(self.rows(look, width), row_count)), default=0)
+        return any(self.tokens.starts[index] < end for index in self.strong)
 
     def _inks_from(self, first: int) -> Iterator[int]:
         """A quiet shade goes by where a token starts, so that one merge does not swap the shades of all after it."""

@@ -83,9 +83,9 @@ async def test_train_steps_back_saves_and_joins_compare(tmp_path):
 async def test_the_dial_runs_from_bytes_to_the_whole_vocabulary():
     async with running("Hello world", ["gpt2"], screen="dial") as app:
         await app.press("home")
-        assert "the first 0 of 50,000 merges · 11 tokens" in app.shown
+        assert "the first 0 of 50,000 merges" in app.shown and "The text is 11 tokens" in app.shown
         await app.press("end")
-        assert "50,000 merges · 2 tokens" in app.shown
+        assert "50,000 of 50,000 merges" in app.shown and "The text is 2 tokens" in app.shown
 
 
 KEYS = [

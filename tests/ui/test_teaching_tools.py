@@ -95,7 +95,7 @@ async def test_train_counts_all_of_a_file_and_says_that_it_draws_the_start(tmp_p
     (tmp_path / "long.txt").write_text("ab " * 2000 + "xy " * 5000)
     async with running(screen="train") as app:
         await app.press("o", *"long.txt", "enter")
-        assert "stands together 5,000 times" in app.shown and "The first tokens" in app.shown
+        assert "stands together 5,000 times" in app.shown and "The first tokens · this merge is further on" in app.shown
 
 
 async def test_dial_labels_its_counts_and_gives_the_cost():

@@ -13,7 +13,8 @@ from inspector.display.palette import TOKEN_COLOURS, Palette
 from inspector.display.sections import Section, listing
 from inspector.display.text import say
 
-ROWS_SHOWN = 24
+# So that the winner is in sight at 80×24.
+ROWS_SHOWN = 14
 # A piece that starts as more symbols than this has no tree, and no list of its steps.
 MOST_SYMBOLS_DRAWN = 40
 _CELLS_BETWEEN_COLUMNS = 2

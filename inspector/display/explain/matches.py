@@ -41,8 +41,11 @@ class MatchDrawing(TraceDrawing):
         work = self._work
         if moves == work.move_count:
             return []
-        attempts = work.attempts_at(work.starts[moves])[-ROWS_SHOWN:]
-        return [Section("Lookups", ["longest first"], self._lookups(attempts), self._palette, _LOOKUPS_WIDTH)]
+        attempts = work.attempts_at(work.starts[moves])
+        note = "longest first"
+        if len(attempts) > ROWS_SHOWN:
+            note = f"the last {ROWS_SHOWN} of {len(attempts)}"
+        return [Section("Lookups", [note], self._lookups(attempts[-ROWS_SHOWN:]), self._palette, _LOOKUPS_WIDTH)]
 
     def steps(self, moves: int) -> Section | None:
         matches = self._work.matches

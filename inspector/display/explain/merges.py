@@ -61,7 +61,10 @@ class MergeDrawing(TraceDrawing):
         if not state.ranks:
             pairs = say("None is left.", self._palette.muted)
         width = min(cell_len(label(utf8(self._piece.text))), _WIDEST_PAIR) + _CELLS_AROUND_A_PAIR
-        sections = [Section("Pairs of neighbours", [], pairs, self._palette, width)]
+        notes = []
+        if len(state.ranks) > ROWS_SHOWN:
+            notes.append(f"{ROWS_SHOWN} of {len(state.ranks):,}")
+        sections = [Section("Pairs of neighbours", notes, pairs, self._palette, width)]
         if self._has_tree:
             tree = self._tree(moves)
             tree_width = max(line.cell_len for line in tree.split())
@@ -132,7 +135,7 @@ class MergeDrawing(TraceDrawing):
         winner = state.next_merge.at if state.next_merge else None
         first = 0
         if winner is not None and len(state.ranks) > ROWS_SHOWN:
-            first = max(winner - ROWS_SHOWN // 2, 0)
+            first = max(min(winner - ROWS_SHOWN // 2, len(state.ranks) - ROWS_SHOWN), 0)
         rows = Table.grid(padding=(0, 1))
         for at, rank in enumerate(state.ranks[first : first + ROWS_SHOWN], first):
             left, right = state.symbols[at : at + 2]

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment, SegmentLines
@@ -105,14 +106,15 @@ class DialFigure:
 
     def _lines(self, spotlight: Spotlight, width: int, rows: int) -> Section:
         """The ids stand under the tokens if there is room for them."""
-        for view in (View.IDS, View.TEXT):
-            lines = list(self._counted_lines(spotlight, self.look._replace(view=view), width))
-            if len(lines) <= rows:
-                break
+        with_ids = self._counted_lines(spotlight, self.look._replace(view=View.IDS), width)
+        lines = list(islice(with_ids, max(rows, 0) + 1))
+        has_room_for_ids = len(lines) <= rows
+        if not has_room_for_ids:
+            lines = list(self._counted_lines(spotlight, self.look, width))
         notes = []
         if self.stop:
             notes.append(f"marked tokens are new since {plural(self.dial.stops[self.stop - 1], 'merge')}")
-        if view is View.IDS:
+        if has_room_for_ids:
             notes.append("each over its id")
         return Section("Line by line", notes, SegmentLines(lines, new_lines=True), self.look.palette)
 

@@ -119,11 +119,15 @@ class TrainingFigure:
                 break
         rows = min(rows_needed, most_rows)
 
-        lines = list(islice(self._spotlight().lines(look, width), rows + 1))
+        spotlight = self._spotlight()
+        lines = list(islice(spotlight.lines(look, width), rows + 1))
         title = "Tokens"
+        notes = progress_line(self.learned).split(" · ")
         if len(lines) > rows or len(data) < self.learned.byte_count:
             title = "The first tokens"
-        notes = progress_line(self.learned).split(" · ")
+            has_step = self.shows_new_token or self.learned.candidates
+            if has_step and not spotlight.stands_out_within(look, width, rows):
+                notes.insert(0, "this merge is further on")
         if view is View.IDS:
             notes.append("each over its id")
         body = SegmentLines(Segment.set_shape(lines[:rows], width, rows), new_lines=True)

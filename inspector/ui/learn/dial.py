@@ -77,6 +77,7 @@ class DialScreen(ToolScreen):
             return
         self._from_compare = text
         self.editor.set_text(text)
+        self.editor.place_cursor(0)
 
     def _to_measure(self) -> _Measured:
         dial = self._dial_of(self.session.active.tokenizer)
