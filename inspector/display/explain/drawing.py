@@ -21,7 +21,7 @@ _CELLS_BETWEEN_COLUMNS = 2
 _NARROWEST_STEPS = 42
 
 
-class Algorithm(NamedTuple):
+class AlgorithmInWords(NamedTuple):
     name: str
     # In a few words for a title, and in full.
     motto: str
@@ -46,7 +46,7 @@ class TraceDrawing(ABC):
 
     @property
     @abstractmethod
-    def algorithm(self) -> Algorithm: ...
+    def algorithm(self) -> AlgorithmInWords: ...
 
     @abstractmethod
     def moment(self, moves: int) -> RenderableType:
@@ -108,9 +108,9 @@ class TraceDrawing(ABC):
 
 class AddedDrawing(TraceDrawing):
     @property
-    def algorithm(self) -> Algorithm:
+    def algorithm(self) -> AlgorithmInWords:
         rule = "Added tokens, such as those that mark a chat's turns, are cut out first. Each has an id of its own."
-        return Algorithm("Matching whole", "", rule)
+        return AlgorithmInWords("Matching whole", "", rule)
 
     def moment(self, moves: int) -> RenderableType:
         return say("This is an added token. It is matched whole, and the model never sees it.")
@@ -118,8 +118,10 @@ class AddedDrawing(TraceDrawing):
 
 class WordListDrawing(TraceDrawing):
     @property
-    def algorithm(self) -> Algorithm:
-        return Algorithm("A word list", "", "Each piece is one token. A piece that is not in the list is unknown.")
+    def algorithm(self) -> AlgorithmInWords:
+        return AlgorithmInWords(
+            "A word list", "", "Each piece is one token. A piece that is not in the list is unknown."
+        )
 
     def moment(self, moves: int) -> RenderableType:
         return say("This model is a plain list of words: a piece is looked up whole.")

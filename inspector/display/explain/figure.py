@@ -12,7 +12,7 @@ from inspector.analysis.compare.costs import cost_of
 from inspector.analysis.explain.trace import TracedPiece
 from inspector.display.cells import Look, View
 from inspector.display.compare.costs import cost_text
-from inspector.display.explain.drawing import Algorithm
+from inspector.display.explain.drawing import AlgorithmInWords
 from inspector.display.explain.stepper import Stepper, drawing_of
 from inspector.display.explain.trace import idle_stages, piece_stages, text_stages, tokens_with_ids
 from inspector.display.palette import Ink
@@ -76,7 +76,7 @@ class PieceFigure:
         body = grid(self._stage_rows(), self.look.palette, wraps=False)
         return Section("From text to ids", notes, body, self.look.palette, _STAGES_WIDTH)
 
-    def _rule(self, algorithm: Algorithm) -> Section:
+    def _rule(self, algorithm: AlgorithmInWords) -> Section:
         return Section(algorithm.name, ["how it works"], say(algorithm.rule), self.look.palette, _RULE_WIDTH)
 
     def _in_the_text(self, width: int) -> Section:

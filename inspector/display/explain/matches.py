@@ -5,7 +5,7 @@ from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
 from inspector.display.escape import label
-from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, Algorithm, TraceDrawing
+from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, AlgorithmInWords, TraceDrawing
 from inspector.display.palette import Palette
 from inspector.display.sections import Section
 from inspector.display.text import chips, grid, say
@@ -20,13 +20,13 @@ class MatchDrawing(TraceDrawing):
         self._work = work
 
     @property
-    def algorithm(self) -> Algorithm:
+    def algorithm(self) -> AlgorithmInWords:
         rule = (
             "From the start of a word, the longest entry of the vocabulary that fits is taken, and the search goes on "
             "after it. An entry for the inside of a word has a mark in front, usually ##. "
             "If nothing fits at some place, the whole word is unknown."
         )
-        return Algorithm("WordPiece", "the longest entry first", rule)
+        return AlgorithmInWords("WordPiece", "the longest entry first", rule)
 
     def moment(self, moves: int) -> RenderableType:
         work = self._work

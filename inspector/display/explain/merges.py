@@ -9,7 +9,7 @@ from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
 from inspector.display.escape import label
-from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, Algorithm, TraceDrawing
+from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, ROWS_SHOWN, AlgorithmInWords, TraceDrawing
 from inspector.display.explain.inks import MergeInks
 from inspector.display.explain.merge_tree import merge_tree
 from inspector.display.palette import Palette
@@ -36,14 +36,14 @@ class MergeDrawing(TraceDrawing):
         self._best = "highest score" if self._model.scores else "lowest rank"
 
     @property
-    def algorithm(self) -> Algorithm:
+    def algorithm(self) -> AlgorithmInWords:
         units = "bytes" if self._model.byte_level else "characters"
         rule = (
             f"A piece starts as its {units}. Training left a list of the pairs that may merge, in the order in which "
             f"it learned them. At each step the two neighbours with the {self._best} become one symbol. "
             "When no two neighbours are in the list, the symbols are the tokens."
         )
-        return Algorithm("Byte-pair encoding", f"the {self._best} merges first", rule)
+        return AlgorithmInWords("Byte-pair encoding", f"the {self._best} merges first", rule)
 
     def moment(self, moves: int) -> RenderableType:
         state = self._work.state_after(moves)

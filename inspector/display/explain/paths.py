@@ -8,7 +8,7 @@ from rich.text import Text
 
 from inspector.analysis.explain.trace import Trace
 from inspector.display.escape import label
-from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, Algorithm, TraceDrawing
+from inspector.display.explain.drawing import MOST_SYMBOLS_DRAWN, AlgorithmInWords, TraceDrawing
 from inspector.display.explain.inks import inks_by_start
 from inspector.display.palette import Palette
 from inspector.display.sections import Section
@@ -26,13 +26,13 @@ class PathDrawing(TraceDrawing):
         self._best_paths = cache(work.best_paths)
 
     @property
-    def algorithm(self) -> Algorithm:
+    def algorithm(self) -> AlgorithmInWords:
         rule = (
             "Each entry of the vocabulary has a score: the logarithm of how likely it is, so nearer 0 is better. "
             "A path is one way to cut the piece into entries. The search goes a character at a time, and keeps the "
             "path to there whose scores add up highest."
         )
-        return Algorithm("Unigram", "the highest total wins", rule)
+        return AlgorithmInWords("Unigram", "the highest total wins", rule)
 
     def moment(self, moves: int) -> RenderableType:
         end = self._end_of(moves)

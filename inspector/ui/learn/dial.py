@@ -28,7 +28,7 @@ _FIRST_MERGES = 1000
 _EXPORTED_ROWS = 36
 
 
-class _Measured(NamedTuple):
+class _CurveInputs(NamedTuple):
     """What a curve depends on."""
 
     dial: Dial
@@ -62,7 +62,7 @@ class DialScreen(ToolScreen):
         # Each family shows its first stop that has at least this many.
         self._merges_wanted = _FIRST_MERGES
         self._dial_of = lru_cache(maxsize=MAX_FAMILIES)(Dial)
-        self._measured: _Measured | None = None
+        self._measured: _CurveInputs | None = None
         # The number of tokens at each stop.
         self._counts: list[int] = []
         self._measuring = self.new_background()
@@ -79,9 +79,9 @@ class DialScreen(ToolScreen):
         self.editor.set_text(text)
         self.editor.place_cursor(0)
 
-    def _to_measure(self) -> _Measured:
+    def _to_measure(self) -> _CurveInputs:
         dial = self._dial_of(self.session.active.tokenizer)
-        return _Measured(dial, opening_of(self.editor.buffer, _MAX_CHARACTERS), self.session.specials)
+        return _CurveInputs(dial, opening_of(self.editor.buffer, _MAX_CHARACTERS), self.session.specials)
 
     def _stop_of(self, dial: Dial) -> int:
         return min(bisect_left(dial.stops, self._merges_wanted), len(dial.stops) - 1)
@@ -92,7 +92,7 @@ class DialScreen(ToolScreen):
             self._measuring.start(partial(self._measure_after_pause, wanted))
         self.report.update(self._figure(wanted, self.report.size.height), self.palette)
 
-    def _figure(self, wanted: _Measured, height: int) -> DialFigure:
+    def _figure(self, wanted: _CurveInputs, height: int) -> DialFigure:
         """While the text is being typed, the last curve stays."""
         dial, text, specials = wanted
         counts = None
@@ -106,7 +106,7 @@ class DialScreen(ToolScreen):
         is_part_of_compare = len(text) == _MAX_CHARACTERS and text == self._from_compare
         return size < len(self.editor.buffer) or (is_part_of_compare and size < len(self.session.buffer))
 
-    async def _measure_after_pause(self, wanted: _Measured) -> None:
+    async def _measure_after_pause(self, wanted: _CurveInputs) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
         counts = []
         for count in wanted.dial.curve(wanted.text, wanted.specials):
