@@ -178,6 +178,13 @@ def test_a_family_that_loses_text_is_not_the_best(tmp_path):
     assert t5["tokens"] < gpt2["tokens"] and (t5["lost"], t5["ratio_to_best"], gpt2["ratio_to_best"]) == (18, None, 1)
 
 
+def test_a_header_may_have_capitals(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("Instruction,INPUT,Output\nAdd.,1 2,3\n")
+    (row,) = rows_of(path, "-m", "smollm2")
+    assert row["tokens"] == {"smollm2": length_of(chat("Add.\n1 2", "3")["messages"])}
+    assert rows_of(path, "-m", "gpt2", "--field", "Output")[0]["tokens"] == {"gpt2": len(gpt2_ids("3"))}
+
+
 def test_csv_from_a_pipe():
     result = tokview_process("data", "-m", "gpt2", "--format", "csv", stdin=b'id;text\n1;"Hello\nworld"\n2;\n')
     count = str(len(gpt2_ids("Hello\nworld")))

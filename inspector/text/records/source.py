@@ -5,7 +5,7 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from itertools import chain
@@ -43,7 +43,7 @@ class FileFormat(StrEnum):
 class RecordSource:
     """Iterate over it once. Its format is known from the first record on."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, usual_names: Collection[str] = ()) -> None:
         self.name = name_of(path)
         self.format = FileFormat.JSON_LINES
         # Zero for a pipe.
@@ -51,6 +51,7 @@ class RecordSource:
         self.bytes_read = 0
         self._path = path
         self._encoding = encoding
+        self._usual_names = usual_names
 
     def __iter__(self) -> Iterator[Record]:
         try:
@@ -84,7 +85,7 @@ class RecordSource:
         chunks = chain([head], chunks)
         match self.format:
             case FileFormat.CSV:
-                yield from table_rows(chunks, "\t" if ".tsv" in suffixes else ",")
+                yield from table_rows(chunks, "\t" if ".tsv" in suffixes else ",", self._usual_names)
             case FileFormat.JSON:
                 yield from JsonValues(chunks)
             case _:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from inspector.errors import TokviewError
@@ -20,8 +20,11 @@ _NAMED_SEPARATOR = re.compile(r"sep=(.)\s*")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def table_rows(chunks: Iterable[str], default_separator: str) -> Iterator[Record]:
-    """`default_separator` is for a header of one column, which does not show its own."""
+def table_rows(chunks: Iterable[str], default_separator: str, usual_names: Collection[str]) -> Iterator[Record]:
+    """`default_separator` is for a header of one column, which does not show its own.
+
+    A header may write one of the `usual_names` with capitals.
+    """
     lines = lines_in(chunks)
     named = None
     for header_number, header in enumerate(lines, 1):
@@ -32,7 +35,7 @@ def table_rows(chunks: Iterable[str], default_separator: str) -> Iterator[Record
             # Where the header has a space after each separator, so have the rows.
             is_spaced = header.count(separator) == header.count(separator + " ") > 0
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
-            yield from _rows(reader, _names_in(header, separator), header_number)
+            yield from _rows(reader, _names_in(header, separator, usual_names), header_number)
             return
 
 
@@ -41,10 +44,13 @@ def _separator_of(header: str, default: str) -> str:
     return max(default + _SEPARATORS, key=unquoted.count)
 
 
-def _names_in(header: str, separator: str) -> list[str]:
+def _names_in(header: str, separator: str, usual_names: Collection[str]) -> list[str]:
     check_decoded(header)
     cells = next(csv.reader([header], delimiter=separator, skipinitialspace=True))
     names = [cell.strip() for cell in cells]
+    for place, name in enumerate(names):
+        if name.lower() in usual_names and name.lower() not in names:
+            names[place] = name.lower()
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise TokviewError(f'{count} columns are called "{name}"')

@@ -23,6 +23,20 @@ _PAIRED_KEYS = (
 SIDES = ("chosen", "rejected")
 _OPENAI_PAIR_KEYS = ("input", "preferred_output", "non_preferred_output")
 _USUAL_TEXT_KEY = "text"
+USUAL_KEYS = frozenset(
+    {
+        *MESSAGE_KEYS,
+        *SIDES,
+        _USUAL_TEXT_KEY,
+        "input",
+        "output",
+        "context",
+        "history",
+        "system",
+        "system_prompt",
+        "tools",
+    }
+).union(*_PAIRED_KEYS)
 _FIELD_ADVICE = "--field names those with the text, and with --as-chat the last is the reply"
 _KEYS_QUOTED = 12
 _CHARACTERS_QUOTED = 40
@@ -216,6 +230,9 @@ def _messages_shape(messages: list[Any], keys: tuple[str, ...]) -> Shape:
 
 def _shape_of_fields(rows: Sequence[Any], keys: Sequence[str], *, as_chat: bool) -> Shape:
     """Several are joined, each on a new line. As a chat, the last is the reply to the others."""
+    # A table's usual names have lost their capitals.
+    known = _keys_of(rows)
+    keys = [key.lower() if key not in known and key.lower() in known else key for key in keys]
     shapes = [_shape_of_field(rows, key) for key in keys]
     if len(set(keys)) < len(keys):
         raise TokviewError("--field names a field twice")

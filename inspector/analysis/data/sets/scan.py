@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from inspector import jobs
 from inspector.analysis.data.sets.examples import Example, examples_of
-from inspector.analysis.data.sets.layouts import Shape
+from inspector.analysis.data.sets.layouts import USUAL_KEYS, Shape
 from inspector.analysis.data.sets.plan import Batch, Entrant, Plan
 from inspector.analysis.data.sets.results import Examined
 from inspector.catalog.files import naming
@@ -26,6 +26,8 @@ _BATCH_CHARACTERS = 500_000
 _MOST_ROWS_IN_A_BATCH = 2000
 # A batch takes under a second for each family. Only a template that runs away takes this long.
 _SECONDS_FOR_A_FAMILY = 30
+# A batch keeps most of what it makes until it is done, so looking for cycles often finds little.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _WORKER_MEMORY_BYTES = 4 << 30
 
 
@@ -34,7 +36,7 @@ class DataSet:
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         with naming(path):
-            self.source = RecordSource(path, encoding)
+            self.source = RecordSource(path, encoding, USUAL_KEYS)
         self._records = iter(self.source)
         with naming(self.source.name):
             self._first_records = list(islice(self._records, _SAMPLE_ROWS))
@@ -102,6 +104,7 @@ def _new_examiner(plan: Plan) -> "Examiner":
     limit_memory(_WORKER_MEMORY_BYTES)
     examiner = Examiner(plan)
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return examiner
 
 
