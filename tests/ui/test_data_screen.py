@@ -58,6 +58,18 @@ async def test_a_folder_is_counted_sorted_and_opened(folder):
         assert app.app.session.document.file.path == folder / "b [red].txt"
 
 
+async def test_multiples_of_a_baseline_and_totals_by_folder(folder):
+    async with running(families=["gpt2"], screen="data") as app:
+        await open_path(app, folder)
+        await app.press("down", "b", "up")
+        first, second, third = (len(gpt2_ids(text)) for text in FILES.values())
+        assert f"{first / second:.2f}×" in chosen_line(app) and "as multiples of b [red].txt" in app.shown
+        await app.press("b", "t")
+        assert re.match(rf"▶\./ .* {first + second + third} ", chosen_line(app))
+        await app.press("down", "enter")
+        assert "sub · 1 file" in app.shown
+
+
 async def test_opening_a_file_asks_before_edits_are_lost(folder):
     async with running("", screen="compare") as app:
         await app.press(*"mine", "alt+q")

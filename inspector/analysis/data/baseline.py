@@ -18,10 +18,10 @@ class FamilyStanding(NamedTuple):
 
 def multiples(tally: Tally, baseline: Tally) -> list[float | None]:
     """For each column. None where text is lost, since that makes a file look cheap."""
-    return [_multiple(cost, base) for cost, base in zip(tally.costs, baseline.costs)]
+    return [multiple(cost, base) for cost, base in zip(tally.costs, baseline.costs)]
 
 
-def _multiple(cost: Cost, base: Cost) -> float | None:
+def multiple(cost: Cost, base: Cost) -> float | None:
     if cost.lost or not base.tokens:
         return None
     return round(cost.tokens / base.tokens, 3)

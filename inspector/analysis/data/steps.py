@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from inspector.analysis.chat.findings import ProblemKind
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.data.count import finished_tallies
 from inspector.analysis.data.files import list_files
+from inspector.analysis.data.folders import folder_totals
 from inspector.analysis.data.ledger import PackedRows
 from inspector.analysis.data.sets.layouts import LayoutOptions, Shape, UnclearLayout, choose_shape, possible_shapes
 from inspector.analysis.data.sets.plan import Entrant
@@ -37,6 +39,8 @@ class Step(NamedTuple):
     summary: DataSummary
     # From 0 to 1.
     share: float
+    # The totals of a folder's folders, which come with its last step.
+    folders: PackedRows | None = None
 
 
 def first_look_at(path: Path) -> FirstLook:
@@ -61,14 +65,24 @@ def folder_steps(path: Path, lineup: Lineup, limit: int | None) -> Iterator[Step
     with naming(path):
         listing = list_files([path])
 
+    tallies: list[Tally] = []
+
     def batches() -> Iterator[Examined]:
         for step in finished_tallies(listing, lineup):
+            tallies.extend(step.tallies)
             yield Examined([_row_of(tally, path, limit) for tally in step.tallies], step.done)
 
     names = [tokenizer.name for tokenizer in lineup.tokenizers]
     summary = DataSummary(names, [limit] * len(names))
     summary.general_notes = listing.notes
-    return _steps(batches(), summary, listing.size)
+    yield from _steps(batches(), summary, listing.size)
+
+    tallies.sort(key=attrgetter("place"))
+    rows = []
+    for place, total in enumerate(folder_totals(listing.files, tallies)):
+        total.place = place
+        rows.append(_row_of(total, path, limit))
+    yield Step(PackedRows.of([], len(names)), summary, 1, PackedRows.of(rows, len(names)))
 
 
 def _steps(batches: Iterator[Examined], summary: DataSummary, size: int) -> Iterator[Step]:

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from inspector.analysis.chat.findings import ProblemKind
-from inspector.analysis.data.ledger import FIRST_FAMILY, PLACE, PROBLEMS, SIZE, Ledger, Order
+from inspector.analysis.compare.costs import Cost
+from inspector.analysis.data.baseline import multiple
+from inspector.analysis.data.ledger import FIRST_FAMILY, PLACE, PROBLEMS, SIZE, Order
 from inspector.analysis.data.sets.results import KINDS, FlawKind, RowResult
 from inspector.display.escape import one_line
 from inspector.display.faces import Mark
 from inspector.display.palette import Palette
+from inspector.ui.data.selection import RowSelection
 
 _UNKNOWN = "–"
 _PROBLEMS_WIDTH = 18
@@ -23,6 +26,8 @@ _WIDEST_NAME = 48
 # For a sort arrow in the header, and for a mark beside a count.
 _MARK_WIDTH = 1
 GAP = 1
+_AS_WIDE_AS_A_MULTIPLE = 9999
+_MANY_TIMES = 99.5
 
 
 class Shown(NamedTuple):
@@ -41,9 +46,11 @@ class ListColumn(NamedTuple):
     keeps_end: bool = False
 
 
-def columns_of(ledger: Ledger, names: Sequence[str], order: Order, width: int, *, is_folder: bool) -> list[ListColumn]:
+def columns_of(selection: RowSelection, names: Sequence[str], width: int, *, is_folder: bool) -> list[ListColumn]:
     """Those that fit. The ratio's and the sorted one's always do, and a row's text takes what is left."""
-    figures = [_family_column(ledger, names, family) for family in range(len(names))]
+    ledger = selection.ledger
+    order = selection.order
+    figures = [_family_column(selection, names, family) for family in range(len(names))]
     if order.against is not None:
         figures.append(_ratio_column(names, order))
     problems = ListColumn("problems", _PROBLEMS_WIDTH, _problems_cell, Order(PROBLEMS))
@@ -89,10 +96,14 @@ def _numbers(header: str, highest: int, cell: Callable[[RowResult, Palette], Sho
     return ListColumn(header, width, cell, order, is_numeric=True)
 
 
-def _family_column(ledger: Ledger, names: Sequence[str], family: int) -> ListColumn:
+def _family_column(selection: RowSelection, names: Sequence[str], family: int) -> ListColumn:
     column = FIRST_FAMILY + family
-    order = Order(column, is_descending=True)
-    return _numbers(one_line(names[family]), ledger.highest(column), partial(_tokens_cell, family), order)
+    highest = selection.ledger.highest(column)
+    cell = partial(_tokens_cell, family)
+    if selection.baseline:
+        highest = max(highest, _AS_WIDE_AS_A_MULTIPLE)
+        cell = partial(_multiple_cell, family, selection.baseline)
+    return _numbers(one_line(names[family]), highest, cell, Order(column, is_descending=True))
 
 
 def _ratio_column(names: Sequence[str], order: Order) -> ListColumn:
@@ -130,6 +141,18 @@ def _tokens_cell(family: int, row: RowResult, palette: Palette) -> Shown:
     counts = [rival.tokens for rival in rivals if not rival.lost]
     is_fewest = measure.tokens == min(counts) < max(counts)
     return Shown(f"{measure.tokens:,} ", palette.good if is_fewest else palette.text)
+
+
+def _multiple_cell(family: int, baseline: RowResult, row: RowResult, palette: Palette) -> Shown:
+    measure = row.longest(family)
+    base = baseline.longest(family)
+    if not measure or not base:
+        return Shown(f"{_UNKNOWN} ", palette.muted)
+    ratio = multiple(Cost(measure.tokens, measure.lost), Cost(base.tokens, base.lost))
+    if ratio is None:
+        return Shown("lost!" if measure.lost else f"{_UNKNOWN} ", palette.warning)
+    digits = 2 if ratio < _MANY_TIMES else 0
+    return Shown(f"{ratio:,.{digits}f}×", _tokens_cell(family, row, palette).colour)
 
 
 def _ratio_cell(names: Sequence[str], one: int, other: int, row: RowResult, palette: Palette) -> Shown:

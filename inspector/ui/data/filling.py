@@ -15,6 +15,8 @@ class Filling:
     def __init__(self, summary: DataSummary, background: Background, on_step: Callable[[], None]) -> None:
         self.summary = summary
         self.ledger = Ledger(len(summary.names))
+        # The totals by folder, once a folder has been counted.
+        self.folders: Ledger | None = None
         self.share = 0.0
         self.is_running = False
         # Why the figures are not those of the whole. Empty if they are, or will be.
@@ -38,6 +40,9 @@ class Filling:
         try:
             while step := await worker.start(next_step):
                 self.ledger.add(step.packed)
+                if step.folders:
+                    self.folders = Ledger(len(step.summary.names))
+                    self.folders.add(step.folders)
                 self.summary = step.summary
                 self.share = step.share
                 self._on_step()

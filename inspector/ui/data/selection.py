@@ -13,10 +13,12 @@ class RowSelection:
         self.order = Order()
         # A row is listed if it has any of these kinds of problem. With none, every row is.
         self.kinds: Sequence[str] = ()
+        # If there is one, each count is shown as a multiple of this row's.
+        self.baseline: RowResult | None = None
         # The places in the list of the chosen row, and of the one at the top of the screen.
         self.place = 0
         self.top = 0
-        self._ledger = Ledger(0)
+        self.ledger = Ledger(0)
         self._indexes = np.zeros(0, np.int64)
 
     def __len__(self) -> int:
@@ -24,10 +26,10 @@ class RowSelection:
 
     @property
     def chosen(self) -> RowResult | None:
-        return self._ledger[int(self._indexes[self.place])] if len(self) else None
+        return self.ledger[int(self._indexes[self.place])] if len(self) else None
 
     def start_again(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self.ledger = ledger
         self._indexes = ledger.indexes(self.order, self.kinds)
         self.place = 0
         self.top = 0
@@ -35,7 +37,7 @@ class RowSelection:
     def take_new_rows(self) -> None:
         """A row that the user has moved to stays under the pointer, while others come in around it."""
         earlier = self._indexes
-        self._indexes = self._ledger.indexes(self.order, self.kinds)
+        self._indexes = self.ledger.indexes(self.order, self.kinds)
         if self.place:
             place = int(np.argmax(self._indexes == earlier[self.place]))
             self.top += place - self.place
@@ -49,4 +51,4 @@ class RowSelection:
         latest = min(self.place, len(self) - room)
         earliest = max(self.place - room + 1, 0)
         self.top = max(min(self.top, latest), earliest)
-        return [self._ledger[index] for index in self._indexes[self.top : self.top + room].tolist()]
+        return [self.ledger[index] for index in self._indexes[self.top : self.top + room].tolist()]

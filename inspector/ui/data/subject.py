@@ -142,6 +142,7 @@ class DataSubject(ToolScreen):
         self.filling = Filling(DataSummary.of_nothing(assignment.entrants), self._counting, self._take_step)
         if names_before != self.filling.summary.names:
             self.selection.order = Order()
+        self.selection.baseline = None
         self.selection.start_again(self.filling.ledger)
         if assignment.shape:
             self.filling.start(partial(data_set_steps, assignment.path, assignment.shape, assignment.entrants))

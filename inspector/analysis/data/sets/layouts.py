@@ -23,20 +23,8 @@ _PAIRED_KEYS = (
 SIDES = ("chosen", "rejected")
 _OPENAI_PAIR_KEYS = ("input", "preferred_output", "non_preferred_output")
 _USUAL_TEXT_KEY = "text"
-USUAL_KEYS = frozenset(
-    {
-        *MESSAGE_KEYS,
-        *SIDES,
-        _USUAL_TEXT_KEY,
-        "input",
-        "output",
-        "context",
-        "history",
-        "system",
-        "system_prompt",
-        "tools",
-    }
-).union(*_PAIRED_KEYS)
+_OTHER_KEYS = ("input", "output", "context", "history", "system", "system_prompt", "tools")
+USUAL_KEYS = frozenset({_USUAL_TEXT_KEY}).union(MESSAGE_KEYS, SIDES, _OTHER_KEYS, *_PAIRED_KEYS)
 _FIELD_ADVICE = "--field names those with the text, and with --as-chat the last is the reply"
 _KEYS_QUOTED = 12
 _CHARACTERS_QUOTED = 40
