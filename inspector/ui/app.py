@@ -92,6 +92,11 @@ class Tokview(SturdyApp, EagerApp, OrderlyApp, ClipboardApp):
         if not self._has_first_theme:
             super().refresh_css(animate)
 
+    def clear_selection(self) -> None:
+        """A field calls this as it is mounted. From Python 3.12 on, that is before the first screen is on the stack."""
+        if self.screen_stack:
+            super().clear_selection()
+
     def on_mount(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
             loop = asyncio.get_running_loop()

@@ -82,6 +82,16 @@ def test_a_byte_that_is_not_utf8_is_typed_as_the_replacement_character():
         terminal.wait_for("precious‹U+FFFD› x")
 
 
+def test_the_app_starts_on_the_tour():
+    """Textual starts tasks eagerly from Python 3.12 on, and only in a real run."""
+    with Terminal([*TOKVIEW, "learn"]) as terminal:
+        terminal.wait_for("Your guess")
+        terminal.send("a guess of mine")
+        terminal.wait_for("a guess of mine")
+        terminal.press("ctrl+q")
+        assert terminal.exit_status() == 0
+
+
 def test_no_color_still_shows_boundaries():
     with Terminal([*TOKVIEW, "Hello world"], env={"NO_COLOR": "1"}) as terminal:
         terminal.wait_for("Hello│·world│")
