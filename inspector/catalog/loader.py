@@ -27,6 +27,7 @@ def load_tokenizer(
 ) -> Tokenizer:
     """The network is used only for a family or a repo that is not all here yet."""
     target, note = resolve(name)
+    path = None
     if isinstance(target, Family):
         label = target.name
         spec = _open_family(target, progress)
@@ -39,13 +40,17 @@ def load_tokenizer(
         spec = open_repo(target, rules, progress, may_download=may_download)
     elif isinstance(target, Path):
         label = _label(target)
+        path = target
         spec = _open_path(target, _program_keeping(target), rules)
     else:
         label = target.name
+        path = target.path
         spec = _open_path(target.path, target.program, rules)
         spec = _with_template_note(spec, target.template_note)
     with naming(name):
         tokenizer = Tokenizer(spec, label)
+    if path:
+        tokenizer.path = _real_path(path)
     if note:
         tokenizer.notes.insert(0, note)
     return tokenizer
@@ -89,6 +94,13 @@ def _open_family(family: Family, progress: Progress) -> Spec:
 def _open_path(path: Path, program: Program | None, rules: UserRules) -> Spec:
     with naming(path):
         return open_file(file_at(path, program), rules)
+
+
+def _real_path(path: Path) -> str:
+    """A link to a file is not followed, since two models may share their tokenizer's file by links."""
+    if path.is_dir():
+        return str(path.resolve())
+    return str(path.parent.resolve() / path.name)
 
 
 def _program_keeping(path: Path) -> Program | None:

@@ -44,7 +44,9 @@ def with_templates(tokenizer: Tokenizer, makers: MakersTemplates) -> Tokenizer:
         raise TokviewError(f"{makers.repo} has no Jinja chat template")
     spec = replace(tokenizer.spec, chat_templates=makers.templates, roles=tokenizer.spec.roles | makers.roles)
     note = f"this is the template of {makers.repo}; for another model's, name its repo"
-    return Tokenizer(with_source(spec, template_note=note), tokenizer.name)
+    templated = Tokenizer(with_source(spec, template_note=note), tokenizer.name)
+    templated.path = tokenizer.path
+    return templated
 
 
 def kept_templates(repo: str) -> MakersTemplates | None:

@@ -34,6 +34,8 @@ class Tokenizer:
     def __init__(self, spec: Spec, name: str = "tokenizer", *, _encoder: Encoder | None = None) -> None:
         """`_encoder` is how a variant is handed the model's tables."""
         self.name = name
+        # The file or folder that it was opened by, if any. Two of those may have one name.
+        self.path = ""
         self.spec = spec
         # What the user should know on opening it.
         self.notes = [spec.source.note] if spec.source.note else []
@@ -50,7 +52,7 @@ class Tokenizer:
 
     def __reduce__(self) -> tuple[Callable[..., "Tokenizer"], tuple[object, ...]]:
         """A tokenizer reaches a job's process as its Spec, without its caches."""
-        return _unpickled, (packed(self.spec), self.name, self.notes, self._merges_kept)
+        return _unpickled, (packed(self.spec), self.name, self.path, self.notes, self._merges_kept)
 
     # Encoding and decoding
 
@@ -176,6 +178,7 @@ class Tokenizer:
 
     def _relative(self, spec: Spec, name: str | None, encoder: Encoder, merges_kept: int | None) -> "Tokenizer":
         relative = Tokenizer(spec, name or self.name, _encoder=encoder)
+        relative.path = self.path
         relative.notes = self.notes
         relative._merges_kept = merges_kept
         return relative
@@ -227,8 +230,9 @@ class Tokenizer:
         return join(self._stages.splits, ending_in(encode_by_word))
 
 
-def _unpickled(packed_spec: bytes, name: str, notes: list[str], merges_kept: int | None) -> Tokenizer:
+def _unpickled(packed_spec: bytes, name: str, path: str, notes: list[str], merges_kept: int | None) -> Tokenizer:
     tokenizer = Tokenizer(unpacked(packed_spec), name)
+    tokenizer.path = path
     tokenizer.notes = notes
     if merges_kept is None:
         return tokenizer

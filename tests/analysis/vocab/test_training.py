@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from inspector.analysis.vocab.training import stored_scores
+from inspector.cli.inputs import Named
 from inspector.storage import user_folder
 from tests.support import sources, weights
 from tests.support.command import tokview, tokview_process
@@ -252,6 +253,39 @@ def test_scores_stay_with_their_family_and_its_vocabulary(tmp_path):
     assert (remembered_model(folder), remembered_model("gpt2")) == ("model", SHIPPED_MODEL)
     (folder / "tokenizer.json").write_bytes(sources.hub_file("roberta").read_bytes())
     assert remembered_model(folder) is None
+
+
+def test_two_checkpoints_of_one_name_keep_their_own_scores(tmp_path, monkeypatch):
+    first = weights.model_folder(tmp_path / "run1" / "final", weights.with_alike_rows())
+    second = weights.model_folder(tmp_path / "run2" / "final", weights.with_alike_rows(weights.INVALID_UTF8))
+    found(first, family=None)
+    assert remembered_model(second) is None
+    found(second, family=None)
+
+    monkeypatch.chdir(tmp_path / "run2")
+    # Opened together they are renamed, and in the app they go to another process.
+    both = Named(["../run1/final", "final"]).load()
+    copies = [pickle.loads(pickle.dumps(tokenizer.variant(splits=()))) for tokenizer in both]
+    assert [sorted(stored_scores(copy).candidates) for copy in copies] == [sorted(UNTRAINED), weights.INVALID_UTF8]
+
+
+def put_in_ollama(store, blob):
+    layer = {"mediaType": "application/vnd.ollama.image.model", "digest": f"sha256:{blob}"}
+    manifest = store / "manifests/registry.ollama.ai/library/tiny/latest"
+    manifest.parent.mkdir(parents=True, exist_ok=True)
+    manifest.write_text(json.dumps({"layers": [layer]}))
+    (store / "blobs").mkdir(exist_ok=True)
+    weights.gguf_file(store / "blobs" / f"sha256-{blob}", {"token_embd.weight": weights.with_alike_rows()})
+
+
+@pytest.mark.slow
+def test_an_ollama_model_keeps_its_scores_until_it_is_pulled_anew(tmp_path, monkeypatch):
+    monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "ollama"))
+    put_in_ollama(tmp_path / "ollama", "abc")
+    assert ids_of(found("ollama:tiny", family=None)["candidates"]) == sorted(UNTRAINED)
+    assert remembered_model("ollama:tiny:latest") == "ollama:tiny:latest"
+    put_in_ollama(tmp_path / "ollama", "def")
+    assert remembered_model("ollama:tiny") is None
 
 
 def test_a_damaged_or_later_file_of_scores_is_passed_over(tmp_path):

@@ -23,12 +23,12 @@ _COMPRESSION_LEVEL = 9
 def file_name(tokenizer: Tokenizer) -> str:
     """A hash of what each id stands for, so that scores never meet another vocabulary.
 
-    The family's name is in it too. Two models on one vocabulary, each opened by its folder, keep their own scores.
+    The family's path, or else its name, is in it too. So `run1/final` and `run2/final` keep their own scores.
     """
     model = tokenizer.spec.model
     added = sorted((token.id, token.content) for token in tokenizer.spec.added)
-    name = tokenizer.name.encode(errors="backslashreplace")
-    digest = hashlib.sha256(msgspec.msgpack.encode((name, model.byte_level, list(model.entries), added)))
+    family = (tokenizer.path or tokenizer.name).encode(errors="backslashreplace")
+    digest = hashlib.sha256(msgspec.msgpack.encode((family, model.byte_level, list(model.entries), added)))
     return f"{digest.hexdigest()[:_DIGITS_IN_A_NAME]}.scores"
 
 
