@@ -122,12 +122,18 @@ def _fail(message: str) -> int:
     return FAILED
 
 
+def _as_sentence(message: str) -> str:
+    """Some of click's messages have several lines, and some no full stop."""
+    line = " ".join(message.split())
+    return line if line.endswith((".", "?", "?)")) else f"{line}."
+
+
 def run(arguments: list[str] | None = None) -> int:
     try:
         return tokview.main(arguments, "tokview", standalone_mode=False, windows_expand_args=False) or 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "tokview"
-        return _fail(f"{' '.join(error.format_message().split())} See `{command} --help`.")
+        return _fail(f"{_as_sentence(error.format_message())} See `{command} --help`.")
     except TokviewError as error:
         return _fail(str(error))
     except OSError as error:

@@ -46,7 +46,7 @@ def command(
     """Render each model's chat template on messages, tokenize the result, and check it.
 
     The messages are a list, or an object with "messages" and "tools", in JSON, JSONL or Python. ShareGPT is read too.
-    A template that is not here yet is fetched from its maker.
+    An argument that names a file reads that file. A template that is not here yet is fetched from its maker.
 
     \b
     Examples:
@@ -60,6 +60,8 @@ def command(
         raise TokviewError("--format text is one family's exact prompt; name only one, or use --format json")
     if generation_prompt and continue_final_message:
         raise TokviewError("--generation-prompt opens a new reply and --continue-final-message does not; give one")
+    if given.file_named_by_text and not given.file:
+        given = Given(file=given.file_named_by_text, encoding=given.encoding)
     messages = given.read("list of messages")
     with naming(given.file or "the messages"):
         chosen = choose_row(messages, row)

@@ -63,6 +63,10 @@ def _console() -> Console:
     return Console(force_terminal=on_terminal, width=width, markup=False, highlight=False)
 
 
+def output_width() -> int:
+    return _console().width
+
+
 def show(*renderables: RenderableType, soft_wrap: bool = False, is_long: bool = False) -> None:
     from rich.console import Group
 

@@ -2,6 +2,7 @@
 
 import pytest
 import tokenizers
+import zstandard
 
 from inspector.analysis.parity.check import check_text
 from inspector.analysis.parity.reasons import Cause
@@ -189,3 +190,13 @@ def test_a_literal_escape_is_named_even_if_its_letter_does_not_merge_with_the_ne
     (reason,) = reasons_for("gpt2", text, theirs)
     assert reason.cause is Cause.ESCAPES and r"a literal \n" in reason.detail
     assert ("cut short" in reason.detail) == is_cut
+
+
+def test_an_id_that_is_an_empty_slot_is_not_blamed_on_the_merges(tmp_path):
+    """As in DeepSeek's bare table, where BOS is an added token and so left out."""
+    table = tmp_path / "table"
+    entries = [b"", *(bytes([byte]) for byte in range(256))]
+    packed = b"".join(bytes([len(entry)]) + entry for entry in entries)
+    table.write_bytes(zstandard.compress(b"UTOK1\n" + len(entries).to_bytes(4, "little") + packed))
+    result = tokview("parity", "-m", table, "--pattern", ".+", "a", "--ids", "0,98")
+    assert "their id 0 is an empty slot" in result.out

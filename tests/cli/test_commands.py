@@ -69,6 +69,18 @@ def test_an_argument_that_is_not_utf8():
     assert tokview_process("encode", b"caf\xe9").is_refusal("offset 3", "--encoding")
 
 
+def test_chat_reads_the_file_that_its_argument_names(tmp_path):
+    path = tmp_path / "messages.json"
+    path.write_text('[{"role": "user", "content": "Hi"}]')
+    result = tokview("chat", "-m", "smollm2", path, "--format", "text")
+    assert result.status == 0
+    assert "<|im_start|>user\nHi<|im_end|>" in result.out
+
+
+def test_a_usage_error_ends_before_the_pointer_to_help():
+    assert tokview("audit", "qwen3").is_refusal("(qwen3). See `tokview audit --help`.")
+
+
 def test_text_that_names_a_file_gets_a_hint():
     result = tokview("encode", "-m", "gpt2", sources.ROOT / "README.md", "--format", "ids")
     assert result.status == 0 and "-f" in result.err and len(result.out.split(",")) < 50

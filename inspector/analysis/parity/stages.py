@@ -61,6 +61,9 @@ def first_stage_against(
     for id in theirs:
         if not 0 <= id < vocabulary.size:
             return Phase.ADDED_TOKENS, f"their id {id} is outside this vocabulary"
+        # A bare table keeps no added tokens, so another engine's BOS is such a slot.
+        if not vocabulary.spelling(id):
+            return Phase.ADDED_TOKENS, f"their id {id} is an empty slot in this vocabulary"
 
     pieces = tokenizer.pieces(text, specials)
     our_added = [piece.added_id for piece in pieces if piece.added_id is not None]

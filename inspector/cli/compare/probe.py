@@ -1,10 +1,12 @@
 import click
+from rich.cells import cell_len
+from rich.text import Text
 
 from inspector.analysis.compare.probe import probe
 from inspector.catalog.families import installed_families
 from inspector.cli import options
 from inspector.cli.inputs import Named
-from inspector.cli.output import Format, palette, print_json, show
+from inspector.cli.output import Format, output_width, palette, print_json, show
 from inspector.display.text import table
 
 _HEADERS = (
@@ -19,6 +21,7 @@ _HEADERS = (
     "lossless",
     "adds",
 )
+_COLUMN_GAP = 2
 
 
 @click.command("probe", cls=options.StrictCommand)
@@ -37,7 +40,34 @@ def command(named: Named, output_format: Format) -> None:
         print_json({"families": [{"name": name, **found._asdict()} for name, found in probes]})
     else:
         rows = [[name, *map(_in_words, found)] for name, found in probes]
-        show(table(_HEADERS, rows, palette()))
+        _show_tables(rows)
+
+
+def _show_tables(rows: list[list[str]]) -> None:
+    for number, columns in enumerate(_columns_that_fit(rows, output_width())):
+        if number > 0:
+            show(Text())
+        headers = [_HEADERS[column] for column in columns]
+        show(table(headers, [_cells(row, columns) for row in rows], palette()))
+
+
+def _columns_that_fit(rows: list[list[str]], width: int) -> list[list[int]]:
+    """Ten columns in a narrow terminal would break every word, so they go in several tables, each with the names."""
+    widths = [max(map(cell_len, cells)) for cells in zip(_HEADERS, *rows)]
+    tables: list[list[int]] = []
+    room = 0
+    for column in range(1, len(_HEADERS)):
+        needed = _COLUMN_GAP + widths[column]
+        if needed > room:
+            tables.append([0])
+            room = width - widths[0]
+        tables[-1].append(column)
+        room -= needed
+    return tables
+
+
+def _cells(row: list[str], columns: list[int]) -> list[str]:
+    return [row[column] for column in columns]
 
 
 def _in_words(finding: object) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from inspector.analysis.compare.probe import probe
+from inspector.cli import output
 from tests.support import families, sources
 from tests.support.command import tokview
 
@@ -20,6 +21,15 @@ from tests.support.command import tokview
 def test_probe(name, expected):
     found = probe(families.tokenizer(name))._asdict()
     assert {key: found[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize("width", [60, 80, 200])
+def test_probe_breaks_no_finding_in_a_narrow_terminal(monkeypatch, width):
+    monkeypatch.setattr(output, "_PIPED_WIDTH", width)
+    shown = tokview("probe", "-m", "gpt2,mistral-v3").out
+    assert max(map(len, shown.splitlines())) <= width
+    for finding in ("irregular, by merges", "joins word; added", "16 spaces: 15 tokens", "byte fallback", "<s> …"):
+        assert shown.count(finding) == 1
 
 
 def test_probe_sees_digits_grouped_from_the_right(tmp_path):
