@@ -41,6 +41,22 @@ def test_links_lead_somewhere():
     assert [link for link in links if not link.exists()] == []
 
 
+def anchors_of(text):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)$", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_to_sections_lead_somewhere():
+    broken = []
+    for page, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", text):
+            linked = page.parent / target if target else page
+            if anchor not in anchors_of(linked.read_text("utf-8")):
+                broken.append(f"{page.name}: {target}#{anchor}")
+    assert broken == []
+
+
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^uv run .*pytest$", PAGES[sources.ROOT / "README.md"], re.MULTILINE)
     assert command in (sources.ROOT / ".ci/run").read_text("utf-8").splitlines()
