@@ -1,5 +1,6 @@
 """Explain, Train and Dial, as a lecturer uses them."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -127,3 +128,15 @@ async def test_each_exports_a_figure(screen, name, words, tmp_path):
     drawn = "".join(ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext())
     assert words in drawn.replace("\xa0", " ")
     assert words in (tmp_path / "a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("screen", "keys"), [("train", []), ("train", ["right"]), ("train", ["h"]), ("dial", [])])
+async def test_an_exported_figure_names_no_keys(screen, keys, tmp_path):
+    hints = re.compile("[←→]|Press|Tab")
+    async with running(screen=screen) as app:
+        await app.press(*keys)
+        if keys == ["h"]:
+            await app.press("right")
+        assert hints.search(app.app.screen.report.plain_text)
+        await app.press("ctrl+d", "ctrl+u", *"a.html", "enter")
+    assert not hints.search((tmp_path / "a.html").read_text("utf-8"))

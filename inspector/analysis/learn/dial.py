@@ -1,10 +1,11 @@
 """A real family with only its first N merges."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from inspector.engine.spec import Specials
 from inspector.engine.tokenizer import Tokenizer
+from inspector.engine.tokens import Tokens
 from inspector.errors import TokviewError
 
 # 1, 2, 5, 10, 20, 50 and so on, to more merges than any vocabulary has.
@@ -23,13 +24,18 @@ class Dial:
         self.merge_count = len(merges.ranks_in_order)
         between = [number for number in _ROUND_NUMBERS if number < self.merge_count]
         self.stops = sorted({0, *between[-_MOST_STOPS_BETWEEN:], self.merge_count})
+        # The curve encodes a text at every stop, so turning the dial need not do it again.
+        self.tokens = lru_cache(maxsize=len(self.stops))(self._tokens)
 
     def at(self, merges: int) -> Tokenizer:
         return self.tokenizer.with_first_merges(merges)
 
+    def _tokens(self, merges: int, text: str, specials: Specials) -> Tokens:
+        return self.at(merges).tokenize(text, specials=specials)
+
     def curve(self, text: str, specials: Specials = "parse") -> Iterator[int]:
         """The number of tokens at each stop."""
-        return (len(self.at(merges).encode(text, specials=specials)) for merges in self.stops)
+        return (len(self.tokens(merges, text, specials)) for merges in self.stops)
 
     def rows(self, merges: int) -> int:
         """The embedding has a row for each slot, less those that only the later merges make."""

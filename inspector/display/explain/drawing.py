@@ -113,7 +113,7 @@ class AddedDrawing(TraceDrawing):
         return AlgorithmInWords("Matching whole", "", rule)
 
     def moment(self, moves: int) -> RenderableType:
-        return say("This is an added token. It is matched whole, and the model never sees it.")
+        return say("This is an added token. It is matched whole, and is never split or merged.")
 
 
 class WordListDrawing(TraceDrawing):
@@ -124,4 +124,4 @@ class WordListDrawing(TraceDrawing):
         )
 
     def moment(self, moves: int) -> RenderableType:
-        return say("This model is a plain list of words: a piece is looked up whole.")
+        return say("This tokenizer is a plain list of words: a piece is looked up whole.")

@@ -46,6 +46,8 @@ class DialFigure:
     specials: Specials
     look: Look
     height: int
+    # A figure in a file has no keys to press.
+    names_keys: bool = True
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width = options.max_width
@@ -61,11 +63,12 @@ class DialFigure:
         yield Stacked(parts, self.height, extras=[self._lesson()])
 
     def _spotlight(self) -> Spotlight:
-        tokenizer = self.dial.at(self.dial.stops[self.stop])
-        tokens = tokenizer.tokenize(self.text, specials=self.specials)
-        before = self.dial.at(self.dial.stops[max(self.stop - 1, 0)])
-        new = places_of_new(tokens, before.tokenize(self.text, specials=self.specials))
-        return Spotlight(tokenizer, self.text.encode(), tokens, dict.fromkeys(new, Ink.STRONG_1))
+        merges = self.dial.stops[self.stop]
+        merges_before = self.dial.stops[max(self.stop - 1, 0)]
+        tokens = self.dial.tokens(merges, self.text, self.specials)
+        tokens_before = self.dial.tokens(merges_before, self.text, self.specials)
+        new = places_of_new(tokens, tokens_before)
+        return Spotlight(self.dial.at(merges), self.text.encode(), tokens, dict.fromkeys(new, Ink.STRONG_1))
 
     def _headline(self, spotlight: Spotlight) -> Section:
         palette = self.look.palette
@@ -77,12 +80,14 @@ class DialFigure:
         parameters = f"{rows * _EXAMPLE_WIDTH / _MILLION:,.1f} million parameters"
         sentences = [
             Text.assemble("The text is ", length, ". The embedding needs ", size, ", one for each id."),
-            say(f"If a row is {_EXAMPLE_WIDTH:,} numbers wide, that is {parameters}.", palette.muted),
+            say(f"If a row is {_EXAMPLE_WIDTH:,} numbers wide, that is {parameters} to learn.", palette.muted),
         ]
         if self.is_cut_short:
             sentences.append(say(f"Only the first {len(self.text):,} characters are counted.", palette.warning))
         position = say(f"the first {merges:,} of {plural(self.dial.merge_count, 'merge')}", palette.warning)
-        notes: list[str | Text] = [position, "← fewer, → more"]
+        notes: list[str | Text] = [position]
+        if self.names_keys:
+            notes.append("← fewer, → more")
         return Section(self.dial.tokenizer.name, notes, Group(*sentences), palette)
 
     def _charts(self, width: int, height: int) -> RenderableType:

@@ -46,6 +46,8 @@ class TrainingFigure:
     shows_new_token: bool
     look: Look
     height: int
+    # A figure in a file has no keys to press.
+    names_keys: bool = True
 
     @property
     def _palette(self) -> Palette:
@@ -74,7 +76,9 @@ class TrainingFigure:
         else:
             title = "Done"
             stage = "no pair is left"
-            sentences = [say("Each piece of the text is one token."), say("Tab edits the text.", self._palette.muted)]
+            sentences = [say("Each piece of the text is one token.")]
+            if self.names_keys:
+                sentences.append(say("Tab edits the text.", self._palette.muted))
         for sentence in sentences:
             sentence.no_wrap = True
             sentence.overflow = "ellipsis"
@@ -87,7 +91,9 @@ class TrainingFigure:
         why = f" stands together {times}, more often than any other pair."
         if others and others[0].occurrences == best.occurrences:
             why = f" stands together {times}. Of equals, the first in the text wins."
-        advice = "Press → to make it one token."
+        advice = "Next it becomes one token."
+        if self.names_keys:
+            advice = "Press → to make it one token."
         if best.occurrences == 1:
             advice = "No pair repeats now, so more merges only learn this text by heart."
         return [pair_chips(best, self._palette, STRONG_INKS) + say(why), say(advice, self._palette.muted)]
@@ -98,7 +104,9 @@ class TrainingFigure:
         id = say(f"id {self._newest_id}", f"bold {self._palette.warning}")
         made = Text.assemble(pair_chips(merge, self._palette), " is now the token ", token, ", with ", id, ".")
         before, after = self.learned.token_counts[-2:]
-        gain = f"The text goes from {before:,} tokens to {after:,}. Press → for the next pair."
+        gain = f"The text goes from {before:,} tokens to {after:,}."
+        if self.names_keys:
+            gain += " Press → for the next pair."
         return [made, say(gain, self._palette.muted)]
 
     @property

@@ -2,6 +2,7 @@
 
 import asyncio
 from bisect import bisect_left
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import ClassVar, NamedTuple
 
@@ -131,4 +132,5 @@ class DialScreen(ToolScreen):
         if wanted != self._measured:
             self._counts = list(wanted.dial.curve(wanted.text, wanted.specials))
             self._measured = wanted
-        ask_to_export(self.app, "dial.svg", self._figure(wanted, _EXPORTED_ROWS), self.palette)
+        figure = replace(self._figure(wanted, _EXPORTED_ROWS), names_keys=False)
+        ask_to_export(self.app, "dial.svg", figure, self.palette)

@@ -1,6 +1,7 @@
 """Learns a BPE from a text, a merge at a time."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -210,4 +211,5 @@ class TrainScreen(ToolScreen):
         ask_to_save(self.app, "Save as a tokenizer.json", "tokenizer.json", lambda _path: write_tokenizer_json(spec))
 
     def action_export(self) -> None:
-        ask_to_export(self.app, "training.svg", self._figure(self._result(), _EXPORTED_ROWS), self.palette)
+        figure = replace(self._figure(self._result(), _EXPORTED_ROWS), names_keys=False)
+        ask_to_export(self.app, "training.svg", figure, self.palette)
