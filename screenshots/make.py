@@ -36,7 +36,7 @@ SHOTS = {
     "stepper": ([" strawberry", "-m", "gpt2"], ["ctrl+g", *["right"] * 6], (124, 36), DARK),
     "chat": (["-m", "smollm2,tekken,mistral-v3"], ["f6"], (120, 32), DARK),
     "data": ([ROWS, "-m", "smollm2,tekken", "--limit", "200"], ["alt+q", "down", "down", "down"], (150, 38), DARK),
-    "lesson": (["learn"], [*"subwords\r\r4\r\r3\r\rat\r"], (130, 36), DARK),
+    "lesson": (["learn"], [*"subwords\r\r4\r\r3\r\r19\r"], (130, 36), DARK),
     "training": ([], ["f7", *["right"] * 8], (124, 36), DARK),
     "dial": ([], ["f8", *["right"] * 3], (160, 42), DARK),
     "parity": (PARITY, [], (100, 13), DARK),

@@ -3,6 +3,7 @@
 import pytest
 
 from inspector import TokviewError
+from inspector.analysis.explain.trace import trace_piece
 from inspector.analysis.learn.guesses import is_right
 from inspector.analysis.learn.lessons import read_lesson, read_lessons, with_figures
 from tests.support import oracles, sources
@@ -31,7 +32,7 @@ def test_every_figure_is_worked_out_and_every_guess_can_be_checked():
         assert "{{" not in with_figures(lesson.body + lesson.question + lesson.answer, load)
         accepted = [with_figures(answer, load) for answer in lesson.accept]
         assert is_right(accepted[0], accepted, lesson.choices)
-        assert accepted[0] in with_figures(lesson.answer, load).lower().replace("` and `", "")
+        assert accepted[0] in with_figures(lesson.answer, load).lower()
 
 
 def test_the_tour_can_be_read_in_ten_minutes():
@@ -46,22 +47,40 @@ def test_what_the_lessons_claim_in_words():
     assert len(set(gpt2("My cat saw my cat"))) == 4 and len(gpt2(" tokview")) > 1
     assert len(gpt2("猫")) == 3 and len(gpt2(" cat")) == 1
     assert (len(gpt2("lower")), len(gpt2("lowest"))) == (1, 2)
+    assert (len(gpt2(" 2001")), len(gpt2(" 2023"))) == (1, 2)
+    assert gpt2("es") < gpt2("ow") < gpt2("we") and gpt2("owes") == gpt2("ow") + gpt2("es")
+    assert len("the cat sat on the mat".replace("at", "@")) == 19
     assert len(gpt2(" strawberry")) == 1 and len(gpt2(" s t r a w")) == 5
-    assert len(tekken("สวัสดี")) < len(gpt2("สวัสดี")) and all(len(letter.encode()) == 3 for letter in "สวัสดี")
+    assert 3 * len(tekken("สวัสดี")) == len(gpt2("สวัสดี")) and all(len(letter.encode()) == 3 for letter in "สวัสดี")
     assert len(gpt2(" 38")) == 1 and len(qwen3("1234567")) == 7
     assert gpt2("1234567") != gpt2("1") + gpt2("234") + gpt2("567")
     narrow, wide = (f"if x:\n{' ' * indent}go()" for indent in (8, 16))
     assert gpt2(narrow).count(*gpt2(" ")) == 7 and len(gpt2("  ")) == 2
     assert (len(gpt2(wide)) - len(gpt2(narrow)), len(qwen3(wide)) - len(qwen3(narrow))) == (8, 0)
     assert gpt2("The sky is ")[-1:] == gpt2(" ") and len(gpt2(" blue")) == len(gpt2("blue")) == 1
-    assert bert("Café") == bert("CAFE") and bert("🐈") == bert("🦉") == bert("[UNK]")
+    assert bert("Café CAFE") == bert("café cafe") and bert("🐈") == bert("🦉") == bert("[UNK]")
     assert len(gpt2(" TheNitrome")) == len(gpt2(" SolidGoldMagikarp")) == 1
 
 
-def test_ten_times_the_merges_do_not_halve_the_lessons_text():
+def test_what_the_first_and_the_last_merges_save():
     (lesson,) = [lesson for lesson in read_lessons() if lesson.show == "sizes"]
-    few, many = (len(load("gpt2").with_first_merges(count).encode(lesson.text)) for count in (5000, 50_000))
-    assert many == len(gpt2(lesson.text)) and many < few < 2 * many
+    after = {count: len(load("gpt2").with_first_merges(count).encode(lesson.text)) for count in (500, 5000)}
+    assert len(lesson.text) - after[500] == 32
+    assert [str(after[5000] - len(gpt2(lesson.text)))] == lesson.accept
+
+
+def test_the_best_path_without_hap():
+    t5 = load("t5")
+    (piece,) = t5.pieces("unhappiest")
+    spelled = "▁unhappiest"
+    paths = trace_piece(t5, piece).work.best_paths(len(spelled))
+    cuts = [[spelled[edge.start : edge.end] for edge in path.edges] for path in paths]
+    assert next(cut for cut in cuts if "hap" not in cut) == ["▁un", "h", "app", "i", "est"]
+
+
+def test_always_saying_no_does_not_pass():
+    answers = [lesson.accept[0] for lesson in read_lessons() if "no" in lesson.choices]
+    assert abs(answers.count("yes") - answers.count("no")) <= 1
 
 
 @pytest.mark.parametrize(
@@ -69,6 +88,10 @@ def test_ten_times_the_merges_do_not_halve_the_lessons_text():
     [
         (" 3 ", ["3"], [], True),
         ("I think three tokens", ["3"], [], True),
+        ("3x as much in gpt2", ["3"], [], True),
+        ("Nineteen", ["19"], [], True),
+        ("nope", ["no"], ["yes", "no"], True),
+        ("##izer", ["izer"], [], True),
         ("13", ["3"], [], False),
         ("50257", ["50,257"], [], True),
         ("A and T", ["at"], [], True),
@@ -86,7 +109,8 @@ def test_a_guess(guess, accepted, choices, expected):
 
 
 @pytest.mark.parametrize(
-    ("guess", "choices"), [("many", []), ("2 or 3", []), ("maybe", ["yes", "no"]), ("?", ["yes", "no"])]
+    ("guess", "choices"),
+    [("many", []), ("2 or 3", []), ("maybe", ["yes", "no"]), ("No idea", ["yes", "no"]), ("?", ["yes", "no"])],
 )
 def test_what_is_no_answer_is_asked_for_again(guess, choices):
     with pytest.raises(TokviewError, match="Type "):

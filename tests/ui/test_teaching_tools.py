@@ -130,13 +130,11 @@ async def test_each_exports_a_figure(screen, name, words, tmp_path):
     assert words in (tmp_path / "a.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("screen", "keys"), [("train", []), ("train", ["right"]), ("train", ["h"]), ("dial", [])])
+@pytest.mark.parametrize(("screen", "keys"), [("train", []), ("train", ["right"]), ("train", ["h", "h"]), ("dial", [])])
 async def test_an_exported_figure_names_no_keys(screen, keys, tmp_path):
     hints = re.compile("[←→]|Press|Tab")
     async with running(screen=screen) as app:
         await app.press(*keys)
-        if keys == ["h"]:
-            await app.press("right")
         assert hints.search(app.app.screen.report.plain_text)
         await app.press("ctrl+d", "ctrl+u", *"a.html", "enter")
     assert not hints.search((tmp_path / "a.html").read_text("utf-8"))

@@ -38,7 +38,7 @@ class PathDrawing(TraceDrawing):
         end = self._end_of(moves)
         why = f"The best paths through the first {plural(end, 'character')}. Only the best of them can win."
         if moves == self._move_count:
-            why = "Done: of all paths through the piece, the one whose scores add up highest wins."
+            why = "Done: of all paths, the one whose scores add up highest wins."
         symbols = self._path_chips(self._best_paths(end)[0])
         if rest := self._spelled[end:]:
             symbols.append(f"  {label(self._bytes_of(rest))}", self._palette.muted)

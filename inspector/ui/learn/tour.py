@@ -56,7 +56,7 @@ class LearnScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "advance", "reveal, then next", tooltip="Check the guess, then go to the next lesson"),
         Binding("tab", "app.focus_next", "example", tooltip="Move between the guess, the example and the lesson"),
-        Binding("ctrl+r", "turn(-1)", "back", tooltip="Previous lesson"),
+        Binding("ctrl+r", "back", "back", tooltip="From an answer to its lesson, then to the lesson before"),
         Binding("ctrl+f", "find", "lessons", priority=True, tooltip="Choose a lesson"),
         Binding("ctrl+g", "explain", "explain", tooltip="Step through the example"),
     ]
@@ -103,9 +103,13 @@ class LearnScreen(ToolScreen):
 
     # Drawing
 
+    @property
+    def _is_wide(self) -> bool:
+        return self.size.width >= _WIDE_COLUMNS
+
     def redraw(self) -> None:
         number = self.session.lesson_number
-        prose_state = (number, self.is_revealed, self.prose.size.width, self.palette)
+        prose_state = (number, self.is_revealed, self._is_wide, self.prose.size.width, self.palette)
         if prose_state != self._prose_state:
             self._prose_state = prose_state
             self._draw_prose()
@@ -117,15 +121,22 @@ class LearnScreen(ToolScreen):
     def _draw_prose(self) -> None:
         lesson = self.lesson
         palette = self.palette
-        parts: list[RenderableType] = [heading(lesson.title, palette, self._place), self._prose(lesson.body), Text()]
+        parts: list[RenderableType] = [heading(lesson.title, palette, self._place)]
+        if self._is_wide or not self.is_revealed:
+            # On a narrow screen the answer takes the lesson's place, or it would leave no room for the example.
+            parts += [self._prose(lesson.body), Text()]
         parts.append(self._prose(f"**Question.** {lesson.question}"))
         if self.is_revealed:
             parts += [Text(), self._verdict, self._prose(lesson.answer), *self._ending()]
         self.prose.update(Group(*parts), palette)
         self.prose.styles.height = self.prose.virtual_size.height
         self.call_after_refresh(self.prose.scroll_end if self.is_revealed else self.prose.scroll_home, animate=False)
-        self._prompt.update(say("Press Enter to go on." if self.is_revealed else "Your guess:"))
-        self.guess.placeholder = "" if self.is_revealed else "type it and press Enter"
+        if self.is_revealed:
+            self._prompt.update(say("Press Enter to go on."))
+            self.guess.placeholder = ""
+        else:
+            self._prompt.update(say("Your guess:"))
+            self.guess.placeholder = "type it and press Enter"
 
     @property
     def _place(self) -> str:
@@ -142,8 +153,10 @@ class LearnScreen(ToolScreen):
         core = self._core
         if not core or self.session.lesson_number != core[-1] or len(core) == len(self.lessons):
             return []
-        right = [number for number in core if self.results.get(number)]
-        score = f"That was the tour: you guessed {len(right)} of {len(core)}."
+        guesses = [self.results[number] for number in core if number in self.results]
+        score = "That was the tour."
+        if guesses:
+            score = f"That was the tour: you got {guesses.count(True)} of {len(guesses)} right."
         ways_on = f"Enter goes on to {len(self.lessons) - len(core)} further lessons, and Esc to your own text."
         return [say(f"{score} {ways_on}", f"bold {self.palette.warning}")]
 
@@ -161,7 +174,7 @@ class LearnScreen(ToolScreen):
         parts = self._example_parts(example)
         if len(text.encode()) < len(self.editor.buffer):
             parts.insert(0, say(f"Only the first {_MAX_CHARACTERS} characters are shown.", self.palette.warning))
-        if self.size.width >= _WIDE_COLUMNS:
+        if self._is_wide:
             parts += self._extras(example)
         self.example.update(Group(*parts), self.palette)
 
@@ -205,7 +218,7 @@ class LearnScreen(ToolScreen):
             self.post_message(ScreenChosen(ScreenName.COMPARE))
             tell(self.app, "That was the last lesson. Now try your own text; Alt+M lists the other screens.")
         else:
-            self.action_turn(1)
+            self._open(self.session.lesson_number + 1)
 
     def _reveal(self) -> None:
         try:
@@ -233,8 +246,11 @@ class LearnScreen(ToolScreen):
             return say("✓ Right.", f"bold {palette.good}")
         return say(f"✗ Not “{quoted}”.", f"bold {palette.bad}")
 
-    def action_turn(self, direction: int) -> None:
-        self._open(max(self.session.lesson_number + direction, 0))
+    def action_back(self) -> None:
+        number = self.session.lesson_number
+        if not self.is_revealed:
+            number = max(number - 1, 0)
+        self._open(number)
 
     def on_contents_chosen(self, event: Contents.Chosen) -> None:
         self._open(event.number)
