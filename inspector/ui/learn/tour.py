@@ -56,7 +56,7 @@ class LearnScreen(ToolScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "advance", "reveal, then next", tooltip="Check the guess, then go to the next lesson"),
         Binding("tab", "app.focus_next", "example", tooltip="Move between the guess, the example and the lesson"),
-        Binding("ctrl+r", "back", "back", tooltip="From an answer to its lesson, then to the lesson before"),
+        Binding("ctrl+r", "previous", "back", tooltip="From an answer to its lesson, then to the lesson before"),
         Binding("ctrl+f", "find", "lessons", priority=True, tooltip="Choose a lesson"),
         Binding("ctrl+g", "explain", "explain", tooltip="Step through the example"),
     ]
@@ -246,7 +246,7 @@ class LearnScreen(ToolScreen):
             return say("✓ Right.", f"bold {palette.good}")
         return say(f"✗ Not “{quoted}”.", f"bold {palette.bad}")
 
-    def action_back(self) -> None:
+    def action_previous(self) -> None:
         number = self.session.lesson_number
         if not self.is_revealed:
             number = max(number - 1, 0)
