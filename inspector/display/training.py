@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from rich.text import Text
 
 from inspector.analysis.vocab.audit import Audit
 from inspector.analysis.vocab.training import THRESHOLD, RowMeasure, TrainingScores
-from inspector.display.escape import label
+from inspector.display.escape import label, one_line
 from inspector.display.palette import Palette
 from inspector.display.text import chip, grid, heading, plural, say, table
 from inspector.display.vocab import SCORE_HEADER, score_text, status_colour, status_name
@@ -64,6 +65,11 @@ def training_summary(tokenizer: Tokenizer, audit: Audit, scores: TrainingScores,
     return Group(*parts, grid(facts, palette))
 
 
+def ranking_command(family: str) -> str:
+    """Plain text, so that it is never wrapped and can be copied."""
+    return one_line(f"tokview vocab -m {shlex.quote(family)} --sort training")
+
+
 def _method(scores: TrainingScores) -> str:
     tying = "tied" if scores.is_tied else "untied"
     reference = f"{scores.reference_count:,} {scores.reference.meaning}"
@@ -78,7 +84,7 @@ def _candidates_note(audit: Audit, scores: TrainingScores) -> str:
         note += f", {len(dead):,} of them dead slots"
     if len(scores.candidates) > _CANDIDATES_LISTED:
         note += f"; {_CANDIDATES_LISTED} are shown, dead slots and single bytes last"
-    return f"{note}; `tokview vocab --sort training` ranks every slot"
+    return note
 
 
 def _candidate_table(tokenizer: Tokenizer, audit: Audit, scores: TrainingScores, palette: Palette) -> RenderableType:

@@ -37,10 +37,10 @@ async def test_the_vocabulary_sorts_filters_and_maps_by_the_score():
         screen = app.app.screen
         scores = stored_scores(sources.load("gpt2"))
         assert "61 candidates in openai-community/gpt2" in app.shown and "█ under-trained" in app.shown
-        await app.press("alt+o", "alt+o")
+        await app.press("alt+o")
         assert screen.found[:61] == scores.candidates and screen.found[-1] == weights.END_OF_TEXT
         assert "an under-trained candidate in openai-community/gpt2" in app.shown
-        await app.press("alt+u", "end", "enter", *"Nitrome")
+        await app.press("alt+u", "down", "down", "enter", *"Nitrome")
         assert screen.found == [42089]
         await app.press("ctrl+f", "backspace", "shift+tab")
         assert list(screen.found) == list(range(32100)) and "train" not in app.shown
@@ -74,6 +74,15 @@ async def test_weights_that_give_no_score_leave_the_old_ones(tmp_path):
         await name_weights(app, weights.model_folder(tmp_path / "[small]", weights.trained(100)))
         assert "random gets no score" in app.notices and "[small]: these weights do not fit gpt2" in app.notices
         assert "candidates in openai-community/gpt2" in app.shown
+
+
+@pytest.mark.slow
+async def test_no_download_is_offered_for_weights_of_the_wrong_size(tmp_path, server):
+    folder = weights.model_folder(tmp_path / "made", weights.trained(100), tokenizer=None)
+    server.add_repo(REPO, {"model.safetensors": folder / "model.safetensors"})
+    async with running(families=["gpt2"], screen="vocabulary") as app:
+        await name_weights(app, REPO)
+        assert "these weights do not fit gpt2" in app.notices and "Download" not in app.shown
 
 
 @pytest.mark.slow

@@ -54,6 +54,7 @@ def command(
     """
     if source is None:
         tokenizer = named.load_one()
+        family = named.names[0]
         if forgets:
             forget_scores(tokenizer)
         scores = stored_scores(tokenizer)
@@ -62,7 +63,7 @@ def command(
         # Imported here, since it loads NumPy.
         from inspector.cli.vocab.weights import scored
 
-        tokenizer, scores = scored(named, source)
+        tokenizer, family, scores = scored(named, source)
     with progress_bar() as progress:
         audit = audit_of(tokenizer, progress)
     report = _Audited(tokenizer, audit, scores, has_score_fields=bool(scores or source))
@@ -74,12 +75,12 @@ def command(
     elif output_format is Format.JSON:
         print_json(_audit_as_json(report, listed))
     else:
-        _show(report, listed, with_summary=not status_names)
+        _show(report, family, listed, with_summary=not status_names)
 
 
-def _show(report: _Audited, listed: list[int], *, with_summary: bool) -> None:
+def _show(report: _Audited, family: str, listed: list[int], *, with_summary: bool) -> None:
     # Imported here, so that JSON is written without loading Rich.
-    from inspector.display.training import training_summary
+    from inspector.display.training import ranking_command, training_summary
     from inspector.display.vocab import audit_summary, finding_line
 
     tokenizer, audit, scores, _ = report
@@ -87,6 +88,7 @@ def _show(report: _Audited, listed: list[int], *, with_summary: bool) -> None:
         show(audit_summary(tokenizer, audit, palette()))
     if with_summary and scores:
         show("", training_summary(tokenizer, audit, scores, palette()))
+        sys.stdout.write(f"\nTo rank every slot: {ranking_command(family)}\n")
     for id in listed:
         sys.stdout.write(finding_line(tokenizer, audit, id) + "\n")
 

@@ -89,7 +89,7 @@ class VocabularyScreen(ToolScreen):
         Binding("enter,alt+c", "compare", "try", priority=True, tooltip="Send the slot's witness or text to Compare"),
         Binding("alt+u", "choose_status", "status", tooltip="Filter by status"),
         Binding("alt+r", "choose_script", "script", tooltip="Filter by script"),
-        Binding("alt+o", "flip_order", "order", tooltip="Sort by id, by length or by training"),
+        Binding("alt+o", "flip_order", "order", tooltip="Sort by id, by training or by length"),
         Binding("ctrl+l", "open_file", "weights", priority=True, tooltip="Open a model's weights, to score the slots"),
         Binding("shift+tab", "next_family", "family", tooltip="Next family"),
         Binding("ctrl+g", "explain", "explain", tooltip="Explain the slot's text"),
@@ -295,21 +295,22 @@ class VocabularyScreen(ToolScreen):
     def action_flip_order(self) -> None:
         orders: list[Order] = ["id", "length"]
         if self.session.active.scores:
-            orders.append("training")
+            orders = ["id", "training", "length"]
         self._order = next_of(orders, self._order)
         self.update()
 
     def action_choose_status(self) -> None:
         labels = {_ANY_STATUS: "all", _DEAD: "every dead slot"}
+        # Before the statuses, which fill a small screen.
+        if scores := self.session.active.scores:
+            meaning = f"it scores under {THRESHOLD} in {scores.model}"
+            labels[_CANDIDATES] = f"{'under-trained':<16}{len(scores.candidates):>8,}  {meaning}"
         for status in Status:
             count = ""
             if self._audit:
                 count = f"{self._audit.count(status):,}"
             only_this = _StatusFilter(status, statuses=(status,))
             labels[only_this] = f"{status:<16}{count:>8}  {status.meaning}"
-        if scores := self.session.active.scores:
-            meaning = f"it scores under {THRESHOLD} in {scores.model}"
-            labels[_CANDIDATES] = f"{'under-trained':<16}{len(scores.candidates):>8,}  {meaning}"
         choose(self.app, "Status", labels, self._filter_by_status, self._status_filter)
 
     def _filter_by_status(self, status_filter: _StatusFilter) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from inspector import jobs
 from inspector.analysis.vocab.training import NoSoundReference, forget_scores, remember_scores, stored_scores
-from inspector.analysis.vocab.training.scoring import score_weights
+from inspector.analysis.vocab.training.scoring import check_worth_downloading, score_weights
 from inspector.catalog.weights.sources import Weights, find_weights
 from inspector.display.training import candidate_count, download_size
 from inspector.ui.background import watched
@@ -67,6 +67,7 @@ class WeightsLoader:
         if not weights.needs_download:
             await self._score(family, weights)
             return
+        check_worth_downloading(family.tokenizer, weights)
         reason = f"This downloads {download_size(weights)}. Only the scores and the model's tokenizer are kept."
         start = partial(self._background.start, partial(self._score, family, weights))
         ask_what_to_do(self._screen.app, "Download weights?", reason, {"Download": start})

@@ -1,4 +1,5 @@
 from functools import cache
+from itertools import product
 
 import msgspec
 import pytest
@@ -16,7 +17,7 @@ from inspector.engine.spec import JOINT, AddedToken, Bpe, Spec, Split, Unicode, 
 from inspector.engine.tokenizer import Tokenizer
 from inspector.progress import no_progress
 from inspector.storage import DATA
-from tests.support import built, families, oracles, sources, texts
+from tests.support import built, families, llama_cpp, oracles, sources, texts
 
 COLUMNS = (Status.NO_MERGE, Status.SPLIT_BLOCKED, Status.NORMALIZED_AWAY, Status.LOOKUP_ONLY, Status.CONTEXT_ONLY)
 # Measured independently. The last figure is all slots that hold part of a character, live or dead.
@@ -131,6 +132,25 @@ def test_no_slot_of_an_unseen_vocabulary_is_unknown(name):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bert-bge", "llama-spm", "deepseek-coder"])
+def test_llama_cpp_bears_out_the_verdicts_on_a_gguf(name):
+    path = sources.reference(f"gguf/ggml-vocab-{name}.gguf")
+    encode = llama_cpp.from_llama_cpp(path)
+    tokenizer = inspector.load(path)
+    audit = audit_of(tokenizer)
+    dead = set(audit.ids_with_any(statuses_named([ANY_DEAD])))
+    assert dead
+    neighbours = ["", " ", "\n", "a", "1", "!", "▁", "中", "\u0298", "\u0301", "\u200b"]
+    for id in range(tokenizer.vocabulary.size):
+        if id not in dead:
+            assert id in encode(audit.finding(id, tokenizer.vocabulary).witness)
+            continue
+        text = tokenizer.vocabulary.bytes_of(id).decode(errors="ignore")
+        for before, after in product(neighbours, repeat=2):
+            assert dead.isdisjoint(encode(before + text + after))
+
+
 def test_a_fallback_byte_is_a_duplicate_of_an_added_token():
     path = sources.model("yi.model")
     oracle = oracles.from_sentencepiece(path)

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shlex
 import subprocess
 import sys
 
@@ -255,6 +256,13 @@ def test_scores_stay_with_their_family_and_its_vocabulary(tmp_path):
     assert remembered_model(folder) is None
 
 
+def test_the_command_that_the_audit_suggests_runs_as_printed(tmp_path):
+    folder = weights.model_folder(tmp_path / "my model", weights.with_alike_rows())
+    printed = tokview("audit", "--weights", folder / "model.safetensors").out
+    suggested = printed.partition("To rank every slot: tokview ")[2]
+    assert "strawberry" in tokview(*shlex.split(suggested)).out
+
+
 def test_two_checkpoints_of_one_name_keep_their_own_scores(tmp_path, monkeypatch):
     first = weights.model_folder(tmp_path / "run1" / "final", weights.with_alike_rows())
     second = weights.model_folder(tmp_path / "run2" / "final", weights.with_alike_rows(weights.INVALID_UTF8))
@@ -360,6 +368,12 @@ def test_a_repo_is_refused_before_its_tensor_is_fetched(tmp_path, server):
 
 
 @pytest.mark.slow
+def test_no_download_is_announced_for_weights_of_the_wrong_size(tmp_path, server):
+    server.add_repo(REPO, {"model.safetensors": bare(tmp_path, weights.trained(100))})
+    result = audit(REPO, run=tokview_process)
+    assert result.is_refusal("do not fit") and "downloading" not in result.err
+
+
 def test_a_repo_that_changes_meanwhile_is_refused(tmp_path, server):
     serve(server, bare(tmp_path, weights.with_alike_rows()).parent)
     path = f"/{REPO}/resolve/main/made.safetensors"

@@ -19,11 +19,21 @@ _INVENTED_NAME = re.compile(rb"\[(PAD|EMPTY_)\d+\]|<dummy\d+>")
 def check_fit(tokenizer: Tokenizer, tensor: Tensor, own: Tokenizer | None) -> None:
     """`own` is the tokenizer that came with the weights. Without it, only the number of rows can tell."""
     if not _could_have_rows(tokenizer, tensor.row_count, is_vouched_for=own is not None):
-        size = tokenizer.vocabulary.size
-        cause = f"{tensor.name} has {tensor.row_count:,} rows, and the vocabulary has {size:,} slots"
-        raise TokviewError(f"these weights do not fit {tokenizer.name}: {cause}")
+        raise _wrong_size(tokenizer, tensor)
     if own and (difference := _first_difference(tokenizer, own)):
         raise TokviewError(f"these weights do not fit {tokenizer.name}: {difference}")
+
+
+def check_size(tokenizer: Tokenizer, tensor: Tensor) -> None:
+    """Refuses only what `check_fit` would, whatever tokenizer came with the weights. It needs no download."""
+    if not _could_have_rows(tokenizer, tensor.row_count, is_vouched_for=True):
+        raise _wrong_size(tokenizer, tensor)
+
+
+def _wrong_size(tokenizer: Tokenizer, tensor: Tensor) -> TokviewError:
+    size = tokenizer.vocabulary.size
+    cause = f"{tensor.name} has {tensor.row_count:,} rows, and the vocabulary has {size:,} slots"
+    return TokviewError(f"these weights do not fit {tokenizer.name}: {cause}")
 
 
 def _could_have_rows(tokenizer: Tokenizer, row_count: int, *, is_vouched_for: bool) -> bool:

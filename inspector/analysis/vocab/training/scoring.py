@@ -7,7 +7,7 @@ import numpy as np
 
 from inspector.analysis.vocab.audit import Audit, Status, audit_of
 from inspector.analysis.vocab.audit.report import PLACEHOLDER
-from inspector.analysis.vocab.training.fit import check_fit
+from inspector.analysis.vocab.training.fit import check_fit, check_size
 from inspector.analysis.vocab.training.measures import Known, MeasuredRows, TensorMeasures
 from inspector.analysis.vocab.training.scores import (
     STEPS,
@@ -31,6 +31,11 @@ _HIGHEST_SCORE = 60
 class _Attempt(NamedTuple):
     tensor: Tensor
     measured: MeasuredRows
+
+
+def check_worth_downloading(tokenizer: Tokenizer, weights: Weights) -> None:
+    with naming(weights.model):
+        check_size(tokenizer, weights.embeddings.input)
 
 
 def score_weights(tokenizer: Tokenizer, weights: Weights, progress: Progress = no_progress) -> TrainingScores:
