@@ -74,7 +74,7 @@ def test_a_file_name_is_never_a_formula(tmp_path, monkeypatch):
 
 def test_claude_is_a_labelled_estimate_for_count_alone(monkeypatch):
     monkeypatch.setitem(sys.modules, "ctok", None)
-    assert tokview("count", "-m", "claude", stdin=b"a").is_refusal("tokview[claude]")
+    assert tokview("count", "-m", "claude", stdin=b"a").is_refusal("--with ctok")
 
     def token_count(text, version):
         return 7 + len(text.split()) * {"3.0": 1, "4.8": 2}[version] - (text == "a" and version == "4.8")

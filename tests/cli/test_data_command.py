@@ -214,3 +214,9 @@ def test_a_template_that_runs_away_is_stopped(tmp_path, monkeypatch):
 )
 def test_refusals(tmp_path, rows, arguments, words):
     assert tokview("data", saved(tmp_path, rows), *arguments).is_refusal(words)
+
+
+def test_prose_is_pointed_to_count_and_a_sentence_to_encode(tmp_path):
+    (path := tmp_path / "essay.txt").write_text("A title\nSome words.\n")
+    assert tokview("data", path).is_refusal("tokview count")
+    assert tokview("count", "Hello world").is_refusal("tokview encode")

@@ -130,9 +130,24 @@ def installed_from_the_wheel(tmp_path_factory):
         pytest.skip("uv is needed to build the wheel")
     folder = tmp_path_factory.mktemp("wheel")
     uv("build", "--wheel", "--out-dir", folder, sources.ROOT)
-    uv("venv", "--python", sys.executable, folder / "env")
+    uv("venv", "--python", os.environ.get("TOKVIEW_NEWER_PYTHON", sys.executable), folder / "env")
     uv("pip", "install", "--python", folder / "env", *folder.glob("*.whl"))
     return folder / "env/bin/tokview"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("arguments", "first_words"), [(["learn"], "Your guess"), (["."], "1 file")])
+def test_the_wheel_starts_on_other_screens_and_opens_them_all(
+    installed_from_the_wheel, tmp_path, arguments, first_words
+):
+    (tmp_path / "a.txt").write_text("text")
+    environment = {"PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}
+    with Terminal([installed_from_the_wheel, *arguments], (120, 36), environment, cwd=tmp_path) as terminal:
+        terminal.wait_for(first_words)
+        terminal.press("escape", "f3", "f4", "f5", "f6", "f7", "f8", "\x1b[24~", "alt+q", "f9")
+        terminal.wait_for("Your guess")
+        terminal.press("ctrl+q")
+        assert terminal.exit_status() == 0 and b"Traceback" not in terminal.output
 
 
 @pytest.mark.slow

@@ -59,6 +59,8 @@ class ChosenRow(NamedTuple):
     row: int
     row_count: int
     unused_keys: list[str]
+    # The first of the other rows that cannot be read.
+    other_fault: str = ""
 
     @property
     def left_out(self) -> list[str]:
@@ -67,6 +69,8 @@ class ChosenRow(NamedTuple):
             notes.append(f"these keys are left out: {', '.join(self.unused_keys)}")
         if self.row_count > 1:
             notes.append(f"only row {self.row:,} of {self.row_count:,} is used")
+        if self.other_fault:
+            notes.append(f"another row is broken, at {self.other_fault}")
         return notes
 
 
@@ -85,6 +89,8 @@ def choose_row(text: str, row: int = 1) -> ChosenRow:
     if row > len(rows):
         raise TokviewError(f"there is no row {row:,}; the last is row {len(rows):,}")
     document = rows[row - 1]
+    if isinstance(document, TokviewError):
+        raise document
     fields = dict(document) if isinstance(document, dict) else {"messages": document}
     try:
         conversation = take_conversation(fields)
@@ -92,7 +98,8 @@ def choose_row(text: str, row: int = 1) -> ChosenRow:
         if len(rows) == 1:
             raise
         raise TokviewError(f"row {row:,}: {error}") from None
-    return ChosenRow(conversation, row, len(rows), list(fields))
+    faults = (str(other) for other in rows if isinstance(other, TokviewError))
+    return ChosenRow(conversation, row, len(rows), list(fields), next(faults, ""))
 
 
 def read_conversation(text: str) -> Conversation:

@@ -18,6 +18,7 @@ _LONGEST_PYTHON = 5_000_000
 
 
 def read_rows(text: str) -> list[Any]:
+    """A broken line among several rows stands as its error, so that the others can still be opened."""
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1].removesuffix("\r")
     if not text.strip():
@@ -28,7 +29,10 @@ def read_rows(text: str) -> list[Any]:
     if len(values) == 1 and isinstance(values[0], list) and values[0]:
         values = values[0]
     # Messages, in a list or one to a line, are one conversation.
-    if any(map(_is_message, values)) or not all(isinstance(value, list | dict) for value in values):
+    if any(map(_is_message, values)) or not all(isinstance(value, list | dict | TokviewError) for value in values):
+        for value in values:
+            if isinstance(value, TokviewError):
+                raise value
         return [values]
     return values
 
@@ -56,7 +60,7 @@ def _values(text: str) -> list[Any]:
         try:
             values.append(parse_value(line))
         except TokviewError as error:
-            raise TokviewError(f"line {number}: {error}") from None
+            values.append(TokviewError(f"line {number}: {error}"))
     return values
 
 

@@ -49,7 +49,7 @@ class Estimator:
             from ctok import token_count
         except ImportError:
             raise TokviewError(
-                "-m claude needs Python 3.12 or later and the extra: pip install 'tokview[claude]'"
+                "-m claude needs Python 3.12 or later and ctok: install tokview with `--with ctok`, or its extra"
             ) from None
         self.label = generation.label
         self._version = generation.ctok_version

@@ -80,6 +80,9 @@ def command(
     if limit is None:
         refuse_unused("without --limit", {"--per-file": is_per_file})
     named_paths = _expanded(paths) or [STDIN]
+    for path in named_paths:
+        if " " in str(path) and not os.path.lexists(path):
+            raise TokviewError(f"{path}: there is no such file. To count a text, pipe it in, or use `tokview encode`")
     if named_paths == [STDIN]:
         refuse_unused("in a pipe", {"--no-ignore": no_ignore, "--exclude": excludes})
     listing = list_files(named_paths, excludes=excludes, use_ignores=not no_ignore, baseline=baseline)

@@ -8,7 +8,7 @@ import click
 
 from inspector.analysis.chat.review import ChatOptions
 from inspector.analysis.data.sets.as_json import row_as_json, summary_as_json
-from inspector.analysis.data.sets.layouts import Layout, LayoutOptions, Shape, choose_shape
+from inspector.analysis.data.sets.layouts import Layout, LayoutOptions, Shape, UnclearLayout, choose_shape
 from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import RowResult
 from inspector.analysis.data.sets.scan import DataSet
@@ -27,6 +27,7 @@ from inspector.text.files import STDIN
 
 # They come with their templates, so that nothing is downloaded unasked.
 _DEFAULT_CHAT_FAMILIES = ("smollm2", "tekken")
+_PROSE_SUFFIXES = (".txt", ".md")
 
 
 @click.command("data", cls=options.StrictCommand)
@@ -68,8 +69,7 @@ def command(
     data_set = DataSet(_path_among(path, given.file), given.encoding)
     source = data_set.source
     layout_options = LayoutOptions(Layout(layout) if layout else None, fields, as_chat)
-    with naming(source.name):
-        shape = choose_shape(data_set.sample, layout_options)
+    shape = _shape_of(data_set, layout_options)
     if not shape.is_chat:
         refuse_unused(f"in {shape.title}", {"--template": template})
     chat_options = ChatOptions(templates.template_called(template), None, specials, add_special, limit=limit)
@@ -104,6 +104,16 @@ def _path_among(argument: Path | None, option: Path | None) -> Path:
     if path and path.is_dir():
         raise TokviewError(f"{path} is a folder; name a file in it, or count its files with `tokview count`")
     return path or STDIN
+
+
+def _shape_of(data_set: DataSet, layout_options: LayoutOptions) -> Shape:
+    with naming(data_set.source.name):
+        try:
+            return choose_shape(data_set.sample, layout_options)
+        except UnclearLayout as error:
+            if data_set.source.name.lower().endswith(_PROSE_SUFFIXES):
+                raise TokviewError(f"if it is prose, `tokview count` counts it. As a table, {error}") from None
+            raise
 
 
 def _entrants(named: Named, shape: Shape, chat_options: ChatOptions) -> list[Entrant]:

@@ -22,7 +22,7 @@ class ParquetRows:
             import pyarrow
             from pyarrow.parquet import ParquetFile
         except ImportError:
-            raise TokviewError("Parquet needs pyarrow: install that, or tokview's extra `parquet`") from None
+            raise TokviewError("Parquet needs pyarrow: install tokview with `--with pyarrow`, or its extra") from None
         if not self._file.seekable():
             raise TokviewError("Parquet cannot be read through a pipe; name the file")
         try:

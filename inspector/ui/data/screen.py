@@ -34,7 +34,7 @@ class DataScreen(DataView):
     NAME = ScreenName.DATA
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open_row", "open row", priority=True, tooltip="Open the row in Compare or Chat"),
+        Binding("enter", "open_row", "open", priority=True, tooltip="Open the row in Compare or Chat"),
         Binding("x", "stop_counting", "stop", tooltip="Stop counting"),
         Binding("right", "sort_by_next(1)", "sort", key_display="←→", tooltip="Sort by another column"),
         Binding("left", "sort_by_next(-1)", show=False),
@@ -49,7 +49,7 @@ class DataScreen(DataView):
         Binding("d", "choose_pair", "differ", priority=True, tooltip="Sort by where two families differ most"),
         Binding("b", "toggle_baseline", "baseline", tooltip="Show counts as multiples of this row's, or stop"),
         Binding("t", "toggle_folders", "totals", tooltip="List the totals by folder, or the files"),
-        Binding("ctrl+l", "open_file", "open", priority=True, tooltip="Open a folder or a data set"),
+        Binding("ctrl+l", "open_file", "other data", priority=True, tooltip="Open a folder or a data set"),
         Binding("alt+l", "ask_for_limit", "limit", priority=True, tooltip="Set a limit in tokens"),
         Binding("l", "choose_shape", "layout", priority=True, tooltip="Read the rows in another layout, or by a field"),
         Binding("alt+o", "flip_order", "reverse", tooltip="Reverse the order"),

@@ -59,7 +59,7 @@ def test_other_rows_and_keys_are_named_as_left_out():
     [
         (" \n", "no messages"),
         ("[]", "expected a list"),
-        ('{"messages": []}\n{"messages": [', "line 2: its JSON is broken"),
+        ('{"role": "user", "content": "Hi"}\n{"role": ', "line 2: its JSON is broken"),
         ('{"text": "a"}\n{"text": "b"}', "row 1: expected a list"),
         ('[{"content": "a"}]', 'message 1 needs a "role"'),
         (r'[{"role": "user", "content": "a\/b"},]', "JSON is broken"),
@@ -101,3 +101,11 @@ def test_a_transcript_loses_nothing(document):
 def test_what_a_transcript_cannot_hold_is_refused(document, words):
     with pytest.raises(TokviewError, match=words):
         in_other_form(json.dumps(document))
+
+
+def test_a_broken_line_costs_only_its_own_row():
+    sound = '{"messages": [{"role": "user", "content": "Hi"}]}'
+    text = f'{sound}\n{{"messages": [\n{sound}'
+    assert "another row is broken, at line 2" in choose_row(text, 3).left_out[-1]
+    with pytest.raises(TokviewError, match="line 2: its JSON is broken"):
+        choose_row(text, 2)
