@@ -13,7 +13,7 @@ from tests.support.terminal import KEYS, Terminal
 SIZE = (160, 48)
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 TYPED = "the quick brown fox jumps over 13 lazy dogs"
-STARTS = 7
+STARTS = 25
 # A paint has ended when nothing more comes for this long.
 QUIET = 0.02
 # Textual holds a paint back if the last was less than a frame ago.

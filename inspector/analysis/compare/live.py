@@ -21,6 +21,7 @@ from inspector.text.buffer import Buffer, Change, Span
 from inspector.text.reading import utf8_chunks
 
 _BLOCK_BYTES = 128
+_BLOCKS_IN_A_SHORT_TEXT = 12
 # Enough for the batch loop to be at its best, and little enough that the counts on screen rise several times a second.
 _ERRAND_BYTES = 512 * 1024
 _COMPARISONS_KEPT = 400
@@ -58,6 +59,11 @@ class LiveComparison:
         # Of the blocks that are counted so far; see `is_counted`.
         self.totals = Totals.of_nothing(len(lineup.tokenizers))
         self._block_bytes = block_bytes
+        # How far from an offset its block is cut. Proving a first cut takes milliseconds, so for a short text that
+        # waits until it is edited.
+        self._reach = block_bytes
+        if len(buffer) <= _BLOCKS_IN_A_SHORT_TEXT * block_bytes:
+            self._reach = max(len(buffer), block_bytes)
         self._list = BlockList(buffer, lineup.is_cut)
         self._running = RunningTotals(self._list.blocks, self.totals)
         self._recently_encoded: deque[Block] = deque()
@@ -65,6 +71,7 @@ class LiveComparison:
         self._counted_until = 0
 
     def edited(self, change: Change) -> None:
+        self._reach = self._block_bytes
         index, replaced = self._list.join_around(change)
         if counted := [block.totals for block in replaced if block.totals]:
             self.totals = self.totals.minus(Totals.plus(*counted))
@@ -72,7 +79,7 @@ class LiveComparison:
 
     def block_at(self, offset: int) -> tuple[int, Comparison]:
         """The start of the block that holds an offset, and its comparison, whose offsets count from that start."""
-        index = self._list.cut_down(offset, self._block_bytes)
+        index = self._list.cut_down(offset, self._reach)
         return self._list.starts[index], self._comparison(index)
 
     def blocks_from(self, offset: int) -> Iterator[tuple[int, Comparison]]:
@@ -93,7 +100,7 @@ class LiveComparison:
         """Whether `block_at` would take longer than a key should. Finding that out is quick."""
         block = self.stretch_at(offset)
         if not block.is_long and not block.totals:
-            block = self._list.blocks[self._list.cut_down(offset, self._block_bytes)]
+            block = self._list.blocks[self._list.cut_down(offset, self._reach)]
         return block.is_long and not block.totals
 
     def stretch_at(self, offset: int) -> Block:
