@@ -25,6 +25,9 @@ from inspector.job_process import Headway, JobProcess, Request, report
 
 __all__ = ["Headway", "Job", "Worker", "core_count", "report", "spread", "start", "with_scratch_folder"]
 
+# For each worker.
+_RESULTS_AHEAD = 4
+
 Held = TypeVar("Held")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -161,7 +164,8 @@ def spread(
                 on_start(job, item)
             busy[job] = worker
             in_order.append(job)
-            while in_order and in_order[0].done():
+            # Behind one slow item, results must not pile up without end.
+            while in_order and (in_order[0].done() or len(in_order) >= _RESULTS_AHEAD * len(workers)):
                 yield in_order.popleft().result()
         for job in in_order:
             yield job.result()

@@ -162,8 +162,9 @@ def test_spread_does_every_item_and_takes_them_only_as_it_needs_them():
     items = iter(range(1000))
     results = jobs.spread(partial(int, 2), pow, items)
     first = next(results)
-    assert next(items) == jobs.core_count() + 1
-    assert [first, *results] == [2**n for n in range(1000) if n != jobs.core_count() + 1]
+    untaken = next(items)
+    assert untaken <= jobs._RESULTS_AHEAD * jobs.core_count()
+    assert [first, *results] == [2**n for n in range(1000) if n != untaken]
 
 
 def squares(count):
