@@ -7,10 +7,10 @@ from inspector.analysis.learn.lessons import with_figures
 from tests.support.sources import load
 from tests.ui.driver import running
 
+pytestmark = pytest.mark.slow
 MARKS = ["·", "‹", "Ġ", "▁", "##", "↵", "◆", "≈", "⚑", "�"]
 
 
-@pytest.mark.slow
 async def test_every_question_and_answer_fits_80_by_24_with_its_example_and_marks_are_explained_on_sight():
     async with running(screen="learn", size=(80, 24)) as app:
         screen = app.app.screen

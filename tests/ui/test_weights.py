@@ -9,6 +9,7 @@ from tests.support import sources, weights
 from tests.support.weights import GPT2_SLOTS, PLANTED, UNTRAINED
 from tests.ui.driver import running, settled
 
+pytestmark = pytest.mark.slow
 REPO = "someone/model"
 
 
@@ -46,7 +47,6 @@ async def test_the_vocabulary_sorts_filters_and_maps_by_the_score():
         assert list(screen.found) == list(range(32100)) and "train" not in app.shown
 
 
-@pytest.mark.slow
 async def test_weights_are_opened_shown_remembered_and_forgotten(tmp_path):
     folder = weights.model_folder(tmp_path / "made", weights.with_alike_rows(rows=GPT2_SLOTS + 47))
     async with running(" strawberry", families=["gpt2"], screen="vocabulary") as app:
@@ -67,7 +67,6 @@ async def test_weights_are_opened_shown_remembered_and_forgotten(tmp_path):
         assert "candidates in openai-community/gpt2" in app.shown and "Slot" in app.shown
 
 
-@pytest.mark.slow
 async def test_weights_that_give_no_score_leave_the_old_ones(tmp_path):
     async with running(families=["gpt2"], screen="vocabulary") as app:
         await name_weights(app, weights.model_folder(tmp_path / "random", weights.trained()))
@@ -76,7 +75,6 @@ async def test_weights_that_give_no_score_leave_the_old_ones(tmp_path):
         assert "candidates in openai-community/gpt2" in app.shown
 
 
-@pytest.mark.slow
 async def test_no_download_is_offered_for_weights_of_the_wrong_size(tmp_path, server):
     folder = weights.model_folder(tmp_path / "made", weights.trained(100), tokenizer=None)
     server.add_repo(REPO, {"model.safetensors": folder / "model.safetensors"})
@@ -85,7 +83,6 @@ async def test_no_download_is_offered_for_weights_of_the_wrong_size(tmp_path, se
         assert "these weights do not fit gpt2" in app.notices and "Download" not in app.shown
 
 
-@pytest.mark.slow
 async def test_a_download_is_asked_for_and_can_be_stopped(tmp_path, server):
     folder = weights.model_folder(tmp_path / "made", weights.with_alike_rows(), tokenizer=None)
     server.add_repo(REPO, {"model.safetensors": folder / "model.safetensors"})

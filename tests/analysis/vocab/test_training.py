@@ -16,6 +16,7 @@ from tests.support import sources, weights
 from tests.support.command import tokview, tokview_process
 from tests.support.weights import END_OF_TEXT, GPT2_SLOTS, PLANTED, UNTRAINED
 
+pytestmark = pytest.mark.slow
 REPO = "someone/model"
 SHIPPED_MODEL = "openai-community/gpt2"
 
@@ -87,7 +88,6 @@ def test_an_output_layer_that_is_a_copy_is_tied(tmp_path):
     assert found(weights.sharded_folder(tmp_path / "model", matrix, matrix))["tied"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number_type", ["Q8_0", "Q4_0", "BF16"])
 def test_a_gguf_brings_its_own_tokenizer(tmp_path, number_type):
     path = weights.gguf_file(tmp_path / "made.gguf", {"token_embd.weight": weights.with_alike_rows()}, number_type)
@@ -96,7 +96,6 @@ def test_a_gguf_brings_its_own_tokenizer(tmp_path, number_type):
     assert ids_of(result["weights"]["candidates"]) == sorted(UNTRAINED)
 
 
-@pytest.mark.slow
 def test_a_split_untied_gguf_with_named_padding_fits_the_family(tmp_path):
     rows = GPT2_SLOTS + 47
     tensors = {"token_embd.weight": weights.trained(rows), "output.weight": weights.with_alike_rows(rows=rows)}
@@ -286,7 +285,6 @@ def put_in_ollama(store, blob):
     weights.gguf_file(store / "blobs" / f"sha256-{blob}", {"token_embd.weight": weights.with_alike_rows()})
 
 
-@pytest.mark.slow
 def test_an_ollama_model_keeps_its_scores_until_it_is_pulled_anew(tmp_path, monkeypatch):
     monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "ollama"))
     put_in_ollama(tmp_path / "ollama", "abc")
@@ -325,7 +323,6 @@ def with_large_layers(folder, matrix):
     return weights.safetensors_file(folder / "model.safetensors", layers | {"model.wte.weight": matrix}).parent
 
 
-@pytest.mark.slow
 def test_of_a_repo_only_the_tensor_is_fetched_after_its_size_is_shown(tmp_path, server):
     matrix = weights.with_alike_rows()
     serve(server, with_large_layers(tmp_path / "model", matrix))
@@ -335,7 +332,6 @@ def test_of_a_repo_only_the_tensor_is_fetched_after_its_size_is_shown(tmp_path, 
     assert matrix.nbytes < server.bytes_sent < matrix.nbytes + 10_000
 
 
-@pytest.mark.slow
 def test_an_untied_repos_output_layer_is_fetched_only_if_needed(tmp_path, server):
     inputs = weights.with_short_rows()
     serve(server, weights.sharded_folder(tmp_path / "model", inputs, weights.trained()))
@@ -343,7 +339,6 @@ def test_an_untied_repos_output_layer_is_fetched_only_if_needed(tmp_path, server
     assert server.bytes_sent < inputs.nbytes + 10_000
 
 
-@pytest.mark.slow
 def test_a_repo_of_ggufs_on_its_own_tokenizer(tmp_path, server):
     tensors = {"token_embd.weight": weights.with_alike_rows()}
     path = weights.gguf_file(tmp_path / "made-Q4_0.gguf", tensors, "Q4_0")
@@ -352,7 +347,6 @@ def test_a_repo_of_ggufs_on_its_own_tokenizer(tmp_path, server):
     assert result["vocabulary_checked"] and ids_of(result["candidates"]) == sorted(UNTRAINED)
 
 
-@pytest.mark.slow
 def test_a_repo_is_refused_before_its_tensor_is_fetched(tmp_path, server):
     serve(server, weights.model_folder(tmp_path / "model", weights.with_alike_rows(), tokenizer="roberta"))
     result = audit(REPO, run=tokview_process)
@@ -367,7 +361,6 @@ def test_a_repo_is_refused_before_its_tensor_is_fetched(tmp_path, server):
     assert "pytorch_model.bin" not in server.downloaded()
 
 
-@pytest.mark.slow
 def test_no_download_is_announced_for_weights_of_the_wrong_size(tmp_path, server):
     server.add_repo(REPO, {"model.safetensors": bare(tmp_path, weights.trained(100))})
     result = audit(REPO, run=tokview_process)
