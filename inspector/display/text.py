@@ -18,6 +18,8 @@ from inspector.display.palette import TOKEN_COLOURS, Palette
 _LONG_TABLE_ROWS = 300
 _WIDEST_COLUMN = 60
 _EIGHTHS = " ▏▎▍▌▋▊▉"
+# A cell that is filled from below to none of its eighths, to one, and so on.
+FILLED_CELLS = " ▁▂▃▄▅▆▇█"
 _NUMERIC = ">"
 
 

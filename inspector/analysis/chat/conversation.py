@@ -14,6 +14,7 @@ MAX_EDITED_BYTES = 200_000
 # With these, some trainers take a message out of the loss or put it in. Each has its own rule.
 # Only a message's "weight" is honoured, as in OpenAI's fine-tuning format.
 MASK_FIELDS = ("weight", "loss_mask", "loss", "mask", "masked", "train", "training", "train_detail")
+MESSAGE_KEYS = ("messages", "conversations", "conversation")
 _EXPECTED = 'expected a list of messages such as [{"role": "user", "content": "Hi"}]'
 _CHARACTERS_QUOTED = 40
 _SHAREGPT_ROLES = {"human": "user", "gpt": "assistant", "observation": "tool"}
@@ -130,7 +131,7 @@ def take_conversation(fields: dict[str, Any]) -> Conversation:
 
 
 def _take_messages(fields: dict[str, Any]) -> Any:
-    for key in ("messages", "conversations", "conversation"):
+    for key in MESSAGE_KEYS:
         if key in fields:
             return fields.pop(key)
     if isinstance(fields.get("prompt"), list):

@@ -40,6 +40,13 @@ class ChatOptions(NamedTuple):
         return self.limit or tokenizer.spec.context_length or None
 
 
+class Entrant(NamedTuple):
+    """A family, and how it is to render."""
+
+    tokenizer: Tokenizer
+    options: ChatOptions
+
+
 @dataclass
 class Review:
     tokenizer: Tokenizer

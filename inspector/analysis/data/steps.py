@@ -8,13 +8,13 @@ from time import monotonic
 from typing import NamedTuple
 
 from inspector.analysis.chat.findings import ProblemKind
+from inspector.analysis.chat.review import Entrant
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.data.count import finished_tallies
 from inspector.analysis.data.files import list_files
 from inspector.analysis.data.folders import folder_totals
 from inspector.analysis.data.ledger import PackedRows
 from inspector.analysis.data.sets.layouts import LayoutOptions, Shape, UnclearLayout, choose_shape, possible_shapes
-from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import Examined, Flaw, FlawKind, Measure, RowResult, printable
 from inspector.analysis.data.sets.scan import DataSet
 from inspector.analysis.data.sets.summary import DataSummary

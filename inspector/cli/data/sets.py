@@ -6,10 +6,9 @@ from pathlib import Path
 
 import click
 
-from inspector.analysis.chat.review import ChatOptions
+from inspector.analysis.chat.review import ChatOptions, Entrant
 from inspector.analysis.data.sets.as_json import row_as_json, summary_as_json
 from inspector.analysis.data.sets.layouts import Layout, LayoutOptions, Shape, UnclearLayout, choose_shape
-from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import RowResult
 from inspector.analysis.data.sets.scan import DataSet
 from inspector.analysis.data.sets.summary import DataSummary

@@ -9,12 +9,11 @@ from rich.text import Text
 from inspector.analysis.data.sets.summary import Bin, DataSummary, Lengths
 from inspector.display.escape import one_line
 from inspector.display.palette import Palette
-from inspector.display.text import bar, header_text, say, table
+from inspector.display.text import FILLED_CELLS, bar, header_text, say, table
 
 HISTOGRAM_BINS = 12
 _WIDEST_BAR = 30
 _NARROWEST_BAR = 3
-_SPARKS = " ▁▂▃▄▅▆▇█"
 _NARROWEST_SPARKS = 16
 _WIDEST_SPARKS = 60
 _COLUMN_GAP = 2
@@ -96,8 +95,8 @@ class LengthsTable:
         cells = []
         for family in self._families:
             # Rounding up lets even one row show.
-            heights = [ceil(each.rows[family] / most * (len(_SPARKS) - 1)) for each in bins]
-            cells.append(Text("".join(_SPARKS[height] for height in heights), _colour_of(family, self._palette)))
+            heights = [ceil(each.rows[family] / most * (len(FILLED_CELLS) - 1)) for each in bins]
+            cells.append(Text("".join(FILLED_CELLS[height] for height in heights), _colour_of(family, self._palette)))
         return {_axis(bins): cells}
 
     def _caveats(self) -> Iterator[str]:

@@ -7,9 +7,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from inspector.display.palette import Palette
+from inspector.display.text import FILLED_CELLS
 
-# A cell filled to none of its eighths, to one, and so on.
-_FILLED = " ▁▂▃▄▅▆▇█"
 _EIGHTHS = 8
 # A number of four characters, and a gap.
 _NARROWEST_COLUMN = 5
@@ -87,7 +86,7 @@ class ColumnChart:
         """`eighths` is how far the column rises above the bottom of this row."""
         if eighths > 0:
             colour = self.palette.warning if index == self.current else self.palette.accent
-            return Text(_FILLED[min(eighths, _EIGHTHS)] * cells, colour)
+            return Text(FILLED_CELLS[min(eighths, _EIGHTHS)] * cells, colour)
         is_just_above = eighths > -_EIGHTHS
         if is_just_above:
             return self._number(self.values[index], index, cells, self.palette.text)

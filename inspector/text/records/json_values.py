@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from inspector.errors import TokviewError
-from inspector.text.records.record import Record, broken_json
+from inspector.text.records.record import BEYOND_PYTHON, Record, broken_json
 
 _BETWEEN_ITEMS = re.compile(r"[\s,\ufeff]*")
 _UP_TO_FIRST_KEY = re.compile(r'[\[{\s]*"[^"\n]*"\s*:')
@@ -101,7 +101,7 @@ class JsonValues:
                     line = self._line + self._text.count("\n", self._at, error.pos)
                     raise broken_json(error, f"line {line:,}") from None
             except (RecursionError, ValueError):
-                raise TokviewError("its JSON is nested too deeply, or has a number that is too long") from None
+                raise TokviewError(BEYOND_PYTHON) from None
             else:
                 return end
 

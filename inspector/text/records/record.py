@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from inspector.errors import TokviewError
 
+BEYOND_PYTHON = "its JSON is nested too deeply, or has a number that is too long"
 # Python keeps a byte that cannot be decoded as this code point plus the byte.
 _ESCAPED_BYTES = 0xDC00
 # Pandas writes NaN for a missing value.
@@ -29,7 +30,7 @@ class Record(NamedTuple):
         except json.JSONDecodeError as error:
             raise broken_json(error, f"column {error.colno}") from None
         except (RecursionError, ValueError):
-            raise TokviewError("its JSON is nested too deeply, or has a number that is too long") from None
+            raise TokviewError(BEYOND_PYTHON) from None
 
 
 def broken_json(error: json.JSONDecodeError, place: str) -> TokviewError:

@@ -14,7 +14,7 @@ from textual.containers import Horizontal
 
 from inspector.analysis.chat.conversation import MAX_EDITED_BYTES, ChosenRow, Conversation, choose_row
 from inspector.analysis.chat.forms import in_other_form
-from inspector.analysis.chat.review import ChatOptions, PendingReview, Review
+from inspector.analysis.chat.review import ChatOptions, Entrant, PendingReview, Review
 from inspector.analysis.chat.rows import read_rows
 from inspector.analysis.chat.templates import CHATML, ChatTemplate
 from inspector.analysis.chat.transcript import is_transcript
@@ -44,15 +44,10 @@ _LIKE_MESSAGES = re.compile(
 )
 
 
-class _Entrant(NamedTuple):
-    tokenizer: Tokenizer
-    options: ChatOptions
-
-
 class _Question(NamedTuple):
     """All that the reviews depend on."""
 
-    entrants: list[_Entrant | Unreviewed]
+    entrants: list[Entrant | Unreviewed]
     messages: bytes
     row: int
 
@@ -216,14 +211,14 @@ class ChatScreen(ToolScreen):
             template, self._generation_prompt, session.specials, session.add_special, self._is_continuing, session.limit
         )
 
-    def _entrant(self, family: OpenFamily) -> _Entrant | Unreviewed:
+    def _entrant(self, family: OpenFamily) -> Entrant | Unreviewed:
         if self._template_from_file:
-            return _Entrant(family.tokenizer, self._options(self._template_from_file))
+            return Entrant(family.tokenizer, self._options(self._template_from_file))
         ready = self._templates.ready(family)
         if isinstance(ready, Tokenizer):
-            return _Entrant(ready, self._options())
+            return Entrant(ready, self._options())
         if self._takes_generic:
-            return _Entrant(family.tokenizer, self._options(CHATML))
+            return Entrant(family.tokenizer, self._options(CHATML))
         return ready
 
     @property
@@ -301,7 +296,7 @@ class ChatScreen(ToolScreen):
         self._template_from_file = ChatTemplate(read_text_file(path), note)
 
 
-async def _outcome(entrant: _Entrant | Unreviewed, conversation: Conversation) -> ChatOutcome:
+async def _outcome(entrant: Entrant | Unreviewed, conversation: Conversation) -> ChatOutcome:
     if isinstance(entrant, Unreviewed):
         return entrant
     try:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector import jobs
-from inspector.analysis.chat.review import ChatOptions
+from inspector.analysis.chat.review import ChatOptions, Entrant
 from inspector.analysis.chat.templates import CHATML
 from inspector.analysis.compare.lineup import Lineup
 from inspector.analysis.data.ledger import Order
 from inspector.analysis.data.sets.layouts import Shape
-from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.summary import DataSummary
 from inspector.analysis.data.steps import FirstLook, data_set_steps, first_look_at, folder_steps
 from inspector.catalog.files import naming

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from inspector.analysis.chat.conversation import MESSAGE_KEYS
 from inspector.analysis.data.sets.messages import ends_with_reply, is_conversation, unpacked
 from inspector.errors import TokviewError
 
-MESSAGE_KEYS = ("messages", "conversations", "conversation")
 # As text, these are joined with no template, as TRL joins them.
 _TRL_KEYS = ("prompt", "completion")
 # The names of a prompt and of its completion.

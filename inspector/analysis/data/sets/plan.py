@@ -3,15 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inspector.analysis.chat.review import ChatOptions
+from inspector.analysis.chat.review import Entrant
 from inspector.analysis.data.sets.layouts import Shape
-from inspector.engine.tokenizer import Tokenizer
 from inspector.text.records.record import Record
-
-
-class Entrant(NamedTuple):
-    tokenizer: Tokenizer
-    options: ChatOptions
 
 
 class Plan(NamedTuple):

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inspector import jobs
+from inspector.analysis.chat.review import Entrant
 from inspector.analysis.data.sets.examples import Example, examples_of
 from inspector.analysis.data.sets.layouts import USUAL_KEYS, Shape
-from inspector.analysis.data.sets.plan import Batch, Entrant, Plan
+from inspector.analysis.data.sets.plan import Batch, Plan
 from inspector.analysis.data.sets.results import Examined
 from inspector.catalog.files import naming
 from inspector.errors import TokviewError

@@ -11,8 +11,8 @@ from math import ceil
 from typing import NamedTuple
 
 from inspector.analysis.chat.findings import ProblemKind
+from inspector.analysis.chat.review import Entrant
 from inspector.analysis.compare.costs import Cost, ratio_to_fewest
-from inspector.analysis.data.sets.plan import Entrant
 from inspector.analysis.data.sets.results import KINDS, Examined, Flaw, FlawKind, Measure, RowResult
 
 # Details that differ only in numbers and quotations have one cause.
